@@ -1,0 +1,1 @@
+"""The command lines of bench.py and demo.py."""

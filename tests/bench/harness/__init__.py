@@ -1,0 +1,1 @@
+"""Building, running and measuring programs, and printing the results."""

@@ -1,0 +1,20 @@
+"""The allocators under comparison."""
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Allocator:
+    name: str
+    runtime: str
+    gc_params: tuple[str, ...] = ()
+    # A linear free list can take hours, so these runs get a CPU limit.
+    slow: bool = False
+
+
+NEXT_FIT = Allocator("next-fit", "stock", ("a=0",), slow=True)
+FIRST_FIT = Allocator("first-fit", "stock", ("a=1",), slow=True)
+BEST_FIT = Allocator("best-fit", "stock", ("a=2",))
+TREE = Allocator("tree", "tree")
+
+ALL = (NEXT_FIT, FIRST_FIT, BEST_FIT, TREE)
+PEERS = (BEST_FIT, TREE)
