@@ -1,0 +1,45 @@
+# The targets that people type. The rules behind them are in the .mk file of each folder.
+SRC := $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+.DELETE_ON_ERROR:
+.DEFAULT_GOAL := all
+
+GOALS := $(or $(MAKECMDGOALS),all)
+FIRST_GOALS := $(filter deps clean distclean,$(GOALS))
+LATER_GOALS := $(filter-out $(FIRST_GOALS),$(GOALS))
+
+ifneq ($(FIRST_GOALS),)
+# These need no configuration, and must finish before the other goals are even considered.
+.NOTPARALLEL:
+.PHONY: $(GOALS) later
+
+# Debian's packages for each goal. `make deps` alone installs those for all of them.
+PACKAGES := gcc libc6-dev binutils ocaml
+PACKAGES_demo := python3 time
+PACKAGES_test := bats libcmocka-dev ocaml-compiler-libs valgrind
+PACKAGES_bench := python3 time ocaml-compiler-libs valgrind gnuplot-nox
+PACKAGES_lint := clang-format clang-tidy shellcheck flake8 mypy libcmocka-dev
+deps:
+	@$(SRC)/integration/build/install-deps $(sort $(PACKAGES) \
+	  $(foreach goal,$(or $(LATER_GOALS),demo test bench lint),$(PACKAGES_$(goal))))
+
+clean:
+	rm -rf build
+
+distclean: clean
+	rm -f config.mk .ocamllib
+
+$(LATER_GOALS): later ; @:
+later: $(FIRST_GOALS)
+	@$(MAKE) -f $(SRC)/Makefile $(LATER_GOALS)
+
+else
+ifeq ($(wildcard config.mk),)
+$(info $(shell $(SRC)/configure))
+$(if $(wildcard config.mk),,$(error configure failed))
+endif
+include config.mk
+include $(SRC)/integration/build/products.mk
+include $(SRC)/tests/tests.mk
+include $(SRC)/tests/lint.mk
+endif

@@ -1,0 +1,52 @@
+/* A source of chunks: one range of addresses, mapped piece by piece in units of 512 KiB.
+ *
+ * The range is chosen, not reserved. A reservation would count against `ulimit -v`, and so would
+ * the gaps that released chunks leave. Instead a byte for each unit says whether it is ours, so "is
+ * this address in the heap?" is a range test and a load, and stays right if a stranger maps into a
+ * gap.
+ */
+#ifndef TREEALLOC_ALLOC_ARENA_H
+#define TREEALLOC_ALLOC_ARENA_H
+
+#include "alloc/block.h"
+
+enum {
+  TA_UNIT_LOG = 19,
+  TA_UNIT_BYTES = 1 << TA_UNIT_LOG,
+  TA_HUGE_PAGE_LOG = 21,
+  TA_HUGE_PAGE_BYTES = 1 << TA_HUGE_PAGE_LOG,
+  TA_ARENA_LOG = 37, /* 128 GiB */
+  TA_ARENA_UNITS = 1 << (TA_ARENA_LOG - TA_UNIT_LOG),
+};
+
+struct ta_arena {
+  uintptr_t base;
+  size_t mapped_bytes;
+  bool huge_pages;
+  uint8_t mapped[TA_ARENA_UNITS];
+};
+
+struct ta_mapping {
+  void *start; /* NULL if there is none */
+  size_t bytes;
+};
+
+/* A range that is likely to be unused and to stay so. It moves with the process's other mappings.
+ */
+uintptr_t ta_arena_choose_base(void);
+
+/* `arena` is all zero, and `base` a multiple of TA_HUGE_PAGE_BYTES. */
+void ta_arena_init(struct ta_arena *arena, uintptr_t base, bool huge_pages);
+
+/* Maps at least `bytes` in the lowest gap that fits. Fails if the range is full, if something else
+ * is mapped there, or if the system refuses. */
+struct ta_mapping ta_arena_map(struct ta_arena *arena, size_t bytes);
+
+void ta_arena_unmap(struct ta_arena *arena, struct ta_mapping mapping);
+
+static inline bool ta_arena_owns(const struct ta_arena *arena, const void *address) {
+  const uintptr_t unit = ((uintptr_t)address - arena->base) >> TA_UNIT_LOG;
+  return unit < TA_ARENA_UNITS && arena->mapped[unit] != 0;
+}
+
+#endif

@@ -1,0 +1,55 @@
+/* Buckets: for each size below TA_LARGE_WORDS, the holes of exactly that size in address order.
+ *
+ * A bucket is cut into one list for each leaf (see radix.h), and inner nodes have a bit for each
+ * slot that leads to one. One long list would not do: the runtime's sweeper steps over holes
+ * without telling us, so finding a place in it could mean a walk across the whole heap. Here a walk
+ * stays within 64 KiB, and in sweep order it is one step from the finger.
+ *
+ * A link is the distance in words from the leaf's base to field 0 of the next hole; 0 ends a list.
+ */
+#ifndef TREEALLOC_ALLOC_BUCKETS_H
+#define TREEALLOC_ALLOC_BUCKETS_H
+
+#include "alloc/radix.h"
+
+struct ta_buckets {
+  struct ta_node *lowest[TA_LARGE_WORDS]; /* the leaf with the lowest hole; NULL if there is none */
+  /* Field 0 of a hole in the bucket, or else an address below all of them. Taking the lowest hole
+   * keeps that true at no cost. */
+  ta_word *finger[TA_LARGE_WORDS];
+  uint64_t filled; /* bit w: the bucket for w words has a hole */
+};
+
+/* Indexes a hole of `words` at a covered address. */
+void ta_buckets_insert(struct ta_buckets *buckets, struct ta_radix *radix, ta_word *hole,
+                       size_t words);
+
+void ta_buckets_remove(struct ta_buckets *buckets, struct ta_radix *radix, ta_word *hole,
+                       size_t words);
+
+/* Tells the levels above that the list for `words` in `leaf` has run out. */
+void ta_buckets_leaf_emptied(struct ta_buckets *buckets, const struct ta_node *leaf, size_t words);
+
+static inline ta_word *ta_buckets_field(const struct ta_node *leaf, ta_word link) {
+  return (ta_word *)leaf->base + link;
+}
+
+/* Takes the lowest hole from a bucket that has one. */
+static inline ta_word *ta_buckets_take(struct ta_buckets *buckets, size_t words) {
+  struct ta_node *leaf = buckets->lowest[words];
+  ta_word *field = ta_buckets_field(leaf, leaf->small[words]);
+  const ta_word next = *field;
+  leaf->small[words] = (uint16_t)next;
+  __builtin_prefetch(ta_buckets_field(leaf, next), 1);
+  if (__builtin_expect(next == 0, 0))
+    ta_buckets_leaf_emptied(buckets, leaf, words);
+  return field - 1;
+}
+
+/* The smallest size of at least `words` whose bucket has a hole, or 0. */
+static inline size_t ta_buckets_smallest_fit(const struct ta_buckets *buckets, size_t words) {
+  const uint64_t fitting = buckets->filled >> words;
+  return fitting == 0 ? 0 : words + (size_t)__builtin_ctzll(fitting);
+}
+
+#endif

@@ -1,0 +1,95 @@
+#include "alloc/heap.h"
+
+void ta_heap_init(struct ta_heap *heap, struct ta_node_source source, uintptr_t *last_hole) {
+  *heap = (struct ta_heap){
+      .last_hole = last_hole, .sweep_allowance = SIZE_MAX, .holes.radix.source = source};
+  *last_hole = 0;
+}
+
+bool ta_heap_add_chunk(struct ta_heap *heap, const ta_word *chunk, size_t words) {
+  return ta_radix_cover(&heap->holes.radix, chunk, chunk + words);
+}
+
+void ta_heap_remove_chunk(struct ta_heap *heap, const ta_word *chunk, size_t words) {
+  ta_radix_uncover(&heap->holes.radix, chunk, chunk + words);
+}
+
+void ta_heap_add_free(struct ta_heap *heap, ta_word *start, size_t words) {
+  if (words < TA_MIN_HOLE_WORDS) {
+    *start = TA_FRAGMENT;
+    return;
+  }
+  heap->free_words += words;
+  ta_holes_insert(&heap->holes, start, words);
+}
+
+void ta_heap_withdraw(struct ta_heap *heap, ta_word *hole) {
+  ta_heap_close_bump(heap);
+  ta_holes_remove(&heap->holes, hole);
+  heap->free_words -= ta_words(*hole);
+  if (*heap->last_hole == (uintptr_t)(hole + 1))
+    *heap->last_hole = 0;
+}
+
+void ta_heap_reset(struct ta_heap *heap) {
+  ta_holes_clear(&heap->holes);
+  heap->free_words = 0;
+  heap->bump_words = 0;
+  *heap->last_hole = 0;
+}
+
+void ta_heap_close_bump(struct ta_heap *heap) {
+  if (heap->bump_words == 0)
+    return;
+  if (*heap->last_hole > (uintptr_t)heap->bump_origin && *heap->last_hole <= (uintptr_t)heap->bump)
+    *heap->last_hole = (uintptr_t)(heap->bump + 1);
+  ta_holes_insert(&heap->holes, heap->bump, heap->bump_words);
+  heap->bump_words = 0;
+}
+
+/* Moves the hole that steps 3 and 4 of the policy choose from the index to the bump region. */
+static bool open_bump(struct ta_heap *heap, size_t words) {
+  struct ta_holes *holes = &heap->holes;
+  ta_word *hole = ta_tree_lowest_fit(&holes->radix, words);
+  if (hole != NULL) {
+    ta_tree_remove(&holes->radix, hole);
+  } else {
+    const size_t fit = words < TA_LARGE_WORDS ? ta_buckets_smallest_fit(&holes->buckets, words) : 0;
+    if (fit == 0)
+      return false;
+    hole = ta_buckets_take(&holes->buckets, fit);
+  }
+  heap->bump = heap->bump_origin = hole;
+  heap->bump_words = ta_words(*hole);
+  return true;
+}
+
+static ta_word *cut_bump(struct ta_heap *heap, size_t words) {
+  ta_word *block = heap->bump;
+  heap->bump += words;
+  heap->bump_words -= words;
+  heap->free_words -= words;
+  if (heap->bump_words >= TA_MIN_HOLE_WORDS) {
+    *heap->bump = ta_hole_header(heap->bump_words);
+  } else if (heap->bump_words == 1) {
+    *heap->bump = TA_FRAGMENT;
+    heap->bump_words = 0;
+    heap->free_words--;
+  }
+  return block;
+}
+
+ta_word *ta_heap_allocate(struct ta_heap *heap, size_t words) {
+  ta_word *block = ta_heap_allocate_quickly(heap, words);
+  if (block != NULL)
+    return block;
+  if (words > TA_BUMP_WORDS || words > heap->bump_words) {
+    ta_heap_close_bump(heap);
+    if (!open_bump(heap, words))
+      return NULL;
+  }
+  block = cut_bump(heap, words);
+  if (words > TA_BUMP_WORDS)
+    ta_heap_close_bump(heap);
+  return block;
+}

@@ -1,0 +1,75 @@
+/* The allocator's state, and its placement policy. A request is served by the first that applies:
+ *
+ *   1. below TA_LARGE_WORDS: the lowest hole of exactly its size;
+ *   2. up to TA_BUMP_WORDS: the low end of the bump region;
+ *   3. the low end of the lowest hole in the tree that fits;
+ *   4. the low end of the lowest of the smallest bucketed holes that fit.
+ *
+ * Before step 3 the bump region goes back to the index, so that it competes like any hole. The rest
+ * of the hole chosen in step 3 or 4 becomes the new bump region, unless the request is above
+ * TA_BUMP_WORDS. A request is refused only if no hole fits.
+ */
+#ifndef TREEALLOC_ALLOC_HEAP_H
+#define TREEALLOC_ALLOC_HEAP_H
+
+#include "alloc/holes.h"
+
+/* The largest block that a minor collection promotes. */
+enum { TA_BUMP_WORDS = 257 };
+
+struct ta_heap {
+  size_t free_words; /* in holes, the bump region included; not in fragments */
+  /* A hole outside the index. Its header is always valid: the heap is walked without notice. */
+  ta_word *bump;
+  size_t bump_words;    /* 0 when there is no bump region */
+  ta_word *bump_origin; /* where the region began before it was cut */
+  /* The sweeper's note of the last hole behind it, as the address of field 0, or 0. The host writes
+   * it on stepping over a hole; when that hole is cut, we move the note to what remains. */
+  uintptr_t *last_hole;
+  size_t sweep_allowance; /* see sweep.h */
+  struct ta_holes holes;
+};
+
+void ta_heap_init(struct ta_heap *heap, struct ta_node_source source, uintptr_t *last_hole);
+
+/* Prepares the index for a chunk at any address. This is the only operation that needs memory, and
+ * it returns false if there is none. The chunk's free space then comes by ta_heap_add_free. */
+bool ta_heap_add_chunk(struct ta_heap *heap, const ta_word *chunk, size_t words);
+
+/* Undoes ta_heap_add_chunk, for a chunk in which the allocator has no hole. */
+void ta_heap_remove_chunk(struct ta_heap *heap, const ta_word *chunk, size_t words);
+
+/* Makes `words` (one or more) of a chunk free. No hole is next to them. */
+void ta_heap_add_free(struct ta_heap *heap, ta_word *start, size_t words);
+
+/* Takes a whole hole away from the allocator. */
+void ta_heap_withdraw(struct ta_heap *heap, ta_word *hole);
+
+/* Forgets all free space without touching the heap, as a compaction needs. */
+void ta_heap_reset(struct ta_heap *heap);
+
+/* Puts the bump region, if there is one, back in the index. */
+void ta_heap_close_bump(struct ta_heap *heap);
+
+/* Returns the place for the header of a block of `words` (two or more), or NULL. The caller writes
+ * the header before anything else looks at the heap. O(log n). */
+ta_word *ta_heap_allocate(struct ta_heap *heap, size_t words);
+
+/* The common cases of ta_heap_allocate, for inlining. NULL only means that it has to be called. */
+static inline ta_word *ta_heap_allocate_quickly(struct ta_heap *heap, size_t words) {
+  if (words < TA_LARGE_WORDS && heap->holes.buckets.lowest[words] != NULL) {
+    heap->free_words -= words;
+    return ta_buckets_take(&heap->holes.buckets, words);
+  }
+  if (words > TA_BUMP_WORDS || words + TA_MIN_HOLE_WORDS > heap->bump_words)
+    return NULL;
+  ta_word *block = heap->bump;
+  const size_t rest_words = heap->bump_words - words;
+  heap->free_words -= words;
+  heap->bump = block + words;
+  heap->bump_words = rest_words;
+  block[words] = ta_hole_header(rest_words);
+  return block;
+}
+
+#endif

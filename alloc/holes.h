@@ -1,0 +1,37 @@
+/* The index of holes: a set, kept in the buckets or the tree according to size. It knows nothing of
+ * sweeping, nor of where chunks come from. */
+#ifndef TREEALLOC_ALLOC_HOLES_H
+#define TREEALLOC_ALLOC_HOLES_H
+
+#include "alloc/buckets.h"
+#include "alloc/tree.h"
+
+struct ta_holes {
+  struct ta_buckets buckets;
+  struct ta_radix radix;
+};
+
+/* Makes a hole of `words` (two or more) at a covered address, and indexes it. */
+static inline void ta_holes_insert(struct ta_holes *holes, ta_word *hole, size_t words) {
+  *hole = ta_hole_header(words);
+  if (words < TA_LARGE_WORDS)
+    ta_buckets_insert(&holes->buckets, &holes->radix, hole, words);
+  else
+    ta_tree_insert(&holes->radix, hole);
+}
+
+static inline void ta_holes_remove(struct ta_holes *holes, ta_word *hole) {
+  const size_t words = ta_words(*hole);
+  if (words < TA_LARGE_WORDS)
+    ta_buckets_remove(&holes->buckets, &holes->radix, hole, words);
+  else
+    ta_tree_remove(&holes->radix, hole);
+}
+
+/* Forgets every hole without touching the heap. */
+static inline void ta_holes_clear(struct ta_holes *holes) {
+  holes->buckets = (struct ta_buckets){0};
+  ta_radix_clear(&holes->radix);
+}
+
+#endif

@@ -1,0 +1,95 @@
+#include "alloc/tree.h"
+
+#include "alloc/keys.h"
+
+static ta_word **link_field(ta_word *hole) {
+  return (ta_word **)(hole + 1);
+}
+
+void ta_tree_insert(struct ta_radix *radix, ta_word *hole) {
+  struct ta_node *node = ta_radix_leaf(radix, hole);
+  unsigned slot = ta_node_slot(node, (uintptr_t)hole);
+  ta_word **link = &node->first[slot];
+  while (*link != NULL && *link < hole)
+    link = link_field(*link);
+  *link_field(hole) = *link;
+  *link = hole;
+
+  const int32_t key = ta_key(ta_words(*hole));
+  while (node != NULL && node->largest[slot] < key) {
+    node->largest[slot] = key;
+    slot = node->slot;
+    node = node->parent;
+  }
+}
+
+static int32_t largest_in_list(const ta_word *hole) {
+  size_t largest = 0;
+  for (; hole != NULL; hole = ta_tree_link(hole))
+    largest = ta_words(*hole) > largest ? ta_words(*hole) : largest;
+  return ta_key(largest);
+}
+
+void ta_tree_remove(struct ta_radix *radix, const ta_word *hole) {
+  struct ta_node *node = ta_radix_leaf(radix, hole);
+  const unsigned granule = ta_node_slot(node, (uintptr_t)hole);
+  ta_word **link = &node->first[granule];
+  while (*link != hole)
+    link = link_field(*link);
+  *link = ta_tree_link(hole);
+
+  /* Only the maxima that this hole set can fall. */
+  const int32_t key = ta_key(ta_words(*hole));
+  if (node->largest[granule] != key)
+    return;
+  node->largest[granule] = largest_in_list(node->first[granule]);
+  for (; node->parent != NULL && node->parent->largest[node->slot] == key; node = node->parent)
+    node->parent->largest[node->slot] = ta_keys_max(node->largest);
+}
+
+static ta_word *first_in_list(ta_word *hole, int32_t key) {
+  while (hole != NULL && ta_words(*hole) < (size_t)key)
+    hole = ta_tree_link(hole);
+  return hole;
+}
+
+/* The lowest hole that reaches `key` below one of `slots`, each of which has such a hole. */
+static ta_word *descend(struct ta_radix *radix, struct ta_node *node, unsigned slots, int32_t key) {
+  while (!ta_node_is_leaf(node)) {
+    node = node->child[__builtin_ctz(slots)];
+    slots = ta_keys_at_least(node->largest, key);
+  }
+  radix->recent = node;
+  return first_in_list(node->first[__builtin_ctz(slots)], key);
+}
+
+static ta_word *next_by_key(struct ta_radix *radix, const ta_word *hole, int32_t key) {
+  ta_word *next = first_in_list(ta_tree_link(hole), key);
+  if (next != NULL)
+    return next;
+  for (struct ta_node *node = ta_radix_leaf(radix, hole); node != NULL; node = node->parent) {
+    const unsigned later = ~1U << ta_node_slot(node, (uintptr_t)hole);
+    const unsigned slots = ta_keys_at_least(node->largest, key) & later;
+    if (slots != 0)
+      return descend(radix, node, slots, key);
+  }
+  return NULL;
+}
+
+ta_word *ta_tree_next_fit(struct ta_radix *radix, const ta_word *hole, size_t words) {
+  ta_word *next = next_by_key(radix, hole, ta_key(words));
+  while (next != NULL && ta_words(*next) < words)
+    next = next_by_key(radix, next, ta_key(words));
+  return next;
+}
+
+ta_word *ta_tree_lowest_fit(struct ta_radix *radix, size_t words) {
+  if (radix->root == NULL)
+    return NULL;
+  const int32_t key = ta_key(words);
+  const unsigned slots = ta_keys_at_least(radix->root->largest, key);
+  if (slots == 0)
+    return NULL;
+  ta_word *hole = descend(radix, radix->root, slots, key);
+  return ta_words(*hole) >= words ? hole : ta_tree_next_fit(radix, hole, words);
+}

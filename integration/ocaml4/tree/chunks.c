@@ -1,0 +1,146 @@
+#include "integration/ocaml4/tree/chunks.h"
+
+#include "integration/ocaml4/tree/state.h"
+
+/* The runtime's flags for Gc.control's `verbose`. */
+enum { VERBOSE_HEAP_SIZE = 0x04 };
+
+int caml_page_table_lookup(void *address) {
+  if (__builtin_expect(ta_arena_owns(&ta_state.arena, address), 1))
+    return In_heap;
+  return treealloc_stock_page_table_lookup(address);
+}
+
+static char *from_arena(size_t bytes) {
+  const struct ta_mapping mapping = ta_arena_map(&ta_state.arena, sizeof(heap_chunk_head) + bytes);
+  return mapping.start == NULL ? NULL : ta_chunk_format(mapping.start, mapping.bytes);
+}
+
+static char *obtain(size_t bytes) {
+  char *chunk = caml_use_huge_pages ? caml_alloc_for_heap(bytes) : from_arena(bytes);
+  if (chunk == NULL)
+    chunk = caml_use_huge_pages ? from_arena(bytes) : caml_alloc_for_heap(bytes);
+  return chunk;
+}
+
+static void give_back(char *chunk) {
+  if (ta_arena_owns(&ta_state.arena, chunk)) {
+    const struct ta_mapping mapping = {Chunk_block(chunk),
+                                       sizeof(heap_chunk_head) + Chunk_size(chunk)};
+    ta_arena_unmap(&ta_state.arena, mapping);
+  } else {
+    caml_free_for_heap(chunk);
+  }
+}
+
+static void forget(char *chunk) {
+  ta_heap_remove_chunk(&ta_state.heap, (ta_word *)chunk, ta_chunk_words(chunk));
+  if (!ta_arena_owns(&ta_state.arena, chunk))
+    caml_page_table_remove(In_heap, chunk, chunk + Chunk_size(chunk));
+}
+
+/* Makes a chunk known to the index and the page table: all that can fail for want of memory. */
+static bool introduce(char *chunk) {
+  if (!ta_heap_add_chunk(&ta_state.heap, (ta_word *)chunk, ta_chunk_words(chunk)))
+    return false;
+  if (ta_arena_owns(&ta_state.arena, chunk) ||
+      caml_page_table_add(In_heap, chunk, chunk + Chunk_size(chunk)) == 0)
+    return true;
+  forget(chunk);
+  return false;
+}
+
+char *treealloc_new_chunk(asize_t bytes) {
+  char *chunk = obtain(bytes);
+  if (chunk == NULL || introduce(chunk))
+    return chunk;
+  give_back(chunk);
+  return NULL;
+}
+
+/* The runtime's next step after treealloc_new_chunk, which has done it already. */
+int treealloc_chunk_pages_added(int kind, void *start, void *end) {
+  (void)kind, (void)start, (void)end;
+  return 0;
+}
+
+/* The sweeper relies on the list being in address order. */
+static void link_in(char *chunk) {
+  char **link = &caml_heap_start;
+  while (*link != NULL && *link < chunk)
+    link = &Chunk_next(*link);
+  Chunk_next(chunk) = *link;
+  *link = chunk;
+  Caml_state->stat_heap_chunks++;
+  Caml_state->stat_heap_wsz += (intnat)ta_chunk_words(chunk);
+  if (Caml_state->stat_top_heap_wsz < Caml_state->stat_heap_wsz)
+    Caml_state->stat_top_heap_wsz = Caml_state->stat_heap_wsz;
+  caml_gc_message(VERBOSE_HEAP_SIZE, "Growing heap to %ldk bytes\n",
+                  Caml_state->stat_heap_wsz / (long)Wsize_bsize(1024));
+}
+
+int caml_add_to_heap(char *chunk) {
+  if (!introduce(chunk))
+    return -1;
+  link_in(chunk);
+  return 0;
+}
+
+bool ta_chunks_grow(size_t words) {
+  /* As in the stock runtime, a large block comes with its share of space_overhead. */
+  size_t overhead_words = 0;
+  if (__builtin_mul_overflow(words / 100, caml_percent_free, &overhead_words) ||
+      overhead_words > Max_wosize)
+    overhead_words = Max_wosize;
+  const size_t chunk_words = caml_clip_heap_chunk_wsz(words + overhead_words);
+  char *chunk = chunk_words > Max_wosize ? NULL : treealloc_new_chunk(Bsize_wsize(chunk_words));
+  if (chunk == NULL) {
+    caml_gc_message(VERBOSE_HEAP_SIZE, "No room for growing heap\n");
+    return false;
+  }
+  link_in(chunk);
+  const value hole = Val_hp(chunk);
+  Hd_val(hole) = ta_hole_header(ta_chunk_words(chunk));
+  Field(hole, 0) = 0;
+  Field(hole, 1) = hole;
+  caml_fl_add_blocks(hole);
+  return true;
+}
+
+void ta_chunks_remove(char **link) {
+  char *chunk = *link;
+  *link = Chunk_next(chunk);
+  Caml_state->stat_heap_chunks--;
+  Caml_state->stat_heap_wsz -= (intnat)ta_chunk_words(chunk);
+  caml_gc_message(VERBOSE_HEAP_SIZE, "Shrinking heap to %ldk words\n",
+                  Caml_state->stat_heap_wsz / 1024);
+  forget(chunk);
+  give_back(chunk);
+}
+
+/* The compactor counts on the first chunk staying. */
+void caml_shrink_heap(char *chunk) {
+  if (chunk == caml_heap_start)
+    return;
+  char **link = &caml_heap_start;
+  while (*link != chunk)
+    link = &Chunk_next(*link);
+  ta_chunks_remove(link);
+}
+
+/* In pooling mode caml_shutdown frees all that the runtime allocated, so the heap goes too. */
+static bool pooling;
+
+void treealloc_create_pool(void) {
+  pooling = true;
+  caml_stat_create_pool();
+}
+
+void treealloc_destroy_pool(void) {
+  if (pooling) {
+    ta_heap_reset(&ta_state.heap);
+    while (caml_heap_start != NULL)
+      ta_chunks_remove(&caml_heap_start);
+  }
+  caml_stat_destroy_pool();
+}

@@ -1,0 +1,25 @@
+/* The runtime's list of chunks, and the question "is this address in the heap?".
+ *
+ * Chunks come from the arena and stay out of the runtime's page table. A chunk from the runtime's
+ * own source (when the arena fails, for OCAMLRUNPARAM=H=1, or from a C library) is in that table as
+ * usual, and the allocator treats both kinds alike.
+ */
+#ifndef TREEALLOC_INTEGRATION_OCAML4_TREE_CHUNKS_H
+#define TREEALLOC_INTEGRATION_OCAML4_TREE_CHUNKS_H
+
+#include "integration/ocaml4/runtime.h"
+
+/* Adds a chunk with a hole of at least `words`, or returns false and changes nothing. */
+bool ta_chunks_grow(size_t words);
+
+/* Frees the chunk that `*link` points to, in which the allocator has no hole. */
+void ta_chunks_remove(char **link);
+
+/* See the file `redirects`. */
+TA_SHARED char *treealloc_new_chunk(asize_t bytes);
+TA_SHARED int treealloc_chunk_pages_added(int kind, void *start, void *end);
+TA_SHARED int treealloc_stock_page_table_lookup(void *address);
+TA_SHARED void treealloc_create_pool(void);
+TA_SHARED void treealloc_destroy_pool(void);
+
+#endif

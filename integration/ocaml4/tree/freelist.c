@@ -1,0 +1,71 @@
+/* The runtime's free-list interface, served by the tree. This takes the place of freelist.o. */
+#include "alloc/sweep.h"
+#include "integration/ocaml4/tree/release.h"
+#include "integration/ocaml4/tree/state.h"
+
+static header_t *allocate(mlsize_t wosize) {
+  ta_word *block = ta_heap_allocate(&ta_state.heap, Whsize_wosize(wosize));
+  ta_state.allocations += block != NULL;
+  ta_state_publish();
+  return block;
+}
+
+/* Also called at start-up, when a compaction rebuilds, and for the last sweep at shutdown. Only the
+ * sweep of an ordinary cycle follows the clean phase. */
+static void init_merge(void) {
+  ta_sweep_begin(&ta_state.heap);
+  if (caml_gc_phase == Phase_clean)
+    ta_release_before_sweep();
+}
+
+static header_t *merge_block(value dead, char *limit) {
+  ta_word *next = ta_sweep(&ta_state.heap, Hp_val(dead), (const ta_word *)limit);
+  ta_state_publish();
+  return next;
+}
+
+static void add_blocks(value first) {
+  for (value block = first; block != 0;) {
+    const value next = Field(block, 0);
+    ta_heap_add_free(&ta_state.heap, Hp_val(block), Whsize_val(block));
+    block = next;
+  }
+  ta_state_publish();
+}
+
+/* One header is enough for any size: no address space comes near Max_wosize. */
+static void make_free_blocks(value *start, mlsize_t words, int do_merge, int colour) {
+  if (words == 0)
+    return;
+  if (do_merge) {
+    ta_heap_add_free(&ta_state.heap, (ta_word *)start, words);
+    ta_state_publish();
+  } else {
+    Hd_hp(start) = words == 1 ? TA_FRAGMENT : ta_header(words, (enum ta_colour)colour, 0);
+  }
+}
+
+header_t *(*caml_fl_p_allocate)(mlsize_t) = allocate;
+void (*caml_fl_p_init_merge)(void) = init_merge;
+header_t *(*caml_fl_p_merge_block)(value, char *) = merge_block;
+void (*caml_fl_p_add_blocks)(value) = add_blocks;
+void (*caml_fl_p_make_free_blocks)(value *, mlsize_t, int, int) = make_free_blocks;
+asize_t caml_fl_cur_wsz;
+value caml_fl_merge;
+
+/* Only a number to show in Gc.get. It is kept as given, or Gc.set would see a change every time. */
+uintnat caml_allocation_policy;
+
+void caml_set_allocation_policy(uintnat policy) {
+  caml_allocation_policy = policy;
+  if (caml_heap_start == NULL)
+    ta_state_start();
+}
+
+void caml_fl_reset_and_switch_policy(intnat policy) {
+  if (policy != -1)
+    caml_allocation_policy = (uintnat)policy;
+  ta_heap_reset(&ta_state.heap);
+  ta_trim_forget_pages(&ta_state.trim);
+  ta_state_publish();
+}

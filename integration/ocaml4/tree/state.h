@@ -1,0 +1,34 @@
+/* The one allocator of a running program, which the files of this folder share. The runtime lock
+ * guards it. */
+#ifndef TREEALLOC_INTEGRATION_OCAML4_TREE_STATE_H
+#define TREEALLOC_INTEGRATION_OCAML4_TREE_STATE_H
+
+#include "alloc/trim.h"
+#include "integration/ocaml4/runtime.h"
+#include "integration/options/options.h"
+
+#pragma GCC visibility push(hidden)
+
+struct ta_state {
+  uint64_t allocations;
+  struct ta_heap heap;
+  struct ta_options options;
+  bool in_slice;
+  uint64_t chunks_released;
+  struct ta_arena arena;
+  struct ta_trim trim;
+};
+
+extern struct ta_state ta_state;
+
+/* Reads the options and prepares the allocator, before the first chunk exists. */
+void ta_state_start(void);
+
+#pragma GCC visibility pop
+
+/* Follows every change to the free space: the runtime reads its total without asking. */
+static inline void ta_state_publish(void) {
+  caml_fl_cur_wsz = ta_state.heap.free_words;
+}
+
+#endif

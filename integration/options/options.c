@@ -1,0 +1,72 @@
+#include "integration/options/options.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct key {
+  const char *name;
+  size_t offset;
+  uint64_t initial, most;
+} keys[] = {
+    {"stats", offsetof(struct ta_options, stats), 0, 1},
+    {"huge_pages", offsetof(struct ta_options, huge_pages), 1, 1},
+    {"release", offsetof(struct ta_options, release), 1, 1},
+};
+
+enum { KEYS = sizeof keys / sizeof *keys };
+
+/* Spaces and colons separate settings too, as they do for the sanitizers. */
+static const char separators[] = ", :\t\n";
+
+static uint64_t *field(struct ta_options *options, const struct key *key) {
+  return (uint64_t *)((char *)options + key->offset);
+}
+
+static const struct key *find_key(const char *name, size_t length) {
+  for (size_t i = 0; i < KEYS; i++)
+    if (strlen(keys[i].name) == length && memcmp(keys[i].name, name, length) == 0)
+      return &keys[i];
+  fprintf(stderr, "treealloc: unknown key '%.*s' in TREEALLOC_OPTIONS; the keys are", (int)length,
+          name);
+  for (size_t i = 0; i < KEYS; i++)
+    fprintf(stderr, " %s%c", keys[i].name, i + 1 < KEYS ? ',' : '\n');
+  exit(TA_EXIT_FAILURE);
+}
+
+static void apply(struct ta_options *options, const char *setting, size_t length) {
+  const char *const end = setting + length;
+  const char *const equals = memchr(setting, '=', length);
+  const struct key *key = find_key(setting, equals == NULL ? length : (size_t)(equals - setting));
+  if (equals != NULL && isdigit((unsigned char)equals[1])) {
+    char *stop = NULL;
+    errno = 0;
+    const uint64_t number = strtoull(equals + 1, &stop, 10);
+    if (stop == end && errno == 0 && number <= key->most) {
+      *field(options, key) = number;
+      return;
+    }
+  }
+  fprintf(stderr,
+          "treealloc: bad value in '%.*s' in TREEALLOC_OPTIONS; write %s=N, with N from 0 to "
+          "%" PRIu64 "\n",
+          (int)length, setting, key->name, key->most);
+  exit(TA_EXIT_FAILURE);
+}
+
+struct ta_options ta_options_read(void) {
+  struct ta_options options = {0};
+  for (size_t i = 0; i < KEYS; i++)
+    *field(&options, &keys[i]) = keys[i].initial;
+  const char *text = secure_getenv("TREEALLOC_OPTIONS");
+  while (text != NULL && *(text += strspn(text, separators)) != '\0') {
+    const size_t length = strcspn(text, separators);
+    apply(&options, text, length);
+    text += length;
+  }
+  return options;
+}

@@ -1,0 +1,20 @@
+/* TREEALLOC_OPTIONS=key=value,key=value. Every build knows every key, because child processes
+ * inherit the variable; each ignores those that do not apply to it. */
+#ifndef TREEALLOC_INTEGRATION_OPTIONS_H
+#define TREEALLOC_INTEGRATION_OPTIONS_H
+
+#include <stdint.h>
+
+/* The exit status of treealloc's own failures. */
+enum { TA_EXIT_FAILURE = 125 };
+
+struct ta_options {
+  uint64_t stats;
+  uint64_t huge_pages;
+  uint64_t release;
+};
+
+/* Reads the variable. On an unknown key or a bad value, says so and exits with TA_EXIT_FAILURE. */
+struct ta_options ta_options_read(void);
+
+#endif

@@ -1,0 +1,12 @@
+# The tests, the benchmarks and the demo.
+
+TEST_ENV = TREEALLOC_BUILD=$(call quote,$(CURDIR)/build) TREEALLOC_ALLOC=$(ALLOC) \
+  OCAMLOPT=$(call quote,$(OCAMLOPT)) OCAMLC=$(call quote,$(OCAMLC)) CC=$(call quote,$(CC)) \
+  PYTHONDONTWRITEBYTECODE=1
+
+.PHONY: test bench demo
+bench: all
+	@$(TEST_ENV) python3 $(SRC)/tests/bench/bench.py $(BENCH_FLAGS)
+
+demo: all
+	@$(TEST_ENV) python3 $(SRC)/tests/bench/demo.py
