@@ -1,0 +1,21 @@
+#!/usr/bin/env bats
+# C libraries that build OCaml values in memory of their own.
+
+load helpers
+
+@test "naked pointers, registered with caml_page_table_add or not" {
+  same_on_both_backends "$VARIANT" foreign malloc
+}
+
+@test "a chunk from caml_alloc_for_heap stays outside the heap until it is freed" {
+  same_on_both_backends "$VARIANT" foreign chunk
+}
+
+@test "caml_free_for_heap gives the address space back" {
+  with_address_limit 65536
+  same_as_stock native "$VARIANT" foreign chunk
+}
+
+@test "caml_add_to_heap takes a filled chunk in each phase" {
+  same_on_both_backends "$VARIANT" foreign adopted
+}

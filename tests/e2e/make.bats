@@ -1,0 +1,102 @@
+#!/usr/bin/env bats
+# The Makefile. The tests share one build, made under -j from a copy of the sources, with a space in
+# the path of each. Every test leaves that build up to date.
+
+load helpers
+
+SOURCE="$BATS_FILE_TMPDIR/source tree"
+BUILD="$BATS_FILE_TMPDIR/build tree"
+
+# build_in FOLDER OPTION...: unoptimised, which is quicker.
+build_in() {
+  mkdir "$1" && cd "$1" || return
+  "$SOURCE/configure" --with-ocaml="$OCAMLOPT" CFLAGS=-O0 "${@:2}"
+  make -j8
+}
+
+# snapshot FOLDER: each file, with the time of its last change.
+snapshot() {
+  find "$1" -type f -printf '%P %T@\n' | sort
+}
+
+# remake: prints the files under build/ that make writes.
+remake() {
+  local before
+  before=$(snapshot "$BUILD/build")
+  make -C "$BUILD" -j8 >&2 || return
+  comm -13 <(echo "$before") <(snapshot "$BUILD/build") | cut -d' ' -f1
+}
+
+# compiled FILES: the C files behind the objects among FILES.
+compiled() {
+  sed -n 's|^obj/[^/]*/\(.*/.*\)\.o$|\1.c|p' <<<"$1" | sort -u
+}
+
+# serves FOLDER ALLOCATOR MODE: the products of that build run a program on that allocator.
+serves() {
+  local ours
+  run_stock "$(program "$3" stock churn)" 8000
+  ours=$(TREEALLOC_BUILD=$1/build program "$3" _tree churn -g)
+  TREEALLOC_ALLOC=$2 run_ours "$ours" 8000
+  same_output
+}
+
+setup_file() {
+  unset MAKEFLAGS MFLAGS MAKELEVEL
+  mkdir "$SOURCE"
+  local part
+  for part in configure Makefile alloc checker fuzz integration tests; do
+    if [[ -e $E2E/../../$part ]]; then cp -R "$E2E/../../$part" "$SOURCE"; fi
+  done
+  snapshot "$SOURCE" >"$BATS_FILE_TMPDIR/pristine"
+  build_in "$BUILD"
+}
+
+@test "a build outside the source tree makes every product, and writes nothing among the sources" {
+  ls "$BUILD"/build/lib/lib{asm,caml}run_tree{,_pic}.a
+  ls "$BUILD"/build/{lib/camlheader,bin/ocamlrun}_tree
+  snapshot "$SOURCE" | diff "$BATS_FILE_TMPDIR/pristine" -
+}
+
+@test "the products work from a path with a space, and the tree is the default" {
+  for mode in native bytecode custom; do
+    serves "$BUILD" tree "$mode"
+  done
+}
+
+@test "a second make does nothing" {
+  written=$(remake)
+  [[ -z $written ]] || fail "$written"
+}
+
+@test "configuring again with the same options rebuilds nothing" {
+  cd "$BUILD"
+  "$SOURCE/configure" --with-ocaml="$OCAMLOPT" CFLAGS=-O0
+  written=$(remake)
+  [[ -z $written ]] || fail "$written"
+}
+
+@test "a changed source is the only one compiled, and the products follow" {
+  touch "$SOURCE/alloc/tree.c"
+  written=$(remake)
+  [[ $(compiled "$written") == alloc/tree.c ]] || fail "$written"
+  for product in lib/lib{asm,caml}run_tree{,_pic}.a bin/ocamlrun_tree; do
+    grep -xF "$product" <<<"$written"
+  done
+}
+
+@test "a changed header recompiles the sources that include it, and not the others" {
+  touch "$SOURCE/integration/options/options.h"
+  written=$(remake)
+  sources=$(compiled "$written")
+  contains "$sources" integration/options/options.c
+  holds "$(wc -l <<<"$sources") > 1"
+  [[ $sources != *alloc/* ]] || fail "$sources"
+}
+
+@test "--with-alloc=stock builds the products over the runtime's own allocator" {
+  build_in "$BATS_TEST_TMPDIR/baseline" --with-alloc=stock
+  for mode in native bytecode; do
+    serves "$BATS_TEST_TMPDIR/baseline" stock "$mode"
+  done
+}
