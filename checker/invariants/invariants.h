@@ -10,10 +10,11 @@
 enum ta_invariant {
   TA_TILING,         /* "tiling": well-formed headers tile every chunk, and one is at the cursor */
   TA_COLOURS,        /* "colours": each block's colour suits the GC phase */
-  TA_COALESCED,      /* "coalesced": no two holes are neighbours */
+  TA_COALESCED,      /* "coalesced": no hole or (but at the cursor) fragment follows a hole */
   TA_FREE_TOTAL,     /* "free-total": the count of free words is the sum of the holes */
   TA_MEMBERSHIP,     /* "membership": each free block is in exactly one of a bucket, the tree, the
-                        bump region and the quarantine, and nothing else is in them */
+                        bump region and the quarantine, and nothing else is in them; the index
+                        covers the chunks and no more */
   TA_ORDER,          /* "order": each list is in address order, and in its right place */
   TA_MAXIMA,         /* "maxima": each cached maximum, mask, lowest leaf and finger is right */
   TA_DANGLING_FIELD, /* "dangling-field": no live field points into free or dead space */

@@ -1,0 +1,89 @@
+/* Where the fields of live blocks point. A sound pointer costs a look at one bit. */
+#include "checker/invariants/scan.h"
+
+/* The largest block that the runtime's best-fit keeps in its lists of small blocks. */
+enum { REMNANT_WORDS = 17 };
+
+/* An infix header's size is its distance from the closure's own header. */
+static bool is_infix(const struct ta_span *span, uintptr_t address) {
+  if (!ta_span_holds(span, address) || address % sizeof(ta_word) != 0)
+    return false;
+  const ta_word infix = *(const ta_word *)address;
+  const size_t offset_words = ta_words(infix) - 1;
+  const uintptr_t closure = address - offset_words * sizeof(ta_word);
+  if (ta_tag(infix) != TA_INFIX_TAG || !ta_span_test(span, closure))
+    return false;
+  const ta_word header = *(const ta_word *)closure;
+  return ta_tag(header) == TA_CLOSURE_TAG && offset_words + 1 < ta_words(header);
+}
+
+static const char *describe_unused(const struct ta_scan *scan, const ta_word *block) {
+  if (ta_colour(*block) == TA_BLUE || ta_words(*block) == 1)
+    return "free space";
+  const enum ta_role role = ta_scan_role(scan, block);
+  if (role == TA_QUARANTINED)
+    return "a freed block";
+  return role == TA_RED_ZONE ? "a red zone" : "a dead block";
+}
+
+static bool fail_at(const struct ta_scan *scan, const ta_word *block, const ta_word *field) {
+  const void *const pointer = (const void *)*field;
+  const size_t index = (size_t)(field - block) - 1;
+  const ta_word *previous = NULL;
+  const ta_word *target = ta_scan_block_of(scan, pointer, &previous);
+  if (ta_span_test(ta_scan_span(scan, *field), (uintptr_t)target))
+    return ta_scan_fail(scan, TA_INTERIOR_FIELD, field,
+                        "field %zu holds %p, which is %td bytes from field 0 of the block at %p",
+                        index, pointer, (const char *)pointer - (const char *)(target + 1),
+                        (const void *)target);
+  return ta_scan_fail(scan, TA_DANGLING_FIELD, field, "field %zu holds %p, which is in %s at %p",
+                      index, pointer, describe_unused(scan, target), (const void *)target);
+}
+
+/* In a closure, field 1 gives the start of the environment, between an arity and a tag bit. */
+static size_t first_value(const ta_word *block) {
+  if (ta_tag(*block) != TA_CLOSURE_TAG)
+    return 0;
+  return ta_words(*block) > 2 ? block[2] << 8 >> 9 : 1;
+}
+
+static bool check_block(const struct ta_scan *scan, const struct ta_span *home,
+                        const ta_word *block) {
+  const size_t wosize = ta_words(*block) - 1;
+  for (size_t i = first_value(block); i < wosize; i++) {
+    const ta_word field = block[1 + i];
+    if (field % 2 != 0)
+      continue;
+    const struct ta_span *span = ta_span_holds(home, field) ? home : ta_scan_span(scan, field);
+    const uintptr_t header = field - sizeof(ta_word);
+    if (span != NULL && !ta_span_test(span, header) && !is_infix(span, header))
+      return fail_at(scan, block, &block[1 + i]);
+  }
+  return true;
+}
+
+/* After a compaction, best-fit leaves a small free end of a chunk white with tag 0, and stale. */
+static bool may_be_remnant(const struct ta_scan *scan, const struct ta_span *span,
+                           const ta_word *block) {
+  const size_t room_words = (span->start + span->bytes - (uintptr_t)block) / sizeof(ta_word);
+  return scan->view->white_remnants && room_words <= REMNANT_WORDS &&
+         *block == ta_header(room_words, TA_WHITE, 0);
+}
+
+static bool check_chunk(const struct ta_scan *scan, const struct ta_span *span) {
+  const ta_word *const start = (const ta_word *)span->start;
+  for (const ta_word *block = start; ta_span_holds(span, (uintptr_t)block);
+       block += ta_words(*block))
+    if (ta_tag(*block) < TA_ABSTRACT_TAG && ta_span_test(span, (uintptr_t)block) &&
+        !may_be_remnant(scan, span, block) && ta_scan_role(scan, block) == TA_ORDINARY &&
+        !check_block(scan, span, block))
+      return false;
+  return true;
+}
+
+bool ta_check_fields(struct ta_scan *scan) {
+  for (size_t i = 0; i < scan->view->chunk_count; i++)
+    if (!check_chunk(scan, &scan->spans[i]))
+      return false;
+  return true;
+}
