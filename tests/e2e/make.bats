@@ -100,3 +100,10 @@ setup_file() {
     serves "$BATS_TEST_TMPDIR/baseline" stock "$mode"
   done
 }
+
+@test "make alone configures and builds inside the source tree" {
+  cp -R "$SOURCE" "$BATS_TEST_TMPDIR/a clone"
+  cd "$BATS_TEST_TMPDIR/a clone"
+  PATH=$(dirname "$(command -v "$OCAMLOPT")"):$PATH CFLAGS=-O0 make -j8
+  serves "$PWD" tree native
+}

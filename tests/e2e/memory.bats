@@ -15,7 +15,7 @@ load helpers
 }
 
 @test "a program fits in the address space that it needs on the stock runtime, plus 2 MiB" {
-  for mib in 0 10 40 100; do
+  for mib in 0 13 26 40 100; do
     with_launcher
     run_stock "$(program native stock footprint)" "$mib"
     with_address_limit $(($(figure stock peak_kib) + 2048))

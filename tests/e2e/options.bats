@@ -38,7 +38,7 @@ refused() {
 @test "an unknown key is named" {
   refused colour=1 colour
   refused stats=1,colour=1 colour
-  refused stat=1 stat
+  refused stat=1 "'stat'"
   refused statsx=1 statsx
 }
 
