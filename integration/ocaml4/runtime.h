@@ -16,6 +16,8 @@
 #include <caml/major_gc.h>
 #include <caml/memory.h>
 #include <caml/memprof.h>
+#include <caml/minor_gc.h>
+#include <caml/roots.h>
 #include <caml/signals.h>
 #include <caml/version.h>
 

@@ -86,7 +86,7 @@ int caml_add_to_heap(char *chunk) {
   return 0;
 }
 
-bool ta_chunks_grow(size_t words) {
+static bool grow(size_t words) {
   /* As in the stock runtime, a large block comes with its share of space_overhead. */
   size_t overhead_words = 0;
   if (__builtin_mul_overflow(words / 100, caml_percent_free, &overhead_words) ||
@@ -105,6 +105,11 @@ bool ta_chunks_grow(size_t words) {
   Field(hole, 1) = hole;
   caml_fl_add_blocks(hole);
   return true;
+}
+
+ta_word *ta_chunks_allocate(size_t words) {
+  ta_word *block = ta_heap_allocate(&ta_state.heap, words);
+  return block == NULL && grow(words) ? ta_heap_allocate(&ta_state.heap, words) : block;
 }
 
 void ta_chunks_remove(char **link) {

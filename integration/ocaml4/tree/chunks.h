@@ -9,8 +9,8 @@
 
 #include "integration/ocaml4/runtime.h"
 
-/* Adds a chunk with a hole of at least `words`, or returns false and changes nothing. */
-bool ta_chunks_grow(size_t words);
+/* ta_heap_allocate, adding a chunk if need be. Returns NULL if there is no memory for one. */
+ta_word *ta_chunks_allocate(size_t words);
 
 /* Frees the chunk that `*link` points to, in which the allocator has no hole. */
 void ta_chunks_remove(char **link);
