@@ -1,0 +1,120 @@
+#include "fuzz/freelist/harness.h"
+
+#include "fuzz/freelist/collector.h"
+#include "fuzz/freelist/steps.h"
+#include "fuzz/freelist/subject.h"
+#include "fuzz/freelist/system.h"
+
+#include <sanitizer/asan_interface.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A check takes time in proportion to the heap, so an input with a large heap gets fewer steps. */
+enum { MOST_STEPS = 150, MOST_CHECKED_WORDS = 1 << 25, REMEMBERED_ADDRESSES = 16 };
+
+struct model model;
+bool harness_prints_steps;
+
+/* Addresses in chunks that there are or were. */
+static const ta_word *remembered[REMEMBERED_ADDRESSES];
+static size_t remembered_count;
+
+/* With ASan's usual quarantine, each check's bitmap would be in pages never touched before. */
+__attribute__((visibility("default"))) const char *__asan_default_options(void) {
+  return "quarantine_size_mb=1";
+}
+
+void harness_say(const char *format, ...) {
+  if (!harness_prints_steps)
+    return;
+  va_list arguments;
+  va_start(arguments, format);
+  vprintf(format, arguments);
+  va_end(arguments);
+  putchar('\n');
+  fflush(stdout);
+}
+
+void model_fail(const char *format, ...) {
+  fputs("FAULT: ", stderr);
+  va_list arguments;
+  va_start(arguments, format);
+  vfprintf(stderr, format, arguments);
+  va_end(arguments);
+  fputc('\n', stderr);
+  abort();
+}
+
+static void check_lookup(const ta_word *address) {
+  const int expected = model_chunk_of(&model, address) != NULL ? In_heap : 0;
+  const int answer = caml_page_table_lookup((void *)address);
+  if (answer != expected)
+    model_fail("the page table says %d of %p, not %d", answer, (const void *)address, expected);
+}
+
+static void check_page_table(void) {
+  for (size_t i = 0; i < model.chunk_count; i++) {
+    const ta_word *last = model.chunks[i].start + model.chunks[i].words - 1;
+    check_lookup(model.chunks[i].start);
+    check_lookup(last);
+    size_t known = 0;
+    while (known < remembered_count && remembered[known] != last)
+      known++;
+    if (known == remembered_count && known < REMEMBERED_ADDRESSES)
+      remembered[remembered_count++] = last;
+  }
+  for (size_t i = 0; i < remembered_count; i++)
+    check_lookup(remembered[i]);
+  check_lookup((const ta_word *)&model);
+}
+
+static void check(void) {
+  collector_note_chunks();
+  model_compare(&model, subject_tree(), caml_fl_cur_wsz);
+  check_page_table();
+}
+
+static void start(uint8_t settings) {
+  const bool arena_first = (settings & 1) != 0;
+  const bool huge_pages = (settings & 2) != 0;
+  const bool release = (settings & 4) == 0;
+  const size_t words = (size_t)64 << (settings >> 4 & 7);
+  harness_say("start with %zu words; arena_first=%d huge_pages=%d release=%d", words, arena_first,
+              huge_pages, release);
+  remembered_count = 0;
+  model_init(&model);
+  system_start();
+  collector_reset(words, (settings & 8) != 0 ? 80 : 0);
+  caml_use_huge_pages = !arena_first;
+  subject_start(huge_pages, release);
+  collector_start(words);
+}
+
+static void stop(void) {
+  harness_say("shut down");
+  collector_finalise_heap();
+  check();
+  subject_stop();
+  system_stop();
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *input, size_t bytes) {
+  if (bytes < sizeof(struct step))
+    return 0;
+  start(input[0]);
+  check();
+  size_t checked_words = 0;
+  for (size_t i = 1; i < bytes / sizeof(struct step) && i <= MOST_STEPS; i++) {
+    struct step step;
+    memcpy(&step, input + i * sizeof step, sizeof step);
+    step_take(step);
+    check();
+    checked_words += (size_t)Caml_state->stat_heap_wsz;
+    if (checked_words > MOST_CHECKED_WORDS)
+      break;
+  }
+  stop();
+  return 0;
+}

@@ -1,0 +1,28 @@
+/* The harness reads its input as steps of a runtime's life, takes them through the allocator's real
+ * entry points, and compares the heap with the model after each.
+ *
+ *   steps.c, requests.c, promotion.c   what a program does
+ *   collector.c                        a stand-in for the runtime's globals and major collector
+ *   system.c                           the memory below, which can be told to refuse
+ *   subjects/                          the allocator under test: the tree, or the runtime's
+ * best-fit
+ */
+#ifndef TREEALLOC_FUZZ_FREELIST_HARNESS_H
+#define TREEALLOC_FUZZ_FREELIST_HARNESS_H
+
+#include "fuzz/model/model.h"
+#include "integration/ocaml4/runtime.h"
+
+extern struct model model;
+
+/* Whether to print each step before it is taken. */
+extern bool harness_prints_steps;
+
+/* Runs one input from start-up to shutdown, and aborts on a fault. AFL++'s driver, which has the
+ * persistent loop, calls it by this name. */
+int LLVMFuzzerTestOneInput(const uint8_t *input, size_t bytes);
+
+/* Prints a line of the steps. */
+__attribute__((format(printf, 1, 2))) void harness_say(const char *format, ...);
+
+#endif

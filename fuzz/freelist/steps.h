@@ -1,0 +1,28 @@
+/* The steps of an input. Any four bytes are one, so a mutation never spoils those after it. */
+#ifndef TREEALLOC_FUZZ_FREELIST_STEPS_H
+#define TREEALLOC_FUZZ_FREELIST_STEPS_H
+
+#include "fuzz/freelist/harness.h"
+
+struct step {
+  uint8_t action;
+  uint8_t a, b, c;
+};
+
+void step_take(struct step step);
+
+/* requests.c */
+
+enum request_entry { REQUEST_FREE_LIST, REQUEST_NOEXC, REQUEST_RAISING, REQUEST_FOR_MINOR_GC };
+
+/* Allocates, and checks the place, the colour and the reason for any growth or refusal. Returns the
+ * block's index in the model, or SIZE_MAX if there is none. */
+size_t request_block(enum request_entry entry, size_t words, enum model_kind kind);
+
+/* promotion.c */
+
+/* Makes `count` young blocks of at most `most_words` that point to each other, promotes them, and
+ * checks the copies. */
+void promote_blocks(size_t count, size_t most_words, unsigned seed);
+
+#endif

@@ -1,0 +1,56 @@
+/* The tree, through integration/ocaml4/tree/. */
+#include "fuzz/freelist/subject.h"
+
+#include "fuzz/freelist/system.h"
+#include "integration/ocaml4/tree/chunks.h"
+#include "integration/ocaml4/tree/state.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* integration/ocaml4/tree/redirects has the runtime call these. */
+void treealloc_promote_roots(void);
+void treealloc_promote_root(value root, value *place);
+
+static value *local_root;
+
+void subject_start(bool huge_pages, bool release) {
+  char options[64];
+  snprintf(options, sizeof options, "huge_pages=%d,release=%d", huge_pages, release);
+  setenv("TREEALLOC_OPTIONS", options, 1);
+  memset(&ta_state, 0, sizeof ta_state);
+  treealloc_create_pool();
+  caml_set_allocation_policy(caml_policy_best_fit);
+  ta_state.heap.holes.radix.source =
+      (struct ta_node_source){system_allocate_node, system_release_node};
+  ta_arena_init(&ta_state.arena, system_arena_base(), huge_pages);
+}
+
+void subject_stop(void) {
+  treealloc_destroy_pool();
+}
+
+const struct ta_heap *subject_tree(void) {
+  return &ta_state.heap;
+}
+
+char *subject_new_chunk(size_t bytes) {
+  return treealloc_new_chunk(bytes);
+}
+
+void subject_limit_allowance(size_t allowance) {
+  if (ta_state.heap.sweep_allowance == SIZE_MAX)
+    model_fail("a slice has no bound on its sweeping");
+  if (allowance < ta_state.heap.sweep_allowance)
+    ta_state.heap.sweep_allowance = allowance;
+}
+
+void caml_oldify_local_roots(void) {
+  treealloc_promote_root(*local_root, local_root);
+}
+
+void subject_promote(value *root) {
+  local_root = root;
+  treealloc_promote_roots();
+}

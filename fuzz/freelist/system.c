@@ -1,0 +1,202 @@
+#include "fuzz/freelist/system.h"
+
+#include "alloc/arena.h"
+
+#include <errno.h>
+#include <sanitizer/asan_interface.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+
+/* The linker's --wrap sends the arena's calls here. */
+void *__real_mmap(void *address, size_t bytes, int protection, int flags, int file, off_t offset);
+void *__wrap_mmap(void *address, size_t bytes, int protection, int flags, int file, off_t offset);
+int __real_munmap(void *address, size_t bytes);
+int __wrap_munmap(void *address, size_t bytes);
+
+enum { ZONE_BYTES = 16 << 20, DIRTY_BYTES = 64 << 10 };
+static const uintptr_t arena_bytes = (uintptr_t)1 << TA_ARENA_LOG;
+static const uintptr_t region_bytes = 8 * ((uintptr_t)1 << TA_ARENA_LOG);
+
+static uintptr_t region;
+static char *zones[SYSTEM_ZONES];
+
+static struct run {
+  size_t granted, refused, refusals;
+  size_t nodes, mapped_bytes;
+  unsigned zone;
+  size_t offset_bytes;
+  size_t piece_count;
+  struct piece {
+    char *start; /* of the chunk's head */
+    size_t bytes;
+    bool in_page_table;
+  } pieces[MODEL_MAX_CHUNKS];
+} run;
+
+uintptr_t system_arena_base(void) {
+  return region + 2 * arena_bytes;
+}
+
+static void map_zones(void) {
+  /* Clearing a huge page for each chunk would take most of the time. */
+  prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+  region = getauxval(AT_RANDOM) / 3 & -region_bytes;
+  const uintptr_t places[SYSTEM_ZONES] = {region, system_arena_base() - ZONE_BYTES,
+                                          system_arena_base() + arena_bytes / 16 * 5,
+                                          region + region_bytes - ZONE_BYTES};
+  for (unsigned zone = 0; zone < SYSTEM_ZONES; zone++) {
+    zones[zone] = __real_mmap((void *)places[zone], ZONE_BYTES, PROT_READ | PROT_WRITE,
+                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if ((uintptr_t)zones[zone] != places[zone])
+      model_fail("the harness cannot map memory at %p", (void *)places[zone]);
+    ASAN_POISON_MEMORY_REGION(zones[zone], ZONE_BYTES);
+  }
+}
+
+void system_start(void) {
+  if (region == 0)
+    map_zones();
+  run = (struct run){0};
+}
+
+void system_stop(void) {
+  if (run.nodes != 0 || run.mapped_bytes != 0 || run.piece_count != 0)
+    model_fail("%zu nodes, %zu mapped bytes and %zu chunks were never given back", run.nodes,
+               run.mapped_bytes, run.piece_count);
+}
+
+void system_place_chunks(unsigned zone, size_t offset_words) {
+  run.zone = zone;
+  run.offset_bytes = offset_words * sizeof(ta_word);
+}
+
+void system_refuse(size_t granted, size_t refused) {
+  run.granted = granted;
+  run.refused = refused;
+}
+
+size_t system_refusals(void) {
+  return run.refusals;
+}
+
+static bool grant(void) {
+  if (run.granted > 0) {
+    run.granted--;
+  } else if (run.refused > 0) {
+    run.refused--;
+    run.refusals++;
+    return false;
+  }
+  return true;
+}
+
+static bool grant_chunk(size_t bytes) {
+  if (Caml_state->stat_heap_chunks < SYSTEM_MOST_CHUNKS &&
+      (size_t)Caml_state->stat_heap_wsz + bytes / sizeof(ta_word) <= SYSTEM_MOST_WORDS)
+    return grant();
+  run.refusals++;
+  return false;
+}
+
+void *system_allocate_node(size_t count, size_t bytes) {
+  if (!grant())
+    return NULL;
+  run.nodes++;
+  return calloc(count, bytes);
+}
+
+void system_release_node(void *node) {
+  run.nodes--;
+  free(node);
+}
+
+static bool is_in_region(const void *address) {
+  return region != 0 && (uintptr_t)address - region < region_bytes;
+}
+
+void *__wrap_mmap(void *address, size_t bytes, int protection, int flags, int file, off_t offset) {
+  if (is_in_region(address) && !grant_chunk(bytes)) {
+    errno = ENOMEM;
+    return MAP_FAILED;
+  }
+  void *const start = __real_mmap(address, bytes, protection, flags, file, offset);
+  run.mapped_bytes += is_in_region(start) ? bytes : 0;
+  return start;
+}
+
+int __wrap_munmap(void *address, size_t bytes) {
+  run.mapped_bytes -= is_in_region(address) ? bytes : 0;
+  return __real_munmap(address, bytes);
+}
+
+static struct piece *piece_within(const char *start, size_t bytes) {
+  for (struct piece *piece = run.pieces; piece < run.pieces + run.piece_count; piece++)
+    if (piece->start < start + bytes && start < piece->start + piece->bytes)
+      return piece;
+  return NULL;
+}
+
+static char *find_gap(size_t bytes) {
+  for (unsigned tries = 0; tries < SYSTEM_ZONES; tries++) {
+    char *const zone = zones[(run.zone + tries) % SYSTEM_ZONES];
+    char *start = zone + run.offset_bytes;
+    for (const struct piece *other; (other = piece_within(start, bytes)) != NULL;)
+      start = other->start + other->bytes;
+    if (start + bytes <= zone + ZONE_BYTES)
+      return start;
+  }
+  run.refusals++;
+  return NULL;
+}
+
+char *caml_alloc_for_heap(asize_t chunk_bytes) {
+  const size_t bytes = sizeof(heap_chunk_head) + chunk_bytes;
+  char *const start = grant_chunk(chunk_bytes) ? find_gap(bytes) : NULL;
+  if (start == NULL)
+    return NULL;
+  run.pieces[run.piece_count++] = (struct piece){start, bytes, false};
+  ASAN_UNPOISON_MEMORY_REGION(start, bytes);
+  memset(start, 0xd7, bytes < DIRTY_BYTES ? bytes : DIRTY_BYTES);
+  return ta_chunk_format(start, bytes);
+}
+
+static struct piece *piece_of(const char *chunk) {
+  struct piece *piece = piece_within(chunk, 1);
+  if (piece == NULL || piece->start + sizeof(heap_chunk_head) != chunk)
+    model_fail("%p is not a chunk from caml_alloc_for_heap", (const void *)chunk);
+  return piece;
+}
+
+void caml_free_for_heap(char *chunk) {
+  struct piece *piece = piece_of(chunk);
+  if (piece->in_page_table)
+    model_fail("the chunk %p was freed while in the page table", (void *)chunk);
+  ASAN_POISON_MEMORY_REGION(piece->start, piece->bytes);
+  *piece = run.pieces[--run.piece_count];
+}
+
+int caml_page_table_add(int kind, void *start, void *end) {
+  struct piece *piece = piece_of(start);
+  if (kind != In_heap || end != piece->start + piece->bytes)
+    model_fail("the page table got a wrong entry for the chunk %p", start);
+  piece->in_page_table = grant();
+  return piece->in_page_table ? 0 : -1;
+}
+
+int caml_page_table_remove(int kind, void *start, void *end) {
+  struct piece *piece = piece_of(start);
+  if (kind == In_heap && end == piece->start + piece->bytes)
+    piece->in_page_table = false;
+  return 0;
+}
+
+int treealloc_stock_page_table_lookup(void *address) {
+  const struct piece *piece = piece_within(address, 1);
+  return piece != NULL && piece->in_page_table &&
+                 (char *)address >= piece->start + sizeof(heap_chunk_head)
+             ? In_heap
+             : 0;
+}
