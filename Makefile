@@ -19,9 +19,13 @@ PACKAGES_demo := python3 time
 PACKAGES_test := bats libcmocka-dev ocaml-compiler-libs valgrind
 PACKAGES_bench := python3 time ocaml-compiler-libs valgrind gnuplot-nox
 PACKAGES_lint := clang-format clang-tidy shellcheck flake8 mypy libcmocka-dev
+PACKAGES_fuzz := afl++ clang libclang-rt-dev
+PACKAGES_fuzz-faults := $(PACKAGES_fuzz) python3
+PACKAGES_fuzz-test-runner := $(PACKAGES_fuzz) bats
+PACKAGES_coverage := libcmocka-dev python3
 deps:
 	@$(SRC)/integration/build/install-deps $(sort $(PACKAGES) \
-	  $(foreach goal,$(or $(LATER_GOALS),demo test bench lint),$(PACKAGES_$(goal))))
+	  $(foreach goal,$(or $(LATER_GOALS),demo test bench lint fuzz),$(PACKAGES_$(goal))))
 
 clean:
 	rm -rf build
@@ -42,4 +46,5 @@ include config.mk
 include $(SRC)/integration/build/products.mk
 include $(SRC)/tests/tests.mk
 include $(SRC)/tests/lint.mk
+include $(SRC)/fuzz/fuzz.mk
 endif

@@ -7,10 +7,6 @@
 /* A huge page becomes resident all at once, which only a heap of some size can afford. */
 enum { HUGE_PAGES_FROM_BYTES = 8 << 20, UNITS_PER_HUGE_PAGE = TA_HUGE_PAGE_BYTES / TA_UNIT_BYTES };
 
-static size_t round_up(size_t count, size_t multiple) {
-  return (count + multiple - 1) / multiple * multiple;
-}
-
 uintptr_t ta_arena_choose_base(void) {
   /* Mappings grow down from the top of the address space, where the kernel has put the auxiliary
    * vector, and the C heap up from two thirds of it or from near zero. A third of the way is far
@@ -59,16 +55,19 @@ static struct ta_mapping map_units(struct ta_arena *arena, size_t first, size_t 
 struct ta_mapping ta_arena_map(struct ta_arena *arena, size_t bytes) {
   if (bytes > (size_t)1 << TA_ARENA_LOG)
     return (struct ta_mapping){0};
-  size_t units = round_up(bytes, TA_UNIT_BYTES) / TA_UNIT_BYTES;
+  const size_t units = (bytes + TA_UNIT_BYTES - 1) / TA_UNIT_BYTES;
   const size_t first = find_gap(arena, units);
   if (first == TA_ARENA_UNITS)
     return (struct ta_mapping){0};
 
   const bool huge = arena->huge_pages && arena->mapped_bytes + bytes >= HUGE_PAGES_FROM_BYTES;
   /* A huge page is possible only if all of it is mapped when it is first touched. */
-  while (huge && (first + units) % UNITS_PER_HUGE_PAGE != 0 && arena->mapped[first + units] == 0)
-    units++;
-  const struct ta_mapping mapping = map_units(arena, first, units);
+  size_t end = first + units;
+  while (huge && end % UNITS_PER_HUGE_PAGE != 0 && arena->mapped[end] == 0)
+    end++;
+  struct ta_mapping mapping = map_units(arena, first, end - first);
+  if (mapping.start == NULL && end - first > units)
+    mapping = map_units(arena, first, units);
   if (mapping.start != NULL)
     madvise(mapping.start, mapping.bytes, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
   return mapping;

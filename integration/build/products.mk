@@ -40,7 +40,7 @@ build/obj/$1/treealloc.o: $(call objects,$1,$(RUNTIME_SOURCES))
 build/lib/libasmrun_tree$3.a build/lib/libcamlrun_tree$3.a: build/lib/lib%_tree$3.a: \
   .ocamllib/lib%$3.a build/obj/$1/treealloc.o $(REDIRECTS) $(MAKE_ARCHIVE)
 	$$(call SAY,AR)
-	$$Q$$(TOOLS) $(MAKE_ARCHIVE) $$@ $$(filter-out $(MAKE_ARCHIVE),$$^)
+	$$Q$$(TOOLS) $(MAKE_ARCHIVE) $$@ $$(filter-out %make-archive,$$^)
 endef
 $(eval $(call code_rules,pie,-fPIE,))
 $(eval $(call code_rules,pic,-fPIC,_pic))

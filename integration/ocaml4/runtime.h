@@ -40,6 +40,9 @@ _Static_assert(offsetof(struct custom_operations, finalize) ==
                    offsetof(struct ta_custom_operations, finalise),
                "alloc/block.h knows where a finaliser is");
 
+/* Whether the marker fetches blocks ahead of their turn. */
+enum { TA_MARKER_PREFETCHES = OCAML_VERSION_MINOR >= 14 };
+
 static inline size_t ta_chunk_words(const char *chunk) {
   return Wsize_bsize(Chunk_size(chunk));
 }

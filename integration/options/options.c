@@ -16,6 +16,7 @@ static const struct key {
     {"stats", offsetof(struct ta_options, stats), 0, 1},
     {"huge_pages", offsetof(struct ta_options, huge_pages), 1, 1},
     {"release", offsetof(struct ta_options, release), 1, 1},
+    {"brisk_marking", offsetof(struct ta_options, brisk_marking), 1, 1},
 };
 
 enum { KEYS = sizeof keys / sizeof *keys };

@@ -12,6 +12,7 @@ struct ta_options {
   uint64_t stats;
   uint64_t huge_pages;
   uint64_t release;
+  uint64_t brisk_marking;
 };
 
 /* Reads the variable. On an unknown key or a bad value, says so and exits with TA_EXIT_FAILURE. */

@@ -5,11 +5,7 @@
 /* The runtime's flags for Gc.control's `verbose`. */
 enum { VERBOSE_HEAP_SIZE = 0x04 };
 
-int caml_page_table_lookup(void *address) {
-  if (__builtin_expect(ta_arena_owns(&ta_state.arena, address), 1))
-    return In_heap;
-  return treealloc_stock_page_table_lookup(address);
-}
+enum { STEPS_PER_INCREMENT = 4 };
 
 static char *from_arena(size_t bytes) {
   const struct ta_mapping mapping = ta_arena_map(&ta_state.arena, sizeof(heap_chunk_head) + bytes);
@@ -86,14 +82,32 @@ int caml_add_to_heap(char *chunk) {
   return 0;
 }
 
-static bool grow(size_t words) {
-  /* As in the stock runtime, a large block comes with its share of space_overhead. */
+/* A chunk costs us one system call and no entries in a table, so the default increment is taken in
+ * smaller steps, and holes get used before fresh memory does. One that the user chose is kept. */
+static size_t increment_words(void) {
+  const size_t words = caml_clip_heap_chunk_wsz(0);
+  return caml_major_heap_increment == Heap_chunk_def ? words / STEPS_PER_INCREMENT : words;
+}
+
+/* As in the stock runtime, a large block comes with its share of space_overhead. */
+static size_t with_overhead(size_t words) {
   size_t overhead_words = 0;
   if (__builtin_mul_overflow(words / 100, caml_percent_free, &overhead_words) ||
       overhead_words > Max_wosize)
-    overhead_words = Max_wosize;
-  const size_t chunk_words = caml_clip_heap_chunk_wsz(words + overhead_words);
-  char *chunk = chunk_words > Max_wosize ? NULL : treealloc_new_chunk(Bsize_wsize(chunk_words));
+    return Max_wosize;
+  return words + overhead_words;
+}
+
+static bool grow(size_t words) {
+  size_t chunk_words = with_overhead(words);
+  if (chunk_words < increment_words())
+    chunk_words = increment_words();
+  if (chunk_words > Max_wosize)
+    chunk_words = Max_wosize + 1;
+  /* Near the end of memory, ask for less and less, down to the block itself. */
+  char *chunk = NULL;
+  while ((chunk = treealloc_new_chunk(Bsize_wsize(chunk_words))) == NULL && chunk_words > words)
+    chunk_words = words + (chunk_words - words) / 2;
   if (chunk == NULL) {
     caml_gc_message(VERBOSE_HEAP_SIZE, "No room for growing heap\n");
     return false;

@@ -1,4 +1,4 @@
-/* The runtime's list of chunks, and the question "is this address in the heap?".
+/* The runtime's list of chunks.
  *
  * Chunks come from the arena and stay out of the runtime's page table. A chunk from the runtime's
  * own source (when the arena fails, for OCAMLRUNPARAM=H=1, or from a C library) is in that table as
@@ -18,7 +18,6 @@ void ta_chunks_remove(char **link);
 /* See the file `redirects`. */
 TA_SHARED char *treealloc_new_chunk(asize_t bytes);
 TA_SHARED int treealloc_chunk_pages_added(int kind, void *start, void *end);
-TA_SHARED int treealloc_stock_page_table_lookup(void *address);
 TA_SHARED void treealloc_create_pool(void);
 TA_SHARED void treealloc_destroy_pool(void);
 

@@ -2,8 +2,8 @@
  * the runtime's minor collector looks. That then finds little left, and deals with ephemerons,
  * finalisers and the profiler as usual.
  *
- * The two copiers can share a collection because both mark a moved block in the same way: its header
- * becomes 0, and its field 0 the new address. Each keeps its own list of blocks to scan.
+ * The two copiers can share a collection because both mark a moved block in the same way: its
+ * header becomes 0, and its field 0 the new address. Each keeps its own list of blocks to scan.
  */
 #include "integration/ocaml4/tree/chunks.h"
 #include "integration/ocaml4/tree/fresh.h"

@@ -1,14 +1,35 @@
-/* Bounds the work that a slice of the major GC does beyond what the runtime has budgeted. */
+/* What a slice of the major GC does beyond the runtime's own budget. */
 #include "integration/ocaml4/tree/release.h"
 #include "integration/ocaml4/tree/state.h"
 
 TA_SHARED void treealloc_stock_major_collection_slice(intnat work);
 
-enum { LEAST_ALLOWANCE = 1 << 18 };
+enum { AUTOMATIC = -1, LEAST_ALLOCATED_WORDS = 1 << 18, ALLOWANCE_PER_WORD = 4 };
+
+/* Nothing is freed while marking lasts, so the heap peaks when it ends, and all that was allocated
+ * meanwhile adds to the peak. Finishing sooner lowers the peak for far less work than a lower
+ * space_overhead would cost. The price is a longer slice, so a program that has asked for smoother
+ * slices (window_size) is left alone. */
+static void hasten_marking(void) {
+  static const double extra_share = 0.8;
+  static const double most_of_a_cycle = 0.3; /* the runtime's own limit for a slice */
+  if (caml_gc_phase != Phase_mark || caml_major_window != 1)
+    return;
+  /* The runtime paces a cycle to last for two thirds of the heap's intended free space. */
+  const double overhead = (double)caml_percent_free;
+  const double cycle_words =
+      (double)Caml_state->stat_heap_wsz * overhead / (100 + overhead) * 2 / 3;
+  const double due = (double)caml_allocated_words / cycle_words;
+  caml_major_ring[caml_major_ring_index] +=
+      extra_share * (due < most_of_a_cycle ? due : most_of_a_cycle);
+}
 
 void caml_major_collection_slice(intnat work) {
+  if (work == AUTOMATIC && ta_state.options.brisk_marking != 0)
+    hasten_marking();
   /* In proportion to the allocation that the slice answers for, like the runtime's own budget. */
-  ta_state.heap.sweep_allowance = LEAST_ALLOWANCE + caml_allocated_words;
+  ta_state.heap.sweep_allowance =
+      ALLOWANCE_PER_WORD * (LEAST_ALLOCATED_WORDS + caml_allocated_words);
   ta_state.in_slice = true;
   treealloc_stock_major_collection_slice(work);
   ta_state.in_slice = false;
