@@ -22,6 +22,7 @@
 #include <caml/version.h>
 
 extern uintnat caml_allocation_policy;
+extern uintnat caml_major_heap_increment;
 extern uintnat caml_percent_free;
 extern value caml_fl_merge;
 void caml_shrink_heap(char *chunk);
