@@ -2,12 +2,12 @@
 ifndef MODEL_SOURCES
 MODEL_SOURCES := $(call sources,fuzz/model checker/invariants)
 
-AFL_CC ?= afl-clang-fast
+FUZZ_CC ?= afl-clang-fast
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 FLAVOUR_sanitized = $(COMPILE) $(SANITIZE)
 FLAVOUR_covered = $(COMPILE) -O0 --coverage
-FLAVOUR_afl = AFL_QUIET=1 $(AFL_CC) $(BASE_FLAGS) $(WARNINGS) -O2 -g $(SANITIZE) -MMD -MP
+FLAVOUR_afl = AFL_QUIET=1 $(FUZZ_CC) $(BASE_FLAGS) $(WARNINGS) -O2 -g $(SANITIZE) -MMD -MP
 FLAVOUR_plain = $(COMPILE) -O2 -fPIE
 
 define flavour_rule

@@ -2,12 +2,12 @@
 
 #include "fuzz/freelist/subject.h"
 
-enum { MINOR_HEAP_WORDS = 4096 };
+enum { MINOR_HEAP_WORDS = 4096, AUTOMATIC_SLICE = -1 };
 
 static caml_domain_state domain;
 static size_t increment;
 static char *sweep_chunk;
-static size_t slice_allowance;
+static size_t slice_steps, slice_allowance;
 
 jmp_buf collector_handler;
 
@@ -17,6 +17,10 @@ char *caml_heap_start;
 char *caml_gc_sweep_hp;
 int caml_gc_phase;
 uintnat caml_allocated_words;
+uintnat caml_major_heap_increment;
+int caml_major_window = 1;
+double caml_major_ring[Max_major_window];
+int caml_major_ring_index;
 uintnat caml_percent_free;
 uintnat caml_use_huge_pages;
 
@@ -61,9 +65,10 @@ static void set_cursor(char *cursor) {
   model.cursor = (const ta_word *)cursor;
 }
 
-void collector_reset(size_t increment_words, size_t percent_free) {
+void collector_reset(size_t increment_words, bool default_increment, size_t percent_free) {
   domain = (caml_domain_state){.minor_heap_wsz = MINOR_HEAP_WORDS};
   increment = increment_words;
+  caml_major_heap_increment = default_increment ? Heap_chunk_def : increment_words;
   caml_percent_free = percent_free;
   caml_heap_start = NULL;
   caml_allocated_words = 0;
@@ -172,15 +177,17 @@ static void advance(size_t steps) {
   }
 }
 
-void treealloc_stock_major_collection_slice(intnat steps) {
+void treealloc_stock_major_collection_slice(intnat work) {
+  (void)work;
   subject_limit_allowance(slice_allowance);
-  advance((size_t)steps);
+  advance(slice_steps);
   caml_allocated_words = 0;
 }
 
 void collector_slice(size_t steps, size_t allowance) {
   slice_allowance = allowance;
-  caml_major_collection_slice((intnat)steps);
+  slice_steps = steps;
+  caml_major_collection_slice(AUTOMATIC_SLICE);
 }
 
 void collector_reach_sweep(void) {

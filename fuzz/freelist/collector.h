@@ -11,7 +11,7 @@
 extern jmp_buf collector_handler;
 
 /* Gives the runtime's globals the values that they have before there is a heap. */
-void collector_reset(size_t increment_words, size_t percent_free);
+void collector_reset(size_t increment_words, bool default_increment, size_t percent_free);
 
 /* Makes the first chunk. */
 void collector_start(size_t words);
@@ -40,6 +40,6 @@ void collector_recompact(size_t spare_words);
 void collector_finalise_heap(void);
 
 /* The runtime's own slice, under the name that the adapter gives it. */
-void treealloc_stock_major_collection_slice(intnat steps);
+void treealloc_stock_major_collection_slice(intnat work);
 
 #endif

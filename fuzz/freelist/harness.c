@@ -12,10 +12,12 @@
 #include <string.h>
 
 /* A check takes time in proportion to the heap, so an input with a large heap gets fewer steps. */
-enum { MOST_STEPS = 150, MOST_CHECKED_WORDS = 1 << 25, REMEMBERED_ADDRESSES = 16 };
+enum { MOST_CHECKS = 200, MOST_CHECKED_WORDS = 1 << 25, REMEMBERED_ADDRESSES = 16 };
 
 struct model model;
 bool harness_prints_steps;
+
+static size_t checks, checked_words;
 
 /* Addresses in chunks that there are or were. */
 static const ta_word *remembered[REMEMBERED_ADDRESSES];
@@ -52,6 +54,8 @@ static void check_lookup(const ta_word *address) {
   const int answer = caml_page_table_lookup((void *)address);
   if (answer != expected)
     model_fail("the page table says %d of %p, not %d", answer, (const void *)address, expected);
+  if (subject_lookup_for_marking((void *)address) != expected)
+    model_fail("the marker gets a wrong answer about %p", (const void *)address);
 }
 
 static void check_page_table(void) {
@@ -70,10 +74,12 @@ static void check_page_table(void) {
   check_lookup((const ta_word *)&model);
 }
 
-static void check(void) {
+bool harness_check(void) {
   collector_note_chunks();
   model_compare(&model, subject_tree(), caml_fl_cur_wsz);
   check_page_table();
+  checked_words += (size_t)Caml_state->stat_heap_wsz;
+  return ++checks < MOST_CHECKS && checked_words < MOST_CHECKED_WORDS;
 }
 
 static void start(uint8_t settings) {
@@ -83,10 +89,10 @@ static void start(uint8_t settings) {
   const size_t words = (size_t)64 << (settings >> 4 & 7);
   harness_say("start with %zu words; arena_first=%d huge_pages=%d release=%d", words, arena_first,
               huge_pages, release);
-  remembered_count = 0;
+  checks = checked_words = remembered_count = 0;
   model_init(&model);
   system_start();
-  collector_reset(words, (settings & 8) != 0 ? 80 : 0);
+  collector_reset(words, (settings & 0x80) != 0, (settings & 8) != 0 ? 80 : 1);
   caml_use_huge_pages = !arena_first;
   subject_start(huge_pages, release);
   collector_start(words);
@@ -95,7 +101,7 @@ static void start(uint8_t settings) {
 static void stop(void) {
   harness_say("shut down");
   collector_finalise_heap();
-  check();
+  harness_check();
   subject_stop();
   system_stop();
 }
@@ -104,16 +110,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *input, size_t bytes) {
   if (bytes < sizeof(struct step))
     return 0;
   start(input[0]);
-  check();
-  size_t checked_words = 0;
-  for (size_t i = 1; i < bytes / sizeof(struct step) && i <= MOST_STEPS; i++) {
+  for (size_t i = 1; harness_check() && i < bytes / sizeof(struct step); i++) {
     struct step step;
     memcpy(&step, input + i * sizeof step, sizeof step);
     step_take(step);
-    check();
-    checked_words += (size_t)Caml_state->stat_heap_wsz;
-    if (checked_words > MOST_CHECKED_WORDS)
-      break;
   }
   stop();
   return 0;

@@ -22,6 +22,9 @@ extern bool harness_prints_steps;
  * persistent loop, calls it by this name. */
 int LLVMFuzzerTestOneInput(const uint8_t *input, size_t bytes);
 
+/* Compares the heap with the model. Returns false once the input has had its share of checks. */
+bool harness_check(void);
+
 /* Prints a line of the steps. */
 __attribute__((format(printf, 1, 2))) void harness_say(const char *format, ...);
 

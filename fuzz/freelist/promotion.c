@@ -48,21 +48,16 @@ static void finish_copying(void) {
   }
 }
 
-static size_t draw(uint32_t *seed, size_t bound) {
-  *seed = *seed * 1664525 + 1013904223;
-  return (*seed >> 12) % bound;
-}
-
 static void make_young_blocks(size_t count, size_t most_words, uint32_t seed) {
   static const unsigned tags[] = {0, 0, 0, 1, String_tag, Forward_tag};
   for (size_t row = 0; row < count; row++) {
-    const unsigned tag = tags[draw(&seed, sizeof tags / sizeof *tags)];
-    const size_t words = tag == Forward_tag ? 2 : 2 + draw(&seed, most_words - 1);
+    const unsigned tag = tags[step_draw(&seed, sizeof tags / sizeof *tags)];
+    const size_t words = tag == Forward_tag ? 2 : 2 + step_draw(&seed, most_words - 1);
     young[row][0] = ta_header(words, TA_WHITE, tag);
     for (size_t i = 1; i < words; i++) {
-      const ta_word pointer = (ta_word)&young[draw(&seed, count)][1];
+      const ta_word pointer = (ta_word)&young[step_draw(&seed, count)][1];
       const ta_word fields[] = {pointer, pointer + 1, (ta_word)&model};
-      young[row][i] = fields[draw(&seed, sizeof fields / sizeof *fields)];
+      young[row][i] = fields[step_draw(&seed, sizeof fields / sizeof *fields)];
     }
     memcpy(before[row], young[row], words * sizeof(ta_word));
     roots[row] = Val_hp(young[row]);

@@ -1,13 +1,20 @@
 /* Each action turns three bytes into arguments that are legal in the present state. */
 #include "fuzz/freelist/steps.h"
 
-#include "alloc/arena.h"
+#include "alloc/trim.h"
 #include "fuzz/freelist/collector.h"
 #include "fuzz/freelist/system.h"
 
 enum { HUGE_PAGE_WORDS = TA_HUGE_PAGE_BYTES / sizeof(ta_word), ALL_STEPS = 1 << 20 };
 
 static const char *const phase_names[] = {"marking", "cleaning", "sweeping", "idle"};
+
+typedef void (*action)(struct step);
+
+static struct step random_step(uint32_t *seed) {
+  const size_t bits = step_draw(seed, 1 << 16);
+  return (struct step){0, (uint8_t)step_draw(seed, 256), (uint8_t)bits, (uint8_t)(bits >> 8)};
+}
 
 static size_t request(struct step step, size_t words) {
   return request_block((enum request_entry)(step.a & 3), words < 2 ? 2 : words,
@@ -124,7 +131,7 @@ static void slice_in_sweep(struct step step) {
 
 /* Enough in a row for pages to be purged and chunks released. */
 static void run_cycles(struct step step) {
-  const unsigned cycles = 1U + step.a % 6U;
+  const unsigned cycles = 1U + step.a % (TA_TRIM_SURVEYS + 3U);
   const bool forced = (step.b & 1) != 0;
   harness_say("finish %u cycles, %s", cycles, forced ? "forced" : "in slices");
   for (unsigned i = 0; i < cycles; i++) {
@@ -179,31 +186,86 @@ static void choose_source(struct step step) {
   harness_say("grow from %s", caml_use_huge_pages ? "caml_alloc_for_heap" : "the arena");
 }
 
+/* The next three string actions together. Some states lie many steps away with no new branch on the
+ * way, so that coverage alone leads the fuzzer there only slowly. */
+
+/* Mixes live blocks, dead ones, holes and fragments. */
+static void churn(struct step step) {
+  static const action actions[] = {allocate_small,  allocate_many,  allocate_about_a_hole,
+                                   allocate_medium, truncate_block, kill_one,
+                                   kill_many,       slice_in_sweep};
+  uint32_t seed = (uint32_t)step.b << 8 | step.c;
+  for (unsigned i = 0; i <= step.a % 16U && harness_check(); i++) {
+    const action chosen = actions[step_draw(&seed, sizeof actions / sizeof *actions)];
+    chosen(random_step(&seed));
+  }
+}
+
+/* Sweeps a header at a time, and now and then allocates from the hole just behind the cursor. */
+static void crawl(struct step step) {
+  uint32_t seed = step.c;
+  for (unsigned i = 0; i <= step.a % 32U && harness_check(); i++) {
+    slice_in_sweep((struct step){.b = step.b});
+    const ta_word *hole = model_next_hole(&model, NULL);
+    while (hole != NULL && hole + ta_words(*hole) != model.cursor)
+      hole = model_next_hole(&model, hole);
+    if (hole == NULL || step_draw(&seed, 2) == 0 || !harness_check())
+      continue;
+    const size_t words = ta_words(*hole);
+    request(random_step(&seed), step_draw(&seed, 2) == 0 ? words : step_draw(&seed, words));
+    if (step_draw(&seed, 2) == 0)
+      request((struct step){.a = REQUEST_FREE_LIST}, words);
+  }
+}
+
+/* Takes several huge pages, keeps parts of them, and lets the heap shrink. */
+static void spike(struct step step) {
+  choose_source((struct step){.a = step.a >> 7});
+  const size_t words = (3 + (step.a & 3U)) * (size_t)HUGE_PAGE_WORDS;
+  const size_t first = request_block(REQUEST_NOEXC, words, MODEL_STRING);
+  if (first == SIZE_MAX)
+    return;
+  const size_t edge_words =
+      HUGE_PAGE_WORDS - (uintptr_t)model.blocks[first].start / sizeof(ta_word) % HUGE_PAGE_WORDS;
+  const size_t head_words =
+      step.b < 0x80 || edge_words < 8 ? 2U + step.b : edge_words + step.b % 8U - 4;
+  const size_t tail_words = 2 + (size_t)step.c * step.c * step.c / 64;
+  harness_say("  carve %zu words off its start and %zu off its end", head_words, tail_words);
+  model_split(&model, first, words - tail_words, MODEL_STRING);
+  model_split(&model, first, head_words, MODEL_STRING);
+  for (unsigned piece = 0; piece < 3; piece++)
+    if ((step.a >> (2 + piece) & 1) == 0)
+      kill_block(first + piece);
+  run_cycles((struct step){.a = TA_TRIM_SURVEYS + 1, .b = step.a >> 5, .c = step.c});
+}
+
 void step_take(struct step step) {
-  /* The commoner actions appear several times. */
-  static void (*const actions[])(struct step) = {allocate_small,
-                                                 allocate_small,
-                                                 allocate_small,
-                                                 allocate_medium,
-                                                 allocate_large,
-                                                 allocate_many,
-                                                 allocate_about_a_hole,
-                                                 allocate_about_a_hole,
-                                                 allocate_up_to_an_edge,
-                                                 promote,
-                                                 carve,
-                                                 truncate_block,
-                                                 kill_one,
-                                                 kill_many,
-                                                 kill_many,
-                                                 slice,
-                                                 slice,
-                                                 slice_in_sweep,
-                                                 slice_in_sweep,
-                                                 run_cycles,
-                                                 compact,
-                                                 add_chunk,
-                                                 refuse_memory,
-                                                 choose_source};
+  /* The commoner actions appear twice. */
+  static const action actions[] = {allocate_small,
+                                   allocate_small,
+                                   allocate_medium,
+                                   allocate_large,
+                                   allocate_many,
+                                   allocate_about_a_hole,
+                                   allocate_up_to_an_edge,
+                                   promote,
+                                   carve,
+                                   truncate_block,
+                                   kill_one,
+                                   kill_many,
+                                   kill_many,
+                                   slice,
+                                   slice,
+                                   slice_in_sweep,
+                                   run_cycles,
+                                   compact,
+                                   add_chunk,
+                                   refuse_memory,
+                                   choose_source,
+                                   churn,
+                                   churn,
+                                   crawl,
+                                   crawl,
+                                   spike};
   actions[step.action % (sizeof actions / sizeof *actions)](step);
 }

@@ -11,6 +11,12 @@ struct step {
 
 void step_take(struct step step);
 
+/* A number below `bound`, for a step that needs more choices than it has bytes. */
+static inline size_t step_draw(uint32_t *seed, size_t bound) {
+  *seed = *seed * 1664525 + 1013904223;
+  return (*seed >> 12) % bound;
+}
+
 /* requests.c */
 
 enum request_entry { REQUEST_FREE_LIST, REQUEST_NOEXC, REQUEST_RAISING, REQUEST_FOR_MINOR_GC };

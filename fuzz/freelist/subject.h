@@ -21,6 +21,9 @@ char *subject_new_chunk(size_t bytes);
  * real slice's allowance. */
 void subject_limit_allowance(size_t allowance);
 
+/* caml_page_table_lookup, as the marker has it. */
+int subject_lookup_for_marking(void *address);
+
 /* Starts a minor collection from the remembered set and from one other root. */
 void subject_promote(value *root);
 

@@ -2,9 +2,12 @@
 
 #include "alloc/arena.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #define UNIT ((size_t)TA_UNIT_BYTES)
 
@@ -79,16 +82,36 @@ TEST(a_stranger_in_the_way_is_neither_replaced_nor_owned) {
   unmap(map(UNIT));
 }
 
-TEST(a_refusal_by_the_system_changes_nothing) {
-  start(false);
+/* Maps while the process may take only `room_bytes` more addresses. */
+static struct ta_mapping map_within(size_t room_bytes, size_t bytes) {
+  char pages[32] = "";
+  FILE *statm = fopen("/proc/self/statm", "r");
+  assert_non_null(statm);
+  assert_non_null(fgets(pages, sizeof pages, statm));
+  fclose(statm);
+  const rlim_t used_bytes = strtoul(pages, NULL, 10) * (rlim_t)getpagesize();
   struct rlimit limit;
   assert_int_equal(getrlimit(RLIMIT_AS, &limit), 0);
-  assert_int_equal(setrlimit(RLIMIT_AS, &(struct rlimit){0, limit.rlim_max}), 0);
-  const struct ta_mapping refused = ta_arena_map(&arena, UNIT);
+  const struct rlimit lowered = {used_bytes + room_bytes, limit.rlim_max};
+  assert_int_equal(setrlimit(RLIMIT_AS, &lowered), 0);
+  const struct ta_mapping mapping = ta_arena_map(&arena, bytes);
   assert_int_equal(setrlimit(RLIMIT_AS, &limit), 0);
-  assert_null(refused.start);
+  return mapping;
+}
+
+TEST(a_refusal_by_the_system_changes_nothing) {
+  start(false);
+  assert_null(map_within(0, UNIT).start);
   assert_int_equal(arena.mapped_bytes, 0);
   unmap(map(UNIT));
+}
+
+TEST(rounding_to_huge_pages_gives_way_when_memory_is_short) {
+  start(true);
+  const size_t bytes = (size_t)32 * TA_HUGE_PAGE_BYTES + UNIT;
+  const struct ta_mapping mapping = map_within(bytes + UNIT, bytes);
+  assert_int_equal(mapping.bytes, bytes);
+  unmap(mapping);
 }
 
 TEST(a_full_range_refuses) {
@@ -144,6 +167,7 @@ int main(void) {
       RIG_TEST(a_gap_is_used_again_by_what_fits_in_it),
       RIG_TEST(a_stranger_in_the_way_is_neither_replaced_nor_owned),
       RIG_TEST(a_refusal_by_the_system_changes_nothing),
+      RIG_TEST(rounding_to_huge_pages_gives_way_when_memory_is_short),
       RIG_TEST(a_full_range_refuses),
       RIG_TEST(only_a_large_heap_is_rounded_to_huge_pages),
       RIG_TEST(mappings_never_overlap),

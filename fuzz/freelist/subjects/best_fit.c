@@ -49,8 +49,12 @@ int caml_page_table_lookup(void *address) {
   return treealloc_stock_page_table_lookup(address);
 }
 
-void caml_major_collection_slice(intnat steps) {
-  treealloc_stock_major_collection_slice(steps);
+int subject_lookup_for_marking(void *address) {
+  return caml_page_table_lookup(address);
+}
+
+void caml_major_collection_slice(intnat work) {
+  treealloc_stock_major_collection_slice(work);
 }
 
 static void link_chunk(char *chunk) {

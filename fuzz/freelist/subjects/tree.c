@@ -10,6 +10,7 @@
 #include <string.h>
 
 /* integration/ocaml4/tree/redirects has the runtime call these. */
+int treealloc_lookup_for_marking(void *address);
 void treealloc_promote_roots(void);
 void treealloc_promote_root(value root, value *place);
 
@@ -44,6 +45,10 @@ void subject_limit_allowance(size_t allowance) {
     model_fail("a slice has no bound on its sweeping");
   if (allowance < ta_state.heap.sweep_allowance)
     ta_state.heap.sweep_allowance = allowance;
+}
+
+int subject_lookup_for_marking(void *address) {
+  return treealloc_lookup_for_marking(address);
 }
 
 void caml_oldify_local_roots(void) {

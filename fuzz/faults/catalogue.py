@@ -1,0 +1,142 @@
+"""The faults to plant. Each replaces a text that occurs exactly once in its file."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Fault:
+    name: str
+    path: str
+    right: str
+    wrong: str
+
+
+ADAPTER = "integration/ocaml4/tree"
+
+FAULTS = (
+    Fault(
+        "maximum-too-low",
+        "alloc/tree.c",
+        "node->largest[granule] = largest_in_list(node->first[granule]);",
+        "node->largest[granule] = node->first[granule] == NULL\n"
+        "    ? largest_in_list(NULL) : ta_key(ta_words(*node->first[granule]));",
+    ),
+    Fault(
+        "no-coalescing-below",
+        "alloc/sweep.c",
+        "if (*heap->last_hole == 0)",
+        "if (*heap->last_hole != 1)",
+    ),
+    Fault(
+        "no-coalescing-above",
+        "alloc/sweep.c",
+        "} else if (ta_colour(header) == TA_BLUE) {",
+        "} else if (ta_colour(header) == TA_BLUE && ta_words(header) != 2) {",
+    ),
+    Fault(
+        "finaliser-twice",
+        "alloc/sweep.c",
+        "unfinished = true;",
+        "unfinished = true;\nta_finalise(next);",
+    ),
+    Fault("finaliser-never", "alloc/sweep.c", "ta_finalise(next);", ""),
+    Fault(
+        "hole-spans-cursor",
+        "alloc/sweep.c",
+        "  return next;",
+        "  return start == dead ? next : dead;",
+    ),
+    Fault(
+        "stale-merge-pointer",
+        "alloc/sweep.c",
+        " || ta_colour(*hole) != TA_BLUE)",
+        ")",
+    ),
+    Fault(
+        "merge-pointer-left-behind",
+        "alloc/heap.c",
+        "*heap->last_hole = (uintptr_t)(heap->bump + 1);",
+        "{}",
+    ),
+    Fault("wrong-free-count", "alloc/heap.c", "heap->free_words--;", ""),
+    Fault("lost-remainder", "alloc/heap.c", "*heap->bump = TA_FRAGMENT;", ""),
+    Fault(
+        "fit-not-lowest",
+        "alloc/tree.c",
+        "node = node->child[__builtin_ctz(slots)];",
+        "node = node->child[31 - __builtin_clz(slots)];",
+    ),
+    Fault(
+        "refusal-while-a-hole-fits",
+        "alloc/heap.c",
+        "if (fit == 0)",
+        "if (fit == 0 || fit == words + 1)",
+    ),
+    Fault(
+        "bump-survives-compaction",
+        "alloc/heap.c",
+        "heap->free_words = 0;\n  heap->bump_words = 0;",
+        "heap->free_words = 0;",
+    ),
+    Fault(
+        "bucket-survives-compaction",
+        "alloc/radix.c",
+        "memset(node->small, 0, sizeof node->small);",
+        "memset(node->small, 0, sizeof node->small - sizeof *node->small);",
+    ),
+    Fault(
+        "stale-finger",
+        "alloc/buckets.c",
+        "buckets->finger[words] = before;",
+        "",
+    ),
+    Fault(
+        "nodes-leak-when-growth-fails",
+        "alloc/radix.c",
+        "uncover_leaves(radix, first, address);",
+        "",
+    ),
+    Fault(
+        "white-at-the-cursor",
+        f"{ADAPTER}/fresh.h",
+        "(uintptr_t)block >= black_from",
+        "(uintptr_t)block > black_from",
+    ),
+    Fault(
+        "fast-path-colour",
+        f"{ADAPTER}/promote.c",
+        "ta_colour_at(block, copier->black_from)",
+        "(copier->black_from == 0 ? TA_BLACK : TA_WHITE)",
+    ),
+    Fault(
+        "parked-hole-not-extended",
+        "alloc/sweep.c",
+        "      return heap->bump;",
+        "      ta_heap_add_free(heap, heap->bump, (size_t)(dead - heap->bump));\n"
+        "      return dead;",
+    ),
+    Fault(
+        "parked-fragment",
+        "alloc/sweep.c",
+        "next - start >= TA_MIN_HOLE_WORDS",
+        "next - start >= 1",
+    ),
+    Fault(
+        "live-page-purged",
+        "alloc/trim.c",
+        "ta_words(*hole)) - base) / TA_HUGE_PAGE_BYTES;",
+        "ta_words(*hole)) - base - 1) / TA_HUGE_PAGE_BYTES + 1;",
+    ),
+    Fault(
+        "chunk-in-use-released",
+        f"{ADAPTER}/release.c",
+        "*(const ta_word *)chunk == ta_hole_header(ta_chunk_words(chunk))",
+        "ta_colour(*(const ta_word *)chunk) == TA_BLUE",
+    ),
+    Fault(
+        "released-chunk-still-in-heap",
+        "alloc/arena.c",
+        "memset(arena->mapped + first, 0, mapping.bytes / TA_UNIT_BYTES);",
+        "arena->mapped[first] = 0;",
+    ),
+)
