@@ -25,6 +25,9 @@ _SECTIONS: dict[str, Callable[[Options], list[Target]]] = {
     "scaling": scaling.run,
     "curve": curve.run,
 }
+_RUNS = 5
+# The curve runs each program at six settings, and averages over programs.
+_CURVE_RUNS = 2
 
 
 def _one_of(name: str, choices: list[str]) -> str:
@@ -76,8 +79,9 @@ def _parser() -> argparse.ArgumentParser:
         help=f"{', '.join(_SECTIONS)} (default: all but curve; "
         "with --only, just workloads)")
     parser.add_argument(
-        "--runs", type=_count, default=3, metavar="N",
-        help="runs of each program on each allocator (default: %(default)s)")
+        "--runs", type=_count, metavar="N",
+        help="runs of each program on best-fit and on the tree (default: "
+        f"{_RUNS}, and {_CURVE_RUNS} in curve); next-fit and first-fit run once")
     parser.add_argument(
         "--scale", type=_factor, default=1.0, metavar="FACTOR",
         help="multiply every size by this (default: 1)")
@@ -98,6 +102,10 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "--svg", type=_new_file, metavar="FILE",
         help="where curve draws (default: build/bench/performance.svg)")
+    parser.add_argument(
+        "--third-line", type=allocators.tree_with, metavar="OPTIONS",
+        help="in curve, also draw the tree with these TREEALLOC_OPTIONS, "
+        "such as brisk_marking=0")
     return parser
 
 
@@ -106,8 +114,9 @@ def _print_method(options: Options) -> None:
     report.paragraph(
         f"OCaml {options.toolchain.config('version')} on {os.cpu_count()} "
         f"{platform.machine()} cores. Interleaved runs of each program: "
-        f"{options.runs}. CPU time is the fastest run's, and other figures "
-        "are medians. 1 MB is 1,000,000 bytes.")
+        f"{options.runs}, but one on next-fit and first-fit. CPU time is the "
+        "fastest run's, and other figures are medians. 1 MB is 1,000,000 "
+        "bytes.")
     if options.scale != 1:
         report.paragraph(f"**Sizes are multiplied by {options.scale:g}. The "
                          "targets are meant for the full sizes.**")
@@ -119,13 +128,14 @@ def main() -> None:
     defaults = (["workloads"] if arguments.only
                 else [name for name in _SECTIONS if name != "curve"])
     sections = arguments.sections or defaults
-    if arguments.svg and "curve" not in sections:
-        parser.error("--svg needs the section curve")
+    if (arguments.svg or arguments.third_line) and "curve" not in sections:
+        parser.error("--svg and --third-line need the section curve")
     toolchain = Toolchain.from_environment()
     options = Options(
-        toolchain=toolchain, runs=arguments.runs, scale=arguments.scale,
+        toolchain=toolchain, runs=arguments.runs or _RUNS,
+        curve_runs=arguments.runs or _CURVE_RUNS, scale=arguments.scale,
         only=arguments.only, allocators=arguments.allocators,
-        limit_s=arguments.timeout,
+        limit_s=arguments.timeout, third_line=arguments.third_line,
         svg=arguments.svg or toolchain.build / "bench" / "performance.svg")
     _print_method(options)
     targets = [target for name in sections

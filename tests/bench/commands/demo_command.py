@@ -28,7 +28,7 @@ def main() -> None:
         f"Running it {_RUNS} times on each of three allocators, with OCaml "
         f"{toolchain.config('version')}'s default GC settings...")
     results = measure.compare(workload.job(toolchain, 1), list(_ROLES), _RUNS,
-                              _LIMIT_S)
+                              _LIMIT_S, slow_runs=_RUNS)
 
     print(f"  {'':9}{'CPU time':>10}{'peak memory':>14}")
     for allocator, role in _ROLES.items():

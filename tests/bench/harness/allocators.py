@@ -9,6 +9,7 @@ class Allocator:
     gc_params: tuple[str, ...] = ()
     # A linear free list can take hours, so these runs get a CPU limit.
     slow: bool = False
+    tree_options: str = ""
 
 
 NEXT_FIT = Allocator("next-fit", "stock", ("a=0",), slow=True)
@@ -18,3 +19,8 @@ TREE = Allocator("tree", "tree")
 
 ALL = (NEXT_FIT, FIRST_FIT, BEST_FIT, TREE)
 PEERS = (BEST_FIT, TREE)
+
+
+def tree_with(options: str) -> Allocator:
+    """The tree under a setting of TREEALLOC_OPTIONS."""
+    return Allocator(f"tree, {options}", TREE.runtime, tree_options=options)

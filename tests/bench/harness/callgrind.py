@@ -50,6 +50,9 @@ class Profile:
                         Calls(function, callee, pending_calls, cost))
                     pending_calls = None
 
+    def calls_to(self, function: str) -> list[Calls]:
+        return [each for each in self.calls if each.callee == function]
+
     def self_cost(self, wanted: Callable[[str], bool]) -> int:
         """The instructions of every function with code from a wanted file.
 

@@ -104,11 +104,12 @@ def _check_outputs_agree(job: Job, comparison: Comparison) -> None:
 
 
 def compare(job: Job, allocators: Sequence[Allocator], runs: int,
-            limit_s: int) -> Comparison:
+            limit_s: int, slow_runs: int = 1) -> Comparison:
     """Time a job on each allocator. Every run must give the same output.
 
-    Only slow allocators have the CPU limit. One that reaches it is not run
-    again, and keeps any runs that it has finished.
+    Slow allocators run at most `slow_runs` times, and only they have the CPU
+    limit. One that reaches it is not run again, and keeps any runs that it
+    has finished.
     """
     comparison: Comparison = {}
     stopped: set[Allocator] = set()
@@ -118,7 +119,10 @@ def compare(job: Job, allocators: Sequence[Allocator], runs: int,
         run = _sample(job, allocator, limit_s if allocator.slow else None)
         if run is None:
             stopped.add(allocator)
-        else:
-            comparison.setdefault(allocator, Series()).samples.append(run)
+            continue
+        samples = comparison.setdefault(allocator, Series()).samples
+        samples.append(run)
+        if allocator.slow and len(samples) == slow_runs:
+            stopped.add(allocator)
     _check_outputs_agree(job, comparison)
     return comparison

@@ -16,6 +16,8 @@ class Options:
     allocators: Sequence[Allocator]
     limit_s: int
     svg: Path
+    third_line: Allocator | None
+    curve_runs: int
 
     def selects(self, workload: str) -> bool:
         return not self.only or workload in self.only

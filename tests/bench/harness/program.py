@@ -30,7 +30,8 @@ class Job:
 
     def settings(self, allocator: Allocator, *more: str) -> dict[str, str]:
         params = (*allocator.gc_params, *self.gc_params, *more)
-        return {**self.environment, "OCAMLRUNPARAM": ",".join(params)}
+        return {**self.environment, "OCAMLRUNPARAM": ",".join(params),
+                "TREEALLOC_OPTIONS": allocator.tree_options}
 
     def take_checksum(self, stdout: str) -> str:
         """Sum up a run's output, and delete it so that none is reused."""

@@ -23,9 +23,10 @@ Point = tuple[float, float, int]
 def _draw(gnuplot: str, curves: dict[Allocator, list[Point]],
           options: Options) -> None:
     folder = options.toolchain.folder("curve")
-    for allocator, points in curves.items():
-        lines = (" ".join(map(str, point)) + "\n" for point in points)
-        (folder / f"{allocator.name}.dat").write_text("".join(lines), "ascii")
+    sets = ("\n".join([f'"{allocator.name}"',
+                       *(" ".join(map(str, point)) for point in points)])
+            for allocator, points in curves.items())
+    (folder / "curve.dat").write_text("\n\n\n".join(sets) + "\n", "utf-8")
     process.run([gnuplot, str(PROGRAMS / "curve.gnuplot")], folder)
     shutil.copyfile(folder / "curve.svg", options.svg)
 
@@ -37,15 +38,16 @@ def run(options: Options) -> list[Target]:
     if not jobs:
         raise BenchError("the curve is over the core workloads, and --only "
                          "names none of them")
-    curves: dict[Allocator, list[Point]] = {each: [] for each in PEERS}
+    lines = [*PEERS, options.third_line] if options.third_line else [*PEERS]
+    curves: dict[Allocator, list[Point]] = {each: [] for each in lines}
     rows = []
     for overhead in _SPACE_OVERHEADS:
         report.progress(f"space_overhead {overhead}")
         results = [measure.compare(replace(job, gc_params=(f"o={overhead}",)),
-                                   PEERS, options.runs, options.limit_s)
+                                   lines, options.curve_runs, options.limit_s)
                    for job in jobs]
         row = [str(overhead)]
-        for allocator in PEERS:
+        for allocator in lines:
             series = [each[allocator] for each in results]
             cpu_s = geometric_mean(each.cpu_s() for each in series)
             rss = geometric_mean(each.peak_rss_bytes() for each in series)
@@ -55,8 +57,9 @@ def run(options: Options) -> list[Target]:
 
     report.heading("Time against memory")
     report.paragraph("Geometric means over "
-                     f"{', '.join(job.name for job in jobs)}.")
-    report.table(["space_overhead", *(f"{each.name} {figure}" for each in PEERS
+                     f"{', '.join(job.name for job in jobs)}. Runs of each "
+                     f"program for each point: {options.curve_runs}.")
+    report.table(["space_overhead", *(f"{each.name} {figure}" for each in lines
                                       for figure in ("CPU", "RSS"))], rows)
     _draw(gnuplot, curves, options)
     report.paragraph(f"The curve is in `{options.svg}`.")

@@ -12,10 +12,13 @@ from harness.program import Job, number_after, tree_allocations
 from harness.report import Target, at_most
 
 _SOURCES = (PROGRAMS / "holes_stubs.c", PROGRAMS / "holes.ml")
-_ENTRY_PREFIX = "caml_alloc_shr"
-_PROMOTION_ENTRY = "caml_alloc_shr_for_minor_gc"
+_ENTRY = "caml_alloc_shr"
+_SMALL_CALLER = "holes_allocate_small"
+# The tree's promotion has the allocator inlined, so there is no call to count
+# inside a minor collection.
+_MINOR_COLLECTION = "caml_empty_minor_heap"
 # Few enough to fit in the smallest heap's holes, so that no heap must grow.
-_ALLOCATIONS = 50_000
+_ALLOCATIONS = 40_000
 # Half of the blocks die, and a few of their holes merge.
 _BLOCKS = 2_100_000
 _SMALL, _LARGE, _FEW_HOLES = "a tenth", "many holes", "few holes"
@@ -30,15 +33,15 @@ class Cost:
     holes: int
     per_block: float
     per_large_block: float
+    per_promotion: float
 
 
-def _per_call(calls: Sequence[callgrind.Calls], expected: int) -> float:
-    count = sum(each.count for each in calls)
-    if count < expected:
-        raise BenchError(
-            f"Callgrind saw {count} calls of {_ENTRY_PREFIX}*, not {expected} "
-            "or more: --scale is too small, or allocation has another entry")
-    return sum(each.instructions for each in calls) / count
+def _count(calls: Sequence[callgrind.Calls]) -> int:
+    return sum(each.count for each in calls)
+
+
+def _instructions(calls: Sequence[callgrind.Calls]) -> int:
+    return sum(each.instructions for each in calls)
 
 
 def _cost(job: Job, allocator: Allocator, allocations: int) -> Cost:
@@ -46,24 +49,32 @@ def _cost(job: Job, allocator: Allocator, allocations: int) -> Cost:
         job, allocator, ["--instr-atstart=no"])
     if allocator == TREE:
         tree_allocations(job, stderr)
-    # One entry point may call another, so only the outer calls count.
-    # (--toggle-collect would stop counting inside the inner one.)
-    calls = [each for each in profile.calls
-             if each.callee.startswith(_ENTRY_PREFIX)
-             and not each.caller.startswith(_ENTRY_PREFIX)]
-    large = [each for each in calls if each.callee != _PROMOTION_ENTRY]
+    calls = profile.calls_to(_ENTRY)
+    large = [each for each in calls if each.caller != _SMALL_CALLER]
+    collections = profile.calls_to(_MINOR_COLLECTION)
+    if _count(calls) != allocations or not collections:
+        raise BenchError(
+            f"on {allocator.name}, Callgrind saw {_count(calls)} calls of "
+            f"{_ENTRY} for {allocations} allocations, and "
+            f"{_count(collections)} of {_MINOR_COLLECTION}")
+    if not large:
+        raise BenchError("no block is large: raise --scale")
     return Cost(number_after("heap_bytes=", stdout),
                 number_after("holes=", stdout),
-                _per_call(calls, allocations), _per_call(large, 1))
+                _instructions(calls) / allocations,
+                _instructions(large) / _count(large),
+                _instructions(collections) / allocations)
 
 
 def run(options: Options) -> list[Target]:
     report.heading("Scaling")
     allocations = scaled(_ALLOCATIONS, options.scale)
     report.paragraph(
-        f"Instructions inside `{_ENTRY_PREFIX}*` for each of the same "
+        f"Instructions inside `{_ENTRY}` for each of the same "
         f"{allocations} allocations. Blocks and holes have 1 to 4256 words. "
-        "One in 64 is large: over 256 words.")
+        "One in 64 is large: over 256 words. The last column is all that "
+        "the minor collections run, copying included, for each of as many "
+        "young blocks that they promote.")
     folder = options.toolchain.link("holes", _SOURCES)
     costs: dict[tuple[Allocator, str], Cost] = {}
     for allocator in PEERS:
@@ -74,10 +85,11 @@ def run(options: Options) -> list[Target]:
             job = Job(folder, tuple(map(str, arguments)))
             costs[allocator, heap] = _cost(job, allocator, allocations)
     report.table(
-        ["Heap", "Size", "Holes", "Per block", "Per large block"],
+        ["Heap", "Size", "Holes", "Per block", "Per large block",
+         "Per promotion"],
         [[f"{allocator.name}, {heap}", report.megabytes(cost.heap_bytes),
           str(cost.holes), f"{cost.per_block:.1f}",
-          f"{cost.per_large_block:.1f}"]
+          f"{cost.per_large_block:.1f}", f"{cost.per_promotion:.1f}"]
          for (allocator, heap), cost in costs.items()])
     large = costs[TREE, _LARGE]
     return [at_most("Instructions per allocation, ten times the heap",

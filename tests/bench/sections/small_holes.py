@@ -1,5 +1,6 @@
 """Next-fit's worst case: a heap of small holes that grows in small steps."""
 from dataclasses import replace
+from pathlib import Path
 
 from harness import callgrind, catalogue, measure, report
 from harness.allocators import NEXT_FIT, TREE
@@ -12,19 +13,25 @@ from harness.report import Target, at_least, at_most
 _SIZE = 8_000_000
 _HEAP_INCREMENT = "i=124k"
 _SOURCE_FOLDERS = (PROJECT / "alloc", PROJECT / "integration")
+# The marker calls this for each pointer that it follows, not for each block
+# that is allocated.
+_PAGE_LOOKUP = PROJECT / "integration" / "ocaml4" / "tree" / "lookup.c"
 # Next-fit is meant to be slow here, so it gets longer than elsewhere.
 _LIMIT_FACTOR = 3
 
 
 def _instructions_per_block(job: Job, options: Options) -> float:
-    def is_ours(file: str) -> bool:
+    def path(file: str) -> Path:
         # Debug information is relative to the folder where make ran.
-        path = (options.toolchain.build.parent / file).resolve()
-        return any(map(path.is_relative_to, _SOURCE_FOLDERS))
+        return (options.toolchain.build.parent / file).resolve()
+
+    def is_ours(file: str) -> bool:
+        return any(map(path(file).is_relative_to, _SOURCE_FOLDERS))
 
     report.progress(f"{job.name} {job.arguments[0]} under Callgrind")
     profile, _, stderr = callgrind.profile(job, TREE)
-    instructions = profile.self_cost(is_ours)
+    instructions = profile.self_cost(is_ours) - profile.self_cost(
+        lambda file: path(file) == _PAGE_LOOKUP)
     if instructions == 0:
         raise BenchError("Callgrind saw no code from alloc/ or integration/ "
                          f"of {PROJECT}: build the runtime from there with -g")
@@ -55,7 +62,9 @@ def run(options: Options) -> list[Target]:
     report.heading("Small holes")
     report.paragraph(f"`OCAMLRUNPARAM={_HEAP_INCREMENT} small_holes "
                      f"{full.arguments[0]}`. Instructions are those of "
-                     "alloc/ and integration/, with sweeping.")
+                     "alloc/ and integration/, with sweeping and with the "
+                     "copying of promoted blocks, but without the marker's "
+                     "page lookup.")
     speed = _speed_target(full, options)
     tenth_cost = _instructions_per_block(tenth, options)
     full_cost = _instructions_per_block(full, options)

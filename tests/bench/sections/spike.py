@@ -45,16 +45,17 @@ def _pauses(options: Options) -> Target:
     title, results = _compare(folder, _PAUSE_SIZE, options)
     rows, sweep_ms = [], {}
     for allocator in PEERS:
-        sweep_ms[allocator], any_ms = (
+        mark_ms, sweep_ms[allocator], any_ms = (
             median(results[allocator].numbers(label)) / 1e6
-            for label in ("longest_sweep_ns=", "longest_any_ns="))
+            for label in ("longest_mark_ns=", "longest_sweep_ns=",
+                          "longest_any_ns="))
         if sweep_ms[allocator] == 0:
             raise BenchError(f"{title} has no sweep slice on "
                              f"{allocator.name}: raise --scale")
-        rows.append([allocator.name, f"{sweep_ms[allocator]:.2f} ms",
-                     f"{any_ms:.2f} ms"])
-    report.table([title, "Longest sweep slice", "Longest slice of any phase"],
-                 rows)
+        rows.append([allocator.name, f"{mark_ms:.2f} ms",
+                     f"{sweep_ms[allocator]:.2f} ms", f"{any_ms:.2f} ms"])
+    report.table([title, "Longest mark slice", "Longest sweep slice",
+                  "Longest slice of any phase"], rows)
     return at_most("spike: longest sweep slice, of best-fit's",
                    sweep_ms[TREE] / sweep_ms[BEST_FIT], 1 / 3)
 
