@@ -44,6 +44,7 @@ $(if $(wildcard config.mk),,$(error configure failed))
 endif
 include config.mk
 include $(SRC)/integration/build/products.mk
+include $(SRC)/integration/command/command.mk
 include $(SRC)/tests/tests.mk
 include $(SRC)/tests/lint.mk
 include $(SRC)/fuzz/fuzz.mk

@@ -1,0 +1,29 @@
+/* The program that the user names: where it is, and what would run it. */
+#ifndef TREEALLOC_INTEGRATION_COMMAND_PROGRAM_H
+#define TREEALLOC_INTEGRATION_COMMAND_PROGRAM_H
+
+#include <stdbool.h>
+
+enum ta_program_kind {
+  TA_BINARY, /* native code, bytecode with its own runtime, or no OCaml at all */
+  TA_BYTECODE,
+  TA_SCRIPT,
+};
+
+struct ta_program {
+  enum ta_program_kind kind;
+  char *path;
+  char *interpreter; /* the path of the one that the header of bytecode names, or NULL */
+};
+
+/* Searches as execvp does. Returns a path from malloc, or NULL with errno set. */
+char *ta_program_search(const char *name);
+
+/* Ends the command, as env would, if the program or its interpreter cannot be run. */
+struct ta_program ta_program_find(const char *name);
+void ta_program_free(struct ta_program *program);
+
+/* Whether the file that holds the program's runtime contains `text`. */
+bool ta_program_runtime_contains(const struct ta_program *program, const char *text);
+
+#endif

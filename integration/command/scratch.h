@@ -1,0 +1,11 @@
+/* A private temporary folder, through which the program's runtime talks to the command. */
+#ifndef TREEALLOC_INTEGRATION_COMMAND_SCRATCH_H
+#define TREEALLOC_INTEGRATION_COMMAND_SCRATCH_H
+
+/* Makes the command's one folder, and returns its absolute path. It is removed at exit. */
+const char *ta_scratch_create(void);
+
+/* Removes it now, for an end that is no exit. */
+void ta_scratch_remove(void);
+
+#endif

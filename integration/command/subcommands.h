@@ -1,0 +1,9 @@
+/* The subcommands, one file each. Each takes its own name as argv[0], and returns the exit status.
+ */
+#ifndef TREEALLOC_INTEGRATION_COMMAND_SUBCOMMANDS_H
+#define TREEALLOC_INTEGRATION_COMMAND_SUBCOMMANDS_H
+
+int ta_check_main(int argc, char **argv);
+int ta_flags_main(int argc, char **argv);
+
+#endif

@@ -1,0 +1,54 @@
+#include "integration/command/text.h"
+
+#include "integration/command/failure.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void *allocated(void *memory) {
+  if (memory == NULL)
+    ta_fail(TA_EXIT_FAILURE, "out of memory");
+  return memory;
+}
+
+char *ta_format(const char *format, ...) {
+  char *text = NULL;
+  va_list arguments;
+  va_start(arguments, format);
+  const int length = vasprintf(&text, format, arguments);
+  va_end(arguments);
+  return allocated(length < 0 ? NULL : text);
+}
+
+char *ta_escape(const char *text, const char *special, const char *prefix) {
+  char *const escaped = allocated(calloc(strlen(text) + 1, strlen(prefix) + 1));
+  for (char *end = escaped; *text != '\0'; *end++ = *text++)
+    if (strchr(special, *text) != NULL)
+      end = stpcpy(end, prefix);
+  return escaped;
+}
+
+char *ta_shell_word(const char *text) {
+  /* A word without these stays bare, so that a plain $(treealloc flags) works too. */
+  if (*text != '\0' && strpbrk(text, " \t\n!\"#$&'()*;<>?[\\]^`{|}") == NULL)
+    return ta_format("%s", text);
+  char *const inside = ta_escape(text, "'", "'\\'");
+  char *const word = ta_format("'%s'", inside);
+  free(inside);
+  return word;
+}
+
+void ta_command_line_add(struct ta_command_line *line, const char *word) {
+  line->words = allocated(reallocarray(line->words, line->count + 2, sizeof *line->words));
+  line->words[line->count++] = ta_format("%s", word);
+  line->words[line->count] = NULL;
+}
+
+void ta_command_line_free(struct ta_command_line *line) {
+  for (size_t i = 0; i < line->count; i++)
+    free(line->words[i]);
+  free(line->words);
+  *line = (struct ta_command_line){0};
+}
