@@ -14,7 +14,7 @@ ifneq ($(FIRST_GOALS),)
 .PHONY: $(GOALS) later
 
 # Debian's packages for each goal. `make deps` alone installs those for all of them.
-PACKAGES := gcc libc6-dev binutils ocaml
+PACKAGES := gcc libc6-dev binutils ocaml valgrind
 PACKAGES_demo := python3 time
 PACKAGES_test := bats libcmocka-dev ocaml-compiler-libs valgrind
 PACKAGES_bench := python3 time ocaml-compiler-libs valgrind gnuplot-nox

@@ -16,15 +16,33 @@ Q = $(if $(V),,@)
 ALLOC_SOURCES := $(call sources,alloc)
 RUNTIME_SOURCES := $(call sources,integration/options integration/ocaml4/$(ALLOC)) \
   $(if $(filter tree,$(ALLOC)),$(ALLOC_SOURCES))
+CHECK_SOURCES := $(call sources,integration/options checker checker/invariants \
+  integration/ocaml4/check $(addprefix integration/ocaml4/check/,major young stubs))
 REDIRECTS := $(SRC)/integration/ocaml4/$(ALLOC)/redirects
+RELEASE_REDIRECTS := $(wildcard $(SRC)/integration/ocaml4/$(ALLOC)/*.redirects)
+CHECK := $(SRC)/integration/ocaml4/check
 MAKE_ARCHIVE := $(SRC)/integration/build/make-archive
+GATHER_CODE := $(SRC)/integration/build/gather-code
 
-VARIANTS := _tree
+# The checker hooks stubs in assembly, which exists for x86-64 alone.
+VARIANTS := _tree $(if $(filter amd64,$(ARCHITECTURE)),_tree_check)
 PRODUCTS := $(foreach variant,$(VARIANTS),build/lib/camlheader$(variant) build/bin/ocamlrun$(variant) \
   $(foreach runtime,asmrun camlrun,$(foreach pic,.a _pic.a,build/lib/lib$(runtime)$(variant)$(pic))))
 
 .PHONY: all
 all: $(PRODUCTS)
+
+# One object, in which only the symbols that the runtime needs are global.
+define link_privately
+$(call SAY,LD)
+$Q$(CC) -r -nostdlib $(filter %.o,$^) -o $@
+$Q$(OBJCOPY) --localize-hidden $@
+endef
+
+define make_archive
+$(call SAY,AR)
+$Q$(TOOLS) $(MAKE_ARCHIVE) $@ $(filter %.a %.o %redirects,$^)
+endef
 
 # $1 names the kind of code, $2 is its flag, and $3 the suffix of its archives.
 define code_rules
@@ -32,15 +50,32 @@ build/obj/$1/%.o: $(SRC)/%.c config.mk
 	$$(call SAY,CC)
 	$$Q$$(COMPILE) $2 -c $$< -o $$@
 
+build/obj/$1/%.o: $(SRC)/%.S config.mk
+	$$(call SAY,AS)
+	$$Q$$(CC) $$(CPPFLAGS) -g -c $$< -o $$@
+
 build/obj/$1/treealloc.o: $(call objects,$1,$(RUNTIME_SOURCES))
-	$$(call SAY,LD)
-	$$Q$$(CC) -r -nostdlib $$^ -o $$@
-	$$Q$$(OBJCOPY) --localize-hidden $$@
+	$$(link_privately)
+
+build/obj/$1/treealloc_check.o: $(call objects,$1,$(CHECK_SOURCES)) \
+  build/obj/$1/integration/ocaml4/check/stubs/thunks.o $(GATHER_CODE)
+	$$(link_privately)
+	$$Q$$(TOOLS) $(GATHER_CODE) treealloc_checker $$@
 
 build/lib/libasmrun_tree$3.a build/lib/libcamlrun_tree$3.a: build/lib/lib%_tree$3.a: \
-  .ocamllib/lib%$3.a build/obj/$1/treealloc.o $(REDIRECTS) $(MAKE_ARCHIVE)
-	$$(call SAY,AR)
-	$$Q$$(TOOLS) $(MAKE_ARCHIVE) $$@ $$(filter-out %make-archive,$$^)
+  .ocamllib/lib%$3.a build/obj/$1/treealloc.o $(REDIRECTS) $(RELEASE_REDIRECTS) $(MAKE_ARCHIVE)
+	$$(make_archive)
+
+# The checker wraps a runtime that already has its allocator.
+build/obj/$1/libasmrun.a build/obj/$1/libcamlrun.a: build/obj/$1/lib%.a: \
+  .ocamllib/lib%$3.a build/obj/$1/treealloc.o $(REDIRECTS) $(MAKE_ARCHIVE) $(GATHER_CODE)
+	$$(make_archive)
+	$$Q$$(TOOLS) $(GATHER_CODE) treealloc_runtime $$@
+
+build/lib/libasmrun_tree_check$3.a build/lib/libcamlrun_tree_check$3.a: \
+  build/lib/lib%_tree_check$3.a: build/obj/$1/lib%.a build/obj/$1/treealloc_check.o \
+  $(CHECK)/redirects $(CHECK)/%.redirects $(MAKE_ARCHIVE)
+	$$(make_archive)
 endef
 $(eval $(call code_rules,pie,-fPIE,))
 $(eval $(call code_rules,pic,-fPIC,_pic))

@@ -9,6 +9,10 @@
 #define CAML_INTERNALS
 #pragma GCC visibility push(default)
 #include <caml/address_class.h>
+#include <caml/alloc.h>
+#include <caml/callback.h>
+#include <caml/codefrag.h>
+#include <caml/compact.h>
 #include <caml/custom.h>
 #include <caml/fail.h>
 #include <caml/freelist.h>
@@ -19,6 +23,7 @@
 #include <caml/minor_gc.h>
 #include <caml/roots.h>
 #include <caml/signals.h>
+#include <caml/stack.h>
 #include <caml/version.h>
 
 extern uintnat caml_allocation_policy;
@@ -26,6 +31,10 @@ extern uintnat caml_major_heap_increment;
 extern uintnat caml_percent_free;
 extern value caml_fl_merge;
 void caml_shrink_heap(char *chunk);
+
+/* Only the native runtime has the first, and only the bytecode runtime the second. */
+#pragma weak caml_next_frame_descriptor
+extern struct ext_table caml_prim_table __attribute__((weak));
 #pragma GCC visibility pop
 
 /* For a symbol that the runtime's own objects define or call, under the name that a `redirects`
@@ -43,6 +52,35 @@ _Static_assert(offsetof(struct custom_operations, finalize) ==
 
 /* Whether the marker fetches blocks ahead of their turn. */
 enum { TA_MARKER_PREFETCHES = OCAML_VERSION_MINOR >= 14 };
+
+static inline bool ta_is_native(void) {
+  return caml_next_frame_descriptor != NULL;
+}
+
+/* Adds a chunk to the runtime's list before `*link`, or takes that one out, and keeps the totals.
+ */
+static inline void ta_chunk_link(char **link, char *chunk) {
+  Chunk_next(chunk) = *link;
+  *link = chunk;
+  Caml_state->stat_heap_chunks++;
+  Caml_state->stat_heap_wsz += (intnat)Wsize_bsize(Chunk_size(chunk));
+  if (Caml_state->stat_top_heap_wsz < Caml_state->stat_heap_wsz)
+    Caml_state->stat_top_heap_wsz = Caml_state->stat_heap_wsz;
+}
+
+static inline void ta_chunk_unlink(char **link) {
+  Caml_state->stat_heap_chunks--;
+  Caml_state->stat_heap_wsz -= (intnat)Wsize_bsize(Chunk_size(*link));
+  *link = Chunk_next(*link);
+}
+
+/* The link that points to a chunk of the list. */
+static inline char **ta_chunk_link_to(const char *chunk) {
+  char **link = &caml_heap_start;
+  while (*link != chunk)
+    link = &Chunk_next(*link);
+  return link;
+}
 
 static inline size_t ta_chunk_words(const char *chunk) {
   return Wsize_bsize(Chunk_size(chunk));

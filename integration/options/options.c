@@ -8,15 +8,23 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define KEY(name) #name, offsetof(struct ta_options, name)
+
 static const struct key {
   const char *name;
   size_t offset;
   uint64_t initial, most;
 } keys[] = {
-    {"stats", offsetof(struct ta_options, stats), 0, 1},
-    {"huge_pages", offsetof(struct ta_options, huge_pages), 1, 1},
-    {"release", offsetof(struct ta_options, release), 1, 1},
-    {"brisk_marking", offsetof(struct ta_options, brisk_marking), 1, 1},
+    {KEY(stats), 0, 1},
+    {KEY(huge_pages), 1, 1},
+    {KEY(release), 1, 1},
+    {KEY(brisk_marking), 1, 1},
+    {KEY(check_every), 0, UINT32_MAX},
+    {KEY(quarantine_mb), 16, 1 << 20},
+    {KEY(undefined_bytes), 0, 1},
+    {KEY(naked_pointers), 0, 1},
+    {KEY(stress), 0, 1},
+    {KEY(seed), 1, UINT64_MAX},
 };
 
 enum { KEYS = sizeof keys / sizeof *keys };
@@ -35,7 +43,8 @@ static const struct key *find_key(const char *name, size_t length) {
   fprintf(stderr, "treealloc: unknown key '%.*s' in TREEALLOC_OPTIONS; the keys are", (int)length,
           name);
   for (size_t i = 0; i < KEYS; i++)
-    fprintf(stderr, " %s%c", keys[i].name, i + 1 < KEYS ? ',' : '\n');
+    fprintf(stderr, " %s,", keys[i].name);
+  fputs(" and suppress=FUNCTION\n", stderr);
   exit(TA_EXIT_FAILURE);
 }
 
@@ -59,14 +68,19 @@ static void apply(struct ta_options *options, const char *setting, size_t length
   exit(TA_EXIT_FAILURE);
 }
 
-struct ta_options ta_options_read(void) {
+struct ta_options ta_options_read(ta_pattern_visitor *suppress) {
+  static const char pattern_key[] = "suppress=";
+  const size_t key_length = strlen(pattern_key);
   struct ta_options options = {0};
   for (size_t i = 0; i < KEYS; i++)
     *field(&options, &keys[i]) = keys[i].initial;
   const char *text = secure_getenv("TREEALLOC_OPTIONS");
   while (text != NULL && *(text += strspn(text, separators)) != '\0') {
     const size_t length = strcspn(text, separators);
-    apply(&options, text, length);
+    if (length <= key_length || strncmp(text, pattern_key, key_length) != 0)
+      apply(&options, text, length);
+    else if (suppress != NULL)
+      suppress(text + key_length, length - key_length);
     text += length;
   }
   return options;

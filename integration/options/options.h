@@ -3,6 +3,7 @@
 #ifndef TREEALLOC_INTEGRATION_OPTIONS_H
 #define TREEALLOC_INTEGRATION_OPTIONS_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 /* The exit status of treealloc's own failures. */
@@ -13,9 +14,19 @@ struct ta_options {
   uint64_t huge_pages;
   uint64_t release;
   uint64_t brisk_marking;
+  /* For _tree_check. */
+  uint64_t check_every;
+  uint64_t quarantine_mb;
+  uint64_t undefined_bytes;
+  uint64_t naked_pointers;
+  uint64_t stress;
+  uint64_t seed;
 };
 
-/* Reads the variable. On an unknown key or a bad value, says so and exits with TA_EXIT_FAILURE. */
-struct ta_options ta_options_read(void);
+typedef void ta_pattern_visitor(const char *pattern, size_t length);
+
+/* Reads the variable, and gives each `suppress=PATTERN` to `suppress` unless that is NULL. On an
+ * unknown key or a bad value, says so and exits with TA_EXIT_FAILURE. */
+struct ta_options ta_options_read(ta_pattern_visitor *suppress);
 
 #endif

@@ -32,7 +32,7 @@ static void interpose(void) {
 }
 
 void caml_set_allocation_policy(uintnat policy) {
-  if (caml_heap_start == NULL && ta_options_read().stats != 0) {
+  if (caml_heap_start == NULL && ta_options_read(NULL).stats != 0) {
     counting = true;
     atexit(print_stats);
   }

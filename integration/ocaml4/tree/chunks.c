@@ -19,7 +19,7 @@ static char *obtain(size_t bytes) {
   return chunk;
 }
 
-static void give_back(char *chunk) {
+void treealloc_free_chunk(char *chunk) {
   if (ta_arena_owns(&ta_state.arena, chunk)) {
     const struct ta_mapping mapping = {Chunk_block(chunk),
                                        sizeof(heap_chunk_head) + Chunk_size(chunk)};
@@ -29,7 +29,7 @@ static void give_back(char *chunk) {
   }
 }
 
-static void forget(char *chunk) {
+void treealloc_forget_chunk(char *chunk) {
   ta_heap_remove_chunk(&ta_state.heap, (ta_word *)chunk, ta_chunk_words(chunk));
   if (!ta_arena_owns(&ta_state.arena, chunk))
     caml_page_table_remove(In_heap, chunk, chunk + Chunk_size(chunk));
@@ -42,7 +42,7 @@ static bool introduce(char *chunk) {
   if (ta_arena_owns(&ta_state.arena, chunk) ||
       caml_page_table_add(In_heap, chunk, chunk + Chunk_size(chunk)) == 0)
     return true;
-  forget(chunk);
+  treealloc_forget_chunk(chunk);
   return false;
 }
 
@@ -50,7 +50,7 @@ char *treealloc_new_chunk(asize_t bytes) {
   char *chunk = obtain(bytes);
   if (chunk == NULL || introduce(chunk))
     return chunk;
-  give_back(chunk);
+  treealloc_free_chunk(chunk);
   return NULL;
 }
 
@@ -65,12 +65,7 @@ static void link_in(char *chunk) {
   char **link = &caml_heap_start;
   while (*link != NULL && *link < chunk)
     link = &Chunk_next(*link);
-  Chunk_next(chunk) = *link;
-  *link = chunk;
-  Caml_state->stat_heap_chunks++;
-  Caml_state->stat_heap_wsz += (intnat)ta_chunk_words(chunk);
-  if (Caml_state->stat_top_heap_wsz < Caml_state->stat_heap_wsz)
-    Caml_state->stat_top_heap_wsz = Caml_state->stat_heap_wsz;
+  ta_chunk_link(link, chunk);
   caml_gc_message(VERBOSE_HEAP_SIZE, "Growing heap to %ldk bytes\n",
                   Caml_state->stat_heap_wsz / (long)Wsize_bsize(1024));
 }
@@ -128,23 +123,17 @@ ta_word *ta_chunks_allocate(size_t words) {
 
 void ta_chunks_remove(char **link) {
   char *chunk = *link;
-  *link = Chunk_next(chunk);
-  Caml_state->stat_heap_chunks--;
-  Caml_state->stat_heap_wsz -= (intnat)ta_chunk_words(chunk);
+  ta_chunk_unlink(link);
   caml_gc_message(VERBOSE_HEAP_SIZE, "Shrinking heap to %ldk words\n",
                   Caml_state->stat_heap_wsz / 1024);
-  forget(chunk);
-  give_back(chunk);
+  treealloc_forget_chunk(chunk);
+  treealloc_free_chunk(chunk);
 }
 
 /* The compactor counts on the first chunk staying. */
 void caml_shrink_heap(char *chunk) {
-  if (chunk == caml_heap_start)
-    return;
-  char **link = &caml_heap_start;
-  while (*link != chunk)
-    link = &Chunk_next(*link);
-  ta_chunks_remove(link);
+  if (chunk != caml_heap_start)
+    ta_chunks_remove(ta_chunk_link_to(chunk));
 }
 
 /* In pooling mode caml_shutdown frees all that the runtime allocated, so the heap goes too. */

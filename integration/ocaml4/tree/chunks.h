@@ -7,7 +7,7 @@
 #ifndef TREEALLOC_INTEGRATION_OCAML4_TREE_CHUNKS_H
 #define TREEALLOC_INTEGRATION_OCAML4_TREE_CHUNKS_H
 
-#include "integration/ocaml4/runtime.h"
+#include "integration/ocaml4/backend.h"
 
 /* ta_heap_allocate, adding a chunk if need be. Returns NULL if there is no memory for one. */
 ta_word *ta_chunks_allocate(size_t words);
@@ -16,7 +16,6 @@ ta_word *ta_chunks_allocate(size_t words);
 void ta_chunks_remove(char **link);
 
 /* See the file `redirects`. */
-TA_SHARED char *treealloc_new_chunk(asize_t bytes);
 TA_SHARED int treealloc_chunk_pages_added(int kind, void *start, void *end);
 TA_SHARED void treealloc_create_pool(void);
 TA_SHARED void treealloc_destroy_pool(void);

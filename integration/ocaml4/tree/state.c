@@ -13,8 +13,12 @@ static void print_stats(void) {
           ta_state.allocations, ta_state.chunks_released, ta_state.trim.purged_bytes);
 }
 
+const struct ta_heap *treealloc_tree(void) {
+  return &ta_state.heap;
+}
+
 void ta_state_start(void) {
-  ta_state.options = ta_options_read();
+  ta_state.options = ta_options_read(NULL);
   ta_heap_init(&ta_state.heap, (struct ta_node_source){calloc, free}, (uintptr_t *)&caml_fl_merge);
   ta_arena_init(&ta_state.arena, ta_arena_choose_base(), ta_state.options.huge_pages != 0);
   if (ta_state.options.stats != 0)

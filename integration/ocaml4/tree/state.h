@@ -4,7 +4,7 @@
 #define TREEALLOC_INTEGRATION_OCAML4_TREE_STATE_H
 
 #include "alloc/trim.h"
-#include "integration/ocaml4/runtime.h"
+#include "integration/ocaml4/backend.h"
 #include "integration/options/options.h"
 
 #pragma GCC visibility push(hidden)

@@ -1,0 +1,60 @@
+/* A finding, and its report. */
+#ifndef TREEALLOC_CHECKER_FINDING_H
+#define TREEALLOC_CHECKER_FINDING_H
+
+#include "checker/history.h"
+
+enum { TA_EXIT_FINDING = 99 };
+
+enum ta_fault {
+  TA_BROKEN_INVARIANT,
+  TA_USE_AFTER_MOVE,
+  TA_USE_AFTER_FREE,
+  TA_USE_WITHOUT_LOCK,
+  TA_OVERFLOW,
+  TA_UNINITIALISED_FIELD,
+  TA_MODIFY_UNINITIALISED,
+  TA_MISSING_BARRIER,
+  TA_FINALISER_ALLOCATES,
+  TA_NOALLOC_ALLOCATES,
+  TA_LOCAL_ROOTS_LEFT,
+  TA_OVERSIZED_SMALL,
+  TA_MODIFY_OUTSIDE_BLOCK,
+  TA_NAKED_POINTER,
+  TA_MEMORY_ERROR,
+};
+
+struct ta_finding {
+  enum ta_fault fault;
+  const char *invariant; /* the name of the one that is broken, if any */
+  char detail[1024];     /* one or more lines */
+  const void *address;   /* NULL if the finding is about none */
+  uintptr_t culprit;     /* in the faulty function; 0 if it is not known */
+  bool inferred;         /* the culprit was not caught in the act */
+  struct ta_trace trace; /* where this was noticed */
+  struct ta_story story;
+  const char *phase;
+};
+
+struct ta_report_settings {
+  const char *folder; /* shared with `treealloc check`, or NULL */
+  const char *const *suppressions;
+  size_t suppression_count;
+  bool stress;
+  uint64_t seed;
+};
+
+void ta_report_start(struct ta_report_settings settings);
+
+bool ta_report_has_suppressions(void);
+
+/* Whether the user's patterns cover the function that holds `pc`. */
+bool ta_is_suppressed(uintptr_t pc);
+
+/* Prints the report, and exits at once with TA_EXIT_FINDING. */
+_Noreturn void ta_report(const struct ta_finding *finding);
+
+/* Opens FOLDER/NAME.PID, or returns -1. */
+int ta_report_open(const char *name, int flags);
+
+#endif

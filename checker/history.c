@@ -1,0 +1,155 @@
+#include "checker/history.h"
+
+#include "checker/memory.h"
+
+enum {
+  CELL_LOG = 4,
+  LEAF_LOG = 22,
+  MIDDLE_LOG = 35,
+  ADDRESS_LOG = 48,
+  LEAF_CELLS = 1 << (LEAF_LOG - CELL_LOG),
+  MIDDLE_LEAVES = 1 << (MIDDLE_LOG - LEAF_LOG),
+  COLLECTIONS = 1 << 16,
+  /* How far a story looks for the two ends of a block. */
+  SEARCH_WORDS = 1 << 27,
+};
+
+_Static_assert(sizeof(union ta_record) == sizeof(uint64_t), "the table is half the heap's size");
+
+static union ta_record **top[1 << (ADDRESS_LOG - MIDDLE_LOG)];
+static struct ta_collection *collections;
+static uint32_t latest_collection;
+
+static union ta_record *cell(const ta_word *word) {
+  const uintptr_t address = (uintptr_t)word;
+  union ta_record **middle = address >> ADDRESS_LOG == 0 ? top[address >> MIDDLE_LOG] : NULL;
+  union ta_record *leaf = middle == NULL ? NULL : middle[(address >> LEAF_LOG) % MIDDLE_LEAVES];
+  return leaf == NULL ? NULL : &leaf[(address >> CELL_LOG) % LEAF_CELLS];
+}
+
+static union ta_record *make_cell(const ta_word *word) {
+  union ta_record *record = cell(word);
+  if (record != NULL)
+    return record;
+  const uintptr_t address = (uintptr_t)word;
+  union ta_record ***middle = &top[address >> MIDDLE_LOG];
+  if (*middle == NULL)
+    *middle = ta_pages(MIDDLE_LEAVES * sizeof(void *));
+  (*middle)[(address >> LEAF_LOG) % MIDDLE_LEAVES] = ta_pages(LEAF_CELLS * sizeof *record);
+  return cell(word);
+}
+
+static bool is_odd(const ta_word *word) {
+  return (uintptr_t)word / sizeof *word % 2 != 0;
+}
+
+union ta_record *ta_history_find(const ta_word *block) {
+  union ta_record *record = cell(block);
+  return record != NULL && record->state != TA_UNKNOWN && record->odd == is_odd(block) ? record
+                                                                                       : NULL;
+}
+
+union ta_record *ta_history_begin(const ta_word *block, size_t words, size_t zone_words,
+                                  unsigned tag, ta_stack born) {
+  union ta_record zone = {.state = TA_ZONE, .odd = is_odd(block + words)};
+  zone.block_words = words & ((UINT64_C(1) << 40) - 1);
+  zone.zone_words = zone_words & ((1 << TA_ZONE_SIZE_BITS) - 1);
+  *make_cell(block + words) = zone;
+  union ta_record *record = make_cell(block);
+  *record = (union ta_record){.state = TA_LIVE,
+                              .odd = is_odd(block),
+                              .tag = tag & TA_TAG_MASK,
+                              .born = born & ((1 << TA_STACK_BITS) - 1)};
+  return record;
+}
+
+void ta_history_end(const ta_word *block, size_t words, enum ta_state_of_block state) {
+  union ta_record *record = make_cell(block);
+  record->state = state & 7;
+  record->died = latest_collection & ((1 << TA_COLLECTION_BITS) - 1);
+  make_cell(block + words)->state = TA_OLD_ZONE;
+}
+
+void ta_history_erase(const ta_word *block, size_t words) {
+  make_cell(block)->state = make_cell(block + words)->state = TA_UNKNOWN;
+}
+
+static const ta_word *word_of(const void *address) {
+  return (const ta_word *)((uintptr_t)address & -sizeof(ta_word));
+}
+
+/* The nearest header at or below `word` whose state is in the set `states`. */
+static const ta_word *search_down(const ta_word *word, size_t most_words, unsigned states) {
+  for (; most_words > 0 && word != NULL; most_words--, word--) {
+    if (cell(word) == NULL) {
+      const size_t skipped = (uintptr_t)word % (1 << LEAF_LOG) / sizeof *word;
+      if (skipped >= most_words || (uintptr_t)word >> LEAF_LOG == 0)
+        break;
+      word -= skipped;
+      most_words -= skipped;
+    } else if ((states >> ta_history_state(word) & 1) != 0) {
+      return word;
+    }
+  }
+  return NULL;
+}
+
+const ta_word *ta_history_live_below(const void *address, size_t most_words) {
+  return search_down(word_of(address), most_words, 1U << TA_LIVE);
+}
+
+/* The red zone that names `block` as its own, or NULL. */
+static const ta_word *zone_of(const ta_word *block, enum ta_state_of_block zone_state) {
+  for (size_t words = TA_MIN_HOLE_WORDS; words < SEARCH_WORDS; words++) {
+    const union ta_record *record = ta_history_find(block + words);
+    if (record != NULL && record->state == zone_state && record->block_words == words)
+      return block + words;
+    if (record != NULL && (record->state == TA_LIVE || record->state == TA_IN_QUARANTINE))
+      break;
+  }
+  return NULL;
+}
+
+static struct ta_story story_among(const ta_word *word, unsigned states) {
+  const ta_word *block = search_down(word, SEARCH_WORDS, states);
+  if (block == NULL)
+    return (struct ta_story){0};
+  const union ta_record *record = ta_history_find(block);
+  const ta_word *zone = zone_of(block, record->state == TA_LIVE ? TA_ZONE : TA_OLD_ZONE);
+  if (zone == NULL ? word > block + 1 : word >= zone + ta_history_find(zone)->zone_words)
+    return (struct ta_story){0};
+  struct ta_story story = {.block = block,
+                           .words = zone == NULL ? 0 : (size_t)(zone - block),
+                           .tag = record->tag,
+                           .promoted = record->promoted,
+                           .born = record->born};
+  if (record->state != TA_LIVE) {
+    story.fate = record->state == TA_MOVED ? "moved" : "freed";
+    story.collection = ta_history_collection(record->died);
+  }
+  return story;
+}
+
+struct ta_story ta_history_story(const void *address) {
+  /* Old records linger inside newer blocks, so those that are surely current go first. */
+  const struct ta_story story =
+      story_among(word_of(address), 1U << TA_LIVE | 1U << TA_IN_QUARANTINE);
+  return story.block != NULL ? story
+                             : story_among(word_of(address), 1U << TA_RELEASED | 1U << TA_MOVED);
+}
+
+void ta_history_add_collection(struct ta_collection collection) {
+  if (collections == NULL)
+    collections = ta_pages(COLLECTIONS * sizeof *collections);
+  collections[++latest_collection % COLLECTIONS] = collection;
+}
+
+uint32_t ta_history_latest(void) {
+  return latest_collection;
+}
+
+struct ta_collection ta_history_collection(uint32_t name) {
+  const uint32_t age = (latest_collection - name) % (1 << TA_COLLECTION_BITS);
+  return collections != NULL && age < COLLECTIONS ? collections[name % COLLECTIONS]
+                                                  : (struct ta_collection){0};
+}

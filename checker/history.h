@@ -1,0 +1,91 @@
+/* The history of each major block: where it was allocated, and which collection freed or moved it.
+ *
+ * The table shadows the heap with one record for each two words, so a look-up is a few loads. A
+ * block and its red zone have at least two words each, and so a record each, at their headers.
+ * Records outlive their blocks until the place is used again.
+ */
+#ifndef TREEALLOC_CHECKER_HISTORY_H
+#define TREEALLOC_CHECKER_HISTORY_H
+
+#include "alloc/block.h"
+#include "checker/stacks.h"
+
+enum ta_state_of_block {
+  TA_UNKNOWN,
+  TA_LIVE,
+  TA_IN_QUARANTINE,
+  TA_RELEASED,
+  TA_MOVED,
+  TA_ZONE,     /* the red zone of a live block */
+  TA_OLD_ZONE, /* the red zone of any other, kept because it tells that block's size */
+};
+
+enum { TA_COLLECTION_BITS = 24, TA_ZONE_SIZE_BITS = 20 };
+
+union ta_record {
+  struct {
+    uint64_t state : 3;
+    uint64_t odd : 1;      /* the header is the second of the two words */
+    uint64_t padded : 1;   /* a string whose padding was written by the runtime */
+    uint64_t suspect : 1;  /* held a dangling naked pointer when last looked at */
+    uint64_t promoted : 1; /* `born` is the stack of the minor collection that promoted it */
+    uint64_t tag : 8;
+    uint64_t born : TA_STACK_BITS;
+    uint64_t died : TA_COLLECTION_BITS;
+  };
+  struct {
+    uint64_t : 4;
+    uint64_t block_words : 40;
+    uint64_t zone_words : TA_ZONE_SIZE_BITS; /* only the low bits */
+  };
+};
+
+/* A collection, as a report tells of it. */
+struct ta_collection {
+  const char *kind;
+  uint64_t number; /* among those of its kind */
+  ta_stack stack;
+  bool forced; /* by --stress */
+};
+
+/* What is known of a block, for a report. */
+struct ta_story {
+  const ta_word *block; /* NULL if nothing is */
+  size_t words;         /* 0 if forgotten */
+  unsigned tag;
+  bool young, promoted;
+  ta_stack born;
+  const char *fate; /* "freed", "moved", or NULL while it lives */
+  struct ta_collection collection;
+};
+
+/* The record of the header at `block`, or NULL if it has none. */
+union ta_record *ta_history_find(const ta_word *block);
+
+static inline enum ta_state_of_block ta_history_state(const ta_word *block) {
+  const union ta_record *record = ta_history_find(block);
+  return record == NULL ? TA_UNKNOWN : (enum ta_state_of_block)record->state;
+}
+
+/* Records a live block and the red zone after it. */
+union ta_record *ta_history_begin(const ta_word *block, size_t words, size_t zone_words,
+                                  unsigned tag, ta_stack born);
+
+/* Records that the latest collection took a live block of `words` to `state`. */
+void ta_history_end(const ta_word *block, size_t words, enum ta_state_of_block state);
+
+/* Removes the records of a live block that is about to be recorded anew. */
+void ta_history_erase(const ta_word *block, size_t words);
+
+/* The nearest live block at or below `address`, within `most_words`, or NULL. */
+const ta_word *ta_history_live_below(const void *address, size_t most_words);
+
+/* The block that holds or last held `address`, in its fields or its red zone. Slow. */
+struct ta_story ta_history_story(const void *address);
+
+/* Notes a collection, which ta_history_latest then names. Only the latest 65,536 are remembered. */
+void ta_history_add_collection(struct ta_collection collection);
+uint32_t ta_history_latest(void);
+struct ta_collection ta_history_collection(uint32_t name);
+
+#endif

@@ -1,0 +1,110 @@
+#include "checker/memcheck.h"
+
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+#include <valgrind/memcheck.h>
+
+enum ta_memcheck_mode ta_memcheck_mode;
+
+static const char pool;
+static _Thread_local unsigned mute_depth;
+
+void ta_memcheck_start(bool logging) {
+  if (!RUNNING_ON_VALGRIND)
+    return;
+  ta_memcheck_mode = logging ? TA_MEMCHECK_LOGS : TA_MEMCHECK_REPORTS;
+  if (ta_memcheck_mode == TA_MEMCHECK_REPORTS)
+    VALGRIND_CREATE_MEMPOOL(&pool, 0, 0);
+}
+
+void ta_memcheck_forbid(const void *start, size_t bytes) {
+  if (ta_memcheck_mode != TA_MEMCHECK_OFF)
+    VALGRIND_MAKE_MEM_NOACCESS(start, bytes);
+}
+
+void ta_memcheck_define(const void *start, size_t bytes) {
+  if (ta_memcheck_mode != TA_MEMCHECK_OFF)
+    VALGRIND_MAKE_MEM_DEFINED(start, bytes);
+}
+
+void ta_memcheck_undefine(const void *start, size_t bytes) {
+  if (ta_memcheck_mode != TA_MEMCHECK_OFF)
+    VALGRIND_MAKE_MEM_UNDEFINED(start, bytes);
+}
+
+void ta_memcheck_block_born(const ta_word *block, size_t words, bool defined) {
+  const size_t field_bytes = (words - 1) * sizeof *block;
+  if (ta_memcheck_mode == TA_MEMCHECK_REPORTS)
+    VALGRIND_MEMPOOL_ALLOC(&pool, block + 1, field_bytes);
+  ta_memcheck_define(block, words * sizeof *block);
+  if (!defined)
+    ta_memcheck_undefine(block + 1, field_bytes);
+}
+
+void ta_memcheck_block_died(const ta_word *block) {
+  if (ta_memcheck_mode == TA_MEMCHECK_REPORTS)
+    VALGRIND_MEMPOOL_FREE(&pool, block + 1);
+}
+
+void ta_memcheck_mute(void) {
+  if (ta_memcheck_mode != TA_MEMCHECK_OFF && mute_depth++ == 0)
+    VALGRIND_DISABLE_ERROR_REPORTING;
+}
+
+void ta_memcheck_unmute(void) {
+  if (ta_memcheck_mode != TA_MEMCHECK_OFF && --mute_depth == 0)
+    VALGRIND_ENABLE_ERROR_REPORTING;
+}
+
+unsigned ta_memcheck_listen(void) {
+  const unsigned depth = mute_depth;
+  mute_depth = 0;
+  if (depth != 0)
+    VALGRIND_ENABLE_ERROR_REPORTING;
+  return depth;
+}
+
+void ta_memcheck_restore(unsigned depth) {
+  mute_depth = depth;
+  if (depth != 0)
+    VALGRIND_DISABLE_ERROR_REPORTING;
+}
+
+bool ta_memcheck_is_forbidden(const void *address) {
+  enum { NOT_ADDRESSABLE = 3 };
+  uint8_t bits = 0;
+  return ta_memcheck_mode != TA_MEMCHECK_OFF &&
+         VALGRIND_GET_VBITS(address, &bits, 1) == NOT_ADDRESSABLE;
+}
+
+unsigned ta_memcheck_error_count(void) {
+  return VALGRIND_COUNT_ERRORS;
+}
+
+/* Runs on the real processor, where libc's thread-local errno is not to be had. */
+static long protect_unseen(long thread, uintptr_t start, size_t bytes, long protection) {
+  (void)thread;
+  long result = SYS_mprotect;
+#if defined(__x86_64__)
+  __asm__ volatile("syscall"
+                   : "+a"(result)
+                   : "D"(start), "S"(bytes), "d"(protection)
+                   : "rcx", "r11", "memory");
+#else
+  (void)start, (void)bytes, (void)protection;
+#endif
+  return result;
+}
+
+void ta_protect(const void *start, size_t bytes, bool accessible) {
+  const int protection = accessible ? PROT_READ | PROT_WRITE : PROT_NONE;
+  if (ta_memcheck_mode == TA_MEMCHECK_OFF)
+    mprotect((void *)start, bytes, protection);
+  else
+    (void)VALGRIND_NON_SIMD_CALL3(protect_unseen, start, bytes, protection);
+}
+
+size_t ta_page_bytes(void) {
+  return (size_t)getpagesize();
+}

@@ -1,0 +1,47 @@
+/* All that we say to Valgrind. Outside it, each of these costs one predictable branch. */
+#ifndef TREEALLOC_CHECKER_MEMCHECK_H
+#define TREEALLOC_CHECKER_MEMCHECK_H
+
+#include "alloc/block.h"
+
+enum ta_memcheck_mode {
+  TA_MEMCHECK_OFF,
+  /* Plain Valgrind writes the reports, so it is told of each block as a piece of a memory pool. */
+  TA_MEMCHECK_REPORTS,
+  /* Under `treealloc check` we read its log and write the reports from our own history. */
+  TA_MEMCHECK_LOGS,
+};
+
+extern enum ta_memcheck_mode ta_memcheck_mode;
+
+void ta_memcheck_start(bool logging);
+
+void ta_memcheck_forbid(const void *start, size_t bytes);
+void ta_memcheck_define(const void *start, size_t bytes);
+void ta_memcheck_undefine(const void *start, size_t bytes);
+
+/* A major block comes into use, header and all, or goes out of use. ta_memcheck_block_died only
+ * ends the record; the caller forbids the memory, a whole run at a time. */
+void ta_memcheck_block_born(const ta_word *block, size_t words, bool defined);
+void ta_memcheck_block_died(const ta_word *block);
+
+/* Between these two, this thread may touch anything: the collector reads free headers and red
+ * zones. They nest. */
+void ta_memcheck_mute(void);
+void ta_memcheck_unmute(void);
+
+/* Lifts all muting, for a call to the program's code, and returns what restores it. */
+unsigned ta_memcheck_listen(void);
+void ta_memcheck_restore(unsigned depth);
+
+/* True only if Valgrind knows that the byte must not be accessed. */
+bool ta_memcheck_is_forbidden(const void *address);
+
+unsigned ta_memcheck_error_count(void);
+
+/* mprotect on whole pages, behind Valgrind's back: it would forget what is forbidden in them. */
+void ta_protect(const void *start, size_t bytes, bool accessible);
+
+size_t ta_page_bytes(void);
+
+#endif

@@ -1,0 +1,81 @@
+#include "checker/memcheck_log.h"
+
+#include "checker/finding.h"
+#include "checker/memcheck.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static unsigned errors_counted;
+static long offset;
+static pid_t owner; /* a forked child gets a log of its own */
+
+static bool starts_with(const char *text, const char *prefix) {
+  return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static void add_line(struct ta_memcheck_error *error, const char *line) {
+  const char *text = line + strspn(line, " ");
+  if (error->what[0] == '\0') {
+    if (!starts_with(text, "Thread "))
+      snprintf(error->what, sizeof error->what, "%s", text);
+  } else if (error->rest[0] == '\0' && (starts_with(text, "at 0x") || starts_with(text, "by 0x"))) {
+    ta_trace_add(&error->trace, strtoull(text + strlen("at "), NULL, 16));
+  } else if (*text != '\0') {
+    if (starts_with(text, "Address 0x"))
+      error->address = (const void *)strtoull(text + strlen("Address "), NULL, 16);
+    const size_t used = strlen(error->rest);
+    if (used + strlen(line) + 4 < sizeof error->rest)
+      snprintf(error->rest + used, sizeof error->rest - used, "\n %s", line);
+  }
+}
+
+/* Each line starts with "==PID== ". */
+static bool read_error(FILE *log, struct ta_memcheck_error *error) {
+  bool inside = false;
+  *error = (struct ta_memcheck_error){0};
+  for (char line[1024]; fgets(line, sizeof line, log) != NULL;) {
+    line[strcspn(line, "\n")] = '\0';
+    const char *text = strstr(line, "== ");
+    if (text == NULL)
+      continue;
+    text += strlen("== ");
+    if (inside && strcmp(text, "treealloc-end") == 0)
+      return true;
+    if (inside)
+      add_line(error, text);
+    inside |= strcmp(text, "treealloc-begin") == 0;
+  }
+  return false;
+}
+
+/* Tells `treealloc check` which errors it need not show. */
+static void note_progress(void) {
+  const int file = ta_report_open("seen", O_WRONLY | O_CREAT | O_TRUNC);
+  if (file >= 0) {
+    dprintf(file, "%ld\n", offset);
+    close(file);
+  }
+}
+
+bool ta_memcheck_next_error(struct ta_memcheck_error *error) {
+  if (ta_memcheck_mode != TA_MEMCHECK_LOGS || ta_memcheck_error_count() == errors_counted)
+    return false;
+  if (owner != getpid())
+    offset = 0;
+  owner = getpid();
+  FILE *log = fdopen(ta_report_open("valgrind", O_RDONLY), "r");
+  const bool found = log != NULL && fseek(log, offset, SEEK_SET) == 0 && read_error(log, error);
+  if (found) {
+    offset = ftell(log);
+    note_progress();
+  } else {
+    errors_counted = ta_memcheck_error_count();
+  }
+  if (log != NULL)
+    fclose(log);
+  return found;
+}

@@ -1,0 +1,20 @@
+/* Valgrind's errors, read back from the log that `treealloc check` has it write. Valgrind offers a
+ * program no other way to learn what an error was. */
+#ifndef TREEALLOC_CHECKER_MEMCHECK_LOG_H
+#define TREEALLOC_CHECKER_MEMCHECK_LOG_H
+
+#include "checker/stacks.h"
+
+#include <stdbool.h>
+
+struct ta_memcheck_error {
+  char what[160];      /* the first line */
+  char rest[800];      /* all after the first stack */
+  const void *address; /* NULL if the error names none */
+  struct ta_trace trace;
+};
+
+/* Takes the next error that has not been taken, if there is one. Cheap when there is none. */
+bool ta_memcheck_next_error(struct ta_memcheck_error *error);
+
+#endif

@@ -1,0 +1,16 @@
+/* The checker's own memory. It cannot go on without it, so these exit with a message on failure. */
+#ifndef TREEALLOC_CHECKER_MEMORY_H
+#define TREEALLOC_CHECKER_MEMORY_H
+
+#include <stddef.h>
+
+_Noreturn void ta_out_of_memory(void);
+
+/* Zeroed pages, which cost nothing until they are touched and which Valgrind need not track. */
+void *ta_pages(size_t bytes);
+void ta_pages_free(void *pages, size_t bytes);
+
+/* Returns `items` with room for one more than `count`, updating `*capacity`. */
+void *ta_make_room(void *items, size_t count, size_t *capacity, size_t item_bytes);
+
+#endif

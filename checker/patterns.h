@@ -1,0 +1,62 @@
+/* The words that the checker writes where the program must not, and the tests of them. Each is odd,
+ * so a collector that scans one takes it for an integer.
+ *
+ *   | header | fields ... | filler header | canary ... |
+ *                         '--------- red zone ---------'
+ */
+#ifndef TREEALLOC_CHECKER_PATTERNS_H
+#define TREEALLOC_CHECKER_PATTERNS_H
+
+#include "alloc/block.h"
+
+#define TA_CANARY UINT64_C(0xcafec0dedbadf00d)
+#define TA_POISON UINT64_C(0xdeadb10cdeadb10d)
+#define TA_UNSET UINT64_C(0x0badf1e1d0badf11)
+
+enum { TA_FILLER_TAG = 251 }; /* Abstract_tag */
+
+static inline void ta_fill(ta_word *start, size_t words, ta_word pattern) {
+  for (size_t i = 0; i < words; i++)
+    start[i] = pattern;
+}
+
+/* The first of `words` that is not `pattern`, or NULL. */
+static inline const ta_word *ta_first_other(const ta_word *start, size_t words, ta_word pattern) {
+  for (size_t i = 0; i < words; i++)
+    if (start[i] != pattern)
+      return start + i;
+  return NULL;
+}
+
+static inline void ta_zone_write(ta_word *zone, size_t words, enum ta_colour colour) {
+  *zone = ta_header(words, colour, TA_FILLER_TAG);
+  ta_fill(zone + 1, words - 1, TA_CANARY);
+}
+
+static inline bool ta_is_filler_of(ta_word header, size_t words) {
+  return header == ta_header(words, TA_WHITE, TA_FILLER_TAG) ||
+         header == ta_header(words, TA_BLACK, TA_FILLER_TAG);
+}
+
+/* The first overwritten word of a red zone, or NULL. Truncation makes a zone that swallows the
+ * earlier one, whose header has to stay because the marker may still step to it. */
+static inline const ta_word *ta_zone_damage(const ta_word *zone, size_t words) {
+  if (!ta_is_filler_of(*zone, words))
+    return zone;
+  for (size_t i = 1; i < words; i++)
+    if (zone[i] != TA_CANARY && !ta_is_filler_of(zone[i], words - i))
+      return zone + i;
+  return NULL;
+}
+
+/* The last word of a string if its padding is overwritten, or NULL. The padding is up to seven
+ * zero bytes and then their number. */
+static inline const ta_word *ta_padding_damage(const ta_word *block, size_t words) {
+  const uint8_t *last = (const uint8_t *)(block + words) - 1;
+  bool intact = *last < sizeof *block;
+  for (size_t i = 1; intact && i <= *last; i++)
+    intact = *(last - i) == 0;
+  return intact ? NULL : block + words - 1;
+}
+
+#endif

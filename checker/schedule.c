@@ -1,0 +1,16 @@
+#include "checker/schedule.h"
+
+#include "checker/memory.h"
+
+uint64_t ta_schedule_visit(struct ta_schedule *schedule, ta_stack place) {
+  if (schedule->visits == NULL)
+    schedule->visits = ta_pages(sizeof *schedule->visits << TA_STACK_BITS);
+  return ++schedule->visits[place];
+}
+
+bool ta_schedule_due(const struct ta_schedule *schedule, ta_stack place, uint64_t visit,
+                     double first) {
+  const uint64_t hash = ta_hash_step(ta_hash_step(ta_hash_step(1, schedule->seed), place), visit);
+  const double uniform = (double)(ta_hash_step(hash, 0) >> 11) * 0x1p-53;
+  return uniform * (double)visit < first;
+}

@@ -1,0 +1,163 @@
+#include "checker/symbols.h"
+
+#include "checker/stacks.h"
+
+#include <ctype.h>
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <link.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const struct link_map *module_of(uintptr_t pc, Dl_info *info) {
+  void *map = NULL;
+  return dladdr1((const void *)pc, info, &map, RTLD_DL_LINKMAP) != 0 ? map : NULL;
+}
+
+const void *ta_module_of(uintptr_t pc) {
+  Dl_info info;
+  return module_of(pc, &info);
+}
+
+bool ta_is_system_code(uintptr_t pc) {
+  static const char *const prefixes[] = {"libc.so", "libpthread.so", "ld-linux", "vgpreload_"};
+  const struct link_map *module = ta_module_of(pc);
+  if (module == NULL)
+    return true;
+  const char *name = basename(module->l_name);
+  for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
+    if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
+      return true;
+  return false;
+}
+
+/* camlStdlib__List__map_236 becomes Stdlib.List.map. */
+static void set_function(struct ta_symbol *symbol, const char *name) {
+  const bool ocaml = strncmp(name, "caml", 4) == 0 && isupper((unsigned char)name[4]);
+  size_t length = 0;
+  for (name += ocaml ? 4 : 0; *name != '\0' && length + 1 < sizeof symbol->function; name++) {
+    if (ocaml && name[0] == '_' && name[1] != '\0' && name[1 + strspn(name + 1, "0123456789")] == 0)
+      break;
+    const bool dot = ocaml && name[0] == '_' && name[1] == '_';
+    symbol->function[length++] = (char)(dot ? '.' : *name);
+    name += dot;
+  }
+  symbol->function[length] = '\0';
+}
+
+/* What the loader knows, which is all there is for stripped code. */
+static struct ta_symbol exported_symbol(uintptr_t pc) {
+  struct ta_symbol symbol = {.function = "??"};
+  Dl_info info;
+  const struct link_map *module = module_of(pc, &info);
+  if (module != NULL && info.dli_sname != NULL)
+    set_function(&symbol, info.dli_sname);
+  snprintf(symbol.place, sizeof symbol.place, "%s+%#" PRIxPTR,
+           module == NULL ? "" : basename(info.dli_fname),
+           module == NULL ? pc : pc - module->l_addr);
+  return symbol;
+}
+
+/* Starts addr2line on addresses of one module, and returns its output, or NULL. */
+static FILE *start_addr2line(const struct link_map *module, const uintptr_t *pcs, size_t count,
+                             pid_t *child) {
+  char path[PATH_MAX] = "";
+  if (module->l_name[0] != '\0')
+    snprintf(path, sizeof path, "%s", module->l_name);
+  else if (readlink("/proc/self/exe", path, sizeof path - 1) < 0)
+    return NULL;
+  enum { FIXED = 3 };
+  char offsets[TA_TRACE_FRAMES][24];
+  char *arguments[FIXED + TA_TRACE_FRAMES + 1] = {"addr2line", "-afise", path};
+  for (size_t i = 0; i < count; i++) {
+    snprintf(offsets[i], sizeof offsets[i], "%#" PRIxPTR, pcs[i] - module->l_addr);
+    arguments[FIXED + i] = offsets[i];
+  }
+  int ends[2];
+  if (pipe2(ends, O_CLOEXEC) != 0)
+    return NULL;
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+  const int error = posix_spawnp(child, arguments[0], &actions, NULL, arguments, environ);
+  posix_spawn_file_actions_destroy(&actions);
+  close(ends[1]);
+  if (error == 0)
+    return fdopen(ends[0], "r");
+  close(ends[0]);
+  return NULL;
+}
+
+/* Long lines are cut. At the end of the output the line is empty. */
+static void read_line(FILE *output, char *line, size_t bytes) {
+  size_t length = 0;
+  for (int byte; output != NULL && (byte = getc(output)) != EOF && byte != '\n';)
+    if (length + 1 < bytes)
+      line[length++] = (char)byte;
+  line[length] = '\0';
+}
+
+static bool ends_an_address(const char *line) {
+  return line[0] == '\0' || strncmp(line, "0x", 2) == 0;
+}
+
+/* The output for each address is a line with that address, then a function and a place for each
+ * level of inlining. */
+static void symbolise_module(const uintptr_t *pcs, size_t count, ta_symbol_visitor *visit,
+                             void *context) {
+  const struct link_map *module = ta_module_of(pcs[0]);
+  pid_t child = 0;
+  FILE *output = module == NULL ? NULL : start_addr2line(module, pcs, count, &child);
+  char line[sizeof(struct ta_symbol){0}.place];
+  read_line(output, line, sizeof line);
+  for (size_t i = 0; i < count; i++) {
+    read_line(output, line, sizeof line);
+    do {
+      struct ta_symbol symbol = exported_symbol(pcs[i]);
+      if (!ends_an_address(line)) {
+        if (line[0] != '?')
+          set_function(&symbol, line);
+        read_line(output, line, sizeof line);
+        char *remark = strstr(line, " (discriminator");
+        if (remark != NULL)
+          *remark = '\0';
+        if (strchr(line, '?') == NULL)
+          memcpy(symbol.place, line, sizeof line);
+        read_line(output, line, sizeof line);
+      }
+      symbol.inlined = !ends_an_address(line);
+      visit(&symbol, context);
+    } while (!ends_an_address(line));
+  }
+  if (output != NULL) {
+    fclose(output);
+    waitpid(child, NULL, 0);
+  }
+}
+
+void ta_symbolise(const uintptr_t *pcs, size_t count, ta_symbol_visitor *visit, void *context) {
+  while (count > 0) {
+    size_t run = 1;
+    while (run < count && run < TA_TRACE_FRAMES && ta_module_of(pcs[run]) == ta_module_of(pcs[0]))
+      run++;
+    symbolise_module(pcs, run, visit, context);
+    pcs += run;
+    count -= run;
+  }
+}
+
+static void keep(const struct ta_symbol *symbol, void *kept) {
+  *(struct ta_symbol *)kept = *symbol;
+}
+
+struct ta_symbol ta_symbol_at(uintptr_t pc) {
+  struct ta_symbol symbol = {0};
+  ta_symbolise(&pc, 1, keep, &symbol);
+  return symbol;
+}

@@ -1,0 +1,161 @@
+#include "integration/ocaml4/check/code.h"
+
+#include "checker/symbols.h"
+#include "integration/ocaml4/check/stubs/stubs.h"
+
+#include <dlfcn.h>
+#include <execinfo.h>
+#include <string.h>
+
+enum { RAW_FRAMES = 48, SITE_OCAML_FRAMES = 4, SITES = 1 << 14 };
+
+static _Thread_local uintptr_t entered_from;
+
+bool ta_is_ocaml_code(uintptr_t pc) {
+  static uintptr_t start,
+      bytes; /* of the piece that answered last; native code is never unloaded */
+  if (pc - start < bytes)
+    return true;
+  const struct code_fragment *fragment =
+      ta_is_native() && !ta_is_runtime_code(pc) ? caml_find_code_fragment_by_pc((char *)pc) : NULL;
+  if (fragment == NULL)
+    return false;
+  start = (uintptr_t)fragment->code_start;
+  bytes = (uintptr_t)fragment->code_end - start;
+  return true;
+}
+
+/* libc loads its unwinder on first use, which must not be in a signal handler. */
+void ta_code_start(void) {
+  void *frame = NULL;
+  backtrace(&frame, 1);
+}
+
+static void add_ocaml_frames(struct ta_trace *trace, size_t most) {
+  uintnat next = Caml_state->last_return_address;
+  char *stack = Caml_state->bottom_of_stack;
+  for (; ta_is_native() && stack != NULL && most > 0; most--) {
+    const frame_descr *frame = caml_next_frame_descriptor(&next, &stack);
+    if (frame == NULL)
+      return;
+    ta_trace_add(trace, frame->retaddr - 1);
+  }
+}
+
+/* The bytecode interpreter hides its own callers, and what called main is nobody's fault. */
+static bool is_outermost(uintptr_t pc) {
+  Dl_info info;
+  if ((ta_is_native() && ta_is_runtime_code(pc)) || ta_is_ocaml_code(pc) ||
+      dladdr((const void *)pc, &info) == 0 || info.dli_sname == NULL)
+    return false;
+  return strcmp(info.dli_sname, "caml_interprete") == 0 ||
+         strcmp(info.dli_sname, "__libc_start_main") == 0;
+}
+
+/* Returns false at the end of what the C stack can tell. */
+static bool add_frame(struct ta_trace *trace, uintptr_t pc) {
+  const uintptr_t inner = trace->count == 0 ? 0 : trace->pcs[trace->count - 1];
+  if (pc + 1 == (uintptr_t)ta_stub_return) {
+    /* A stub that ended in a tail call has no frame left. */
+    if (ta_stub_function() != 0 &&
+        (inner == 0 || ta_is_runtime_code(inner) || ta_is_system_code(inner)))
+      ta_trace_add(trace, ta_stub_function());
+    if (ta_lock_is_only_ours())
+      add_ocaml_frames(trace, TA_TRACE_FRAMES);
+    return false;
+  }
+  if (is_outermost(pc)) {
+    ta_trace_add(trace, pc);
+    return false;
+  }
+  /* Of the checker's frames, only the one that the program called is of interest. */
+  if (pc == inner || (ta_is_checker_code(pc) && ta_is_checker_code(inner)))
+    trace->count--;
+  ta_trace_add(trace, pc);
+  return true;
+}
+
+struct ta_trace ta_code_mend(const struct ta_trace *raw) {
+  struct ta_trace trace = {0};
+  for (size_t i = 0; i < raw->count && add_frame(&trace, raw->pcs[i]);)
+    i++;
+  return trace;
+}
+
+struct ta_trace ta_code_trace(void) {
+  void *frames[RAW_FRAMES];
+  const int count = backtrace(frames, RAW_FRAMES);
+  struct ta_trace trace = {0};
+  for (int i = 0; i < count && add_frame(&trace, (uintptr_t)frames[i] - 1);)
+    i++;
+  return trace;
+}
+
+void ta_code_entered_from(uintptr_t caller) {
+  if (!ta_is_runtime_code(caller))
+    entered_from = caller;
+}
+
+/* The C frames, then the given OCaml frames. Bytecode has none, and ends at the interpreter. */
+static ta_stack capture_site(const struct ta_trace *ocaml_frames) {
+  ta_memcheck_mute();
+  struct ta_trace trace = ta_code_trace();
+  ta_memcheck_unmute();
+  size_t c_frames = 0;
+  while (c_frames < trace.count && !ta_is_ocaml_code(trace.pcs[c_frames]))
+    c_frames++;
+  trace.count = c_frames;
+  for (size_t i = 0; i < ocaml_frames->count; i++)
+    ta_trace_add(&trace, ocaml_frames->pcs[i]);
+  return ta_stack_store(&trace);
+}
+
+/* The C frames between OCaml and here are as good as settled by their two ends and their depth. */
+ta_stack ta_code_site(uintptr_t caller) {
+  static struct site {
+    uint64_t key;
+    ta_stack stack;
+  } sites[SITES];
+  ta_code_entered_from(caller);
+  struct ta_trace ocaml_frames;
+  ocaml_frames.count = 0;
+  add_ocaml_frames(&ocaml_frames, SITE_OCAML_FRAMES);
+  const uintptr_t stub = ta_stub_function();
+  const uintptr_t depth =
+      (uintptr_t)Caml_state->bottom_of_stack - (uintptr_t)__builtin_frame_address(0);
+  uint64_t key =
+      ta_hash_step(ta_hash_step(caller, depth), stub == 0 ? 0 : stub + (entered_from << 1));
+  for (size_t i = 0; i < ocaml_frames.count; i++)
+    key = ta_hash_step(key, ocaml_frames.pcs[i]);
+  struct site *site = &sites[key % SITES];
+  if (site->key != key)
+    *site = (struct site){key, capture_site(&ocaml_frames)};
+  return site->stack;
+}
+
+uintptr_t ta_code_c_culprit(const struct ta_trace *trace) {
+  uintptr_t culprit = 0;
+  for (size_t i = 0; i < trace->count && !ta_is_ocaml_code(trace->pcs[i]); i++) {
+    const uintptr_t pc = trace->pcs[i];
+    /* Beyond the runtime's next frame, the code is no longer this call's. */
+    if (ta_is_runtime_code(pc) && culprit != 0)
+      break;
+    if (!ta_is_runtime_code(pc) && !ta_is_system_code(pc) &&
+        (culprit == 0 || ta_module_of(pc) != ta_module_of(culprit)))
+      culprit = pc;
+  }
+  return culprit;
+}
+
+uintptr_t ta_code_c_culprit_at(ta_stack stack) {
+  const struct ta_trace trace = ta_stack_trace(stack);
+  return ta_code_c_culprit(&trace);
+}
+
+uintptr_t ta_code_culprit(const struct ta_trace *trace) {
+  uintptr_t culprit = ta_code_c_culprit(trace);
+  for (size_t i = 0; culprit == 0 && i < trace->count; i++)
+    if (ta_is_ocaml_code(trace->pcs[i]))
+      culprit = trace->pcs[i];
+  return culprit;
+}

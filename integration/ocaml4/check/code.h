@@ -1,0 +1,46 @@
+/* Whose code an address is in, stacks that go on into OCaml, and which function to blame. */
+#ifndef TREEALLOC_INTEGRATION_OCAML4_CHECK_CODE_H
+#define TREEALLOC_INTEGRATION_OCAML4_CHECK_CODE_H
+
+#include "integration/ocaml4/check/check.h"
+
+/* The build gathers the runtime's code and the checker's in a section each; the linker marks both.
+ */
+extern const char __start_treealloc_runtime[], __stop_treealloc_runtime[];
+extern const char __start_treealloc_checker[], __stop_treealloc_checker[];
+
+static inline bool ta_is_checker_code(uintptr_t pc) {
+  return pc >= (uintptr_t)__start_treealloc_checker && pc < (uintptr_t)__stop_treealloc_checker;
+}
+
+static inline bool ta_is_runtime_code(uintptr_t pc) {
+  return (pc >= (uintptr_t)__start_treealloc_runtime && pc < (uintptr_t)__stop_treealloc_runtime) ||
+         ta_is_checker_code(pc);
+}
+
+bool ta_is_ocaml_code(uintptr_t pc);
+
+void ta_code_start(void);
+
+/* This thread's stack. */
+struct ta_trace ta_code_trace(void);
+
+/* Replaces the checker's return hook in a trace with the OCaml callers that it hides. */
+struct ta_trace ta_code_mend(const struct ta_trace *raw);
+
+/* This thread's stack up to a few OCaml frames, in a function that was called from `caller`. It is
+ * cached, so it is cheap enough for every allocation. */
+ta_stack ta_code_site(uintptr_t caller);
+
+/* Tells ta_code_site of a call that will reach it only through the runtime. */
+void ta_code_entered_from(uintptr_t caller);
+
+/* The program's innermost C function before any OCaml frame, or 0. Where a stub has called another
+ * library, it is the stub. */
+uintptr_t ta_code_c_culprit(const struct ta_trace *trace);
+uintptr_t ta_code_c_culprit_at(ta_stack stack);
+
+/* That, or else the innermost OCaml function, or 0. */
+uintptr_t ta_code_culprit(const struct ta_trace *trace);
+
+#endif

@@ -1,0 +1,106 @@
+/* Allocation in the major heap: each block is taken from the allocator together with its red zone.
+ */
+#include "checker/memory.h"
+#include "integration/ocaml4/check/code.h"
+#include "integration/ocaml4/check/major/major.h"
+#include "integration/ocaml4/check/stubs/stubs.h"
+
+DECLARE_REAL(caml_alloc_shr_no_track_noexc);
+
+static ta_word **unfinished;
+static size_t unfinished_count;
+
+union ta_record *ta_major_guard(ta_word *block, size_t zone_words, ta_stack born) {
+  const size_t words = ta_words(*block);
+  ta_zone_write(block + words, zone_words, TA_WHITE);
+  return ta_history_begin(block, words, zone_words, ta_tag(*block), born);
+}
+
+static void check_place(const ta_word *block, size_t words, size_t free_before,
+                        intnat heap_before) {
+  const enum ta_state_of_block state = ta_history_state(block);
+  if (state == TA_LIVE || state == TA_ZONE || state == TA_IN_QUARANTINE)
+    ta_found((struct ta_finding){.invariant = "membership", .address = block},
+             "the allocator handed out %p, which is not free", (const void *)block);
+  /* One more word may have gone, as a fragment. Best-fit may unlist a longer remnant. */
+  const size_t expected = free_before + (size_t)(Caml_state->stat_heap_wsz - heap_before) - words;
+  if (caml_fl_cur_wsz > expected || (treealloc_tree() != NULL && caml_fl_cur_wsz + 1 < expected))
+    ta_found((struct ta_finding){.invariant = "free-total", .address = block},
+             "after an allocation the runtime counts %zu free words, not %zu", caml_fl_cur_wsz,
+             expected);
+}
+
+ta_word *ta_major_allocate(size_t words, unsigned tag, size_t zone_words, ta_stack born) {
+  const size_t free_before = caml_fl_cur_wsz;
+  const intnat heap_before = Caml_state->stat_heap_wsz;
+  const value whole = REAL(caml_alloc_shr_no_track_noexc)(Wosize_whsize(words + zone_words), tag);
+  if (whole == 0)
+    return NULL;
+  ta_word *block = Hp_val(whole);
+  check_place(block, words + zone_words, free_before, heap_before);
+  caml_allocated_words -= zone_words;
+  *block = ta_header(words, ta_colour(*block), tag);
+  ta_major_guard(block, zone_words, born);
+  return block;
+}
+
+value caml_alloc_shr_for_minor_gc(mlsize_t wosize, tag_t tag, header_t young_header) {
+  (void)young_header;
+  const size_t words = Whsize_wosize(wosize);
+  ta_word *block = ta_major_allocate(words, tag, TA_PROMOTED_ZONE_WORDS, ta_check.collection_at);
+  if (block == NULL)
+    caml_fatal_error("out of memory");
+  ta_history_find(block)->promoted = true;
+  /* The copy brings with it what was defined. */
+  ta_memcheck_block_born(block, words, true);
+  return Val_hp(block);
+}
+
+static value allocate_directly(mlsize_t wosize, tag_t tag, uintptr_t caller) {
+  static size_t capacity;
+  if (wosize == 0)
+    return Atom(tag);
+  if (wosize > Max_wosize - TA_C_ZONE_WORDS)
+    return 0;
+  const bool from_stub = ta_calls_enter_runtime("caml_alloc_shr", caller);
+  const ta_stack born = ta_code_site(caller);
+  ta_memcheck_mute();
+  ta_word *block = ta_major_allocate(Whsize_wosize(wosize), tag, TA_C_ZONE_WORDS, born);
+  if (block != NULL && from_stub && tag < No_scan_tag) {
+    ta_fill(block + 1, wosize, TA_UNSET);
+    unfinished = ta_make_room(unfinished, unfinished_count, &capacity, sizeof *unfinished);
+    unfinished[unfinished_count++] = block;
+  }
+  ta_memcheck_unmute();
+  if (block == NULL)
+    return 0;
+  const bool defined = tag >= No_scan_tag && ta_check.options.undefined_bytes == 0;
+  ta_memcheck_block_born(block, Whsize_wosize(wosize), defined);
+  return Val_hp(block);
+}
+
+value caml_alloc_shr_no_track_noexc(mlsize_t wosize, tag_t tag) {
+  return allocate_directly(wosize, tag, TA_CALLER());
+}
+
+static value track(value block) {
+  if (block == 0)
+    caml_raise_out_of_memory();
+  caml_memprof_track_alloc_shr(block);
+  return block;
+}
+
+value caml_alloc_shr(mlsize_t wosize, tag_t tag) {
+  return track(allocate_directly(wosize, tag, TA_CALLER()));
+}
+
+value caml_alloc_shr_with_profinfo(mlsize_t wosize, tag_t tag, intnat profinfo) {
+  (void)profinfo;
+  return track(allocate_directly(wosize, tag, TA_CALLER()));
+}
+
+void ta_major_check_unfinished(void) {
+  for (size_t i = 0; i < unfinished_count; i++)
+    ta_check_filled(unfinished[i], ta_history_find(unfinished[i])->born);
+  unfinished_count = 0;
+}

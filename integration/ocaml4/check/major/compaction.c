@@ -1,0 +1,132 @@
+/* Compaction under the checker.
+ *
+ * The compactor slides blocks down, so a stale address would usually land in some other live block.
+ * We put a fresh chunk at the head of its list instead: everything moves there, and the old chunks
+ * stay protected for a while.
+ *
+ * It might also part a block from its red zone, and it does not say where blocks went. So while it
+ * runs each block is made to include its zone, whose last two words carry the record as integers.
+ */
+#include "integration/ocaml4/check/major/major.h"
+
+#include <string.h>
+
+DECLARE_REAL(caml_fl_reset_and_switch_policy);
+TA_SHARED void treealloc_check_drop_chunk(char *chunk);
+TA_SHARED void treealloc_check_after_compaction(void);
+
+enum { MOST_LEFT = 256, MOST_LEFT_BYTES = 64 << 20 };
+
+/* In the top bits of the word that carries a block's size, which no real size reaches. */
+static const ta_word folded_mark = UINT64_C(0xf01ded) << 40;
+static const ta_word size_mask = (UINT64_C(1) << 40) - 1;
+
+static struct left_chunk {
+  char *chunk;
+  uintptr_t start; /* of the page that `chunk` is in */
+  size_t bytes;
+  intnat compaction;
+} left[MOST_LEFT];
+static size_t left_count, left_bytes, live_words;
+
+bool ta_compaction_left(const void *address) {
+  for (size_t i = 0; i < left_count; i++)
+    if ((uintptr_t)address - left[i].start < left[i].bytes)
+      return true;
+  return false;
+}
+
+static void free_oldest(void) {
+  ta_protect((void *)left[0].start, left[0].bytes, true);
+  ta_memcheck_define(left[0].chunk, Chunk_size(left[0].chunk));
+  treealloc_free_chunk(left[0].chunk);
+  left_bytes -= left[0].bytes;
+  memmove(left, left + 1, --left_count * sizeof *left);
+}
+
+void treealloc_check_drop_chunk(char *chunk) {
+  if (chunk == caml_heap_start)
+    return;
+  ta_chunk_unlink(ta_chunk_link_to(chunk));
+  treealloc_forget_chunk(chunk);
+  while (left_count == MOST_LEFT || (left_count > 0 && left_bytes > MOST_LEFT_BYTES &&
+                                     left[0].compaction != Caml_state->stat_compactions))
+    free_oldest();
+  const uintptr_t start = (uintptr_t)chunk & -ta_page_bytes();
+  const size_t bytes = ((uintptr_t)chunk + Chunk_size(chunk) - start) & -ta_page_bytes();
+  left[left_count++] = (struct left_chunk){chunk, start, bytes, Caml_state->stat_compactions};
+  left_bytes += bytes;
+  ta_memcheck_forbid(chunk, Chunk_size(chunk));
+  ta_protect((void *)start, bytes, false);
+}
+
+static void fold(ta_word *block) {
+  const enum ta_state_of_block state = ta_history_state(block);
+  if (state == TA_IN_QUARANTINE) {
+    ta_quarantine_leave(block);
+    *block = ta_hole_header(ta_words(*block));
+  } else if (state == TA_LIVE) {
+    const size_t words = ta_words(*block);
+    const size_t whole_words = words + ta_major_check_block(block, 0);
+    ta_word record = 0;
+    memcpy(&record, ta_history_find(block), sizeof record);
+    block[whole_words - 2] = record << 1 | 1;
+    block[whole_words - 1] = folded_mark | words << 1 | 1;
+    *block = ta_header(whole_words, TA_WHITE, ta_tag(*block));
+    ta_history_end(block, words, TA_MOVED);
+    ta_memcheck_block_died(block);
+  }
+  live_words += ta_colour(*block) == TA_BLUE ? 0 : ta_words(*block);
+}
+
+static void unfold(ta_word *block) {
+  const size_t whole_words = ta_words(*block);
+  if (ta_colour(*block) != TA_WHITE || whole_words < TA_MIN_HOLE_WORDS)
+    return;
+  const ta_word size = block[whole_words - 1];
+  const size_t words = (size & size_mask) >> 1;
+  if ((size & ~size_mask) != folded_mark || words + TA_PROMOTED_ZONE_WORDS > whole_words) {
+    ta_memcheck_define(block, Bsize_wsize(whole_words));
+    return;
+  }
+  const ta_word bits = block[whole_words - 2] >> 1;
+  union ta_record before;
+  memcpy(&before, &bits, sizeof before);
+  *block = ta_header(words, TA_WHITE, ta_tag(*block));
+  union ta_record *record = ta_major_guard(block, whole_words - words, before.born);
+  record->padded = before.padded;
+  record->suspect = before.suspect;
+  record->promoted = before.promoted;
+  ta_memcheck_block_born(block, words, true);
+  ta_memcheck_forbid(block + words, Bsize_wsize(whole_words - words));
+}
+
+/* It has to have as much free space as the compactor wants to keep, or that would keep an old chunk
+ * too. If there is no memory for it, the compactor slides as usual. */
+static void add_destination(void) {
+  const double wanted_words = (double)caml_percent_free * (double)(live_words / 100 + 1);
+  if (wanted_words > (double)Max_wosize / 2)
+    return;
+  const size_t words = live_words + (size_t)wanted_words + Heap_chunk_min;
+  char *chunk = treealloc_new_chunk(Bsize_wsize(words));
+  if (chunk == NULL)
+    return;
+  *(ta_word *)chunk = ta_hole_header(ta_chunk_words(chunk));
+  ta_chunk_link(&caml_heap_start, chunk);
+}
+
+void caml_fl_reset_and_switch_policy(intnat policy) {
+  REAL(caml_fl_reset_and_switch_policy)(policy);
+  ta_sweep_interpose();
+  ta_collection_note("compaction", (uint64_t)Caml_state->stat_compactions + 1);
+  live_words = 0;
+  ta_major_walk(fold);
+  add_destination();
+}
+
+void treealloc_check_after_compaction(void) {
+  caml_shrink_mark_stack();
+  ta_major_walk(unfold);
+  ta_access_trap();
+  ta_full_check(false);
+}

@@ -1,0 +1,135 @@
+/* The full check: the checker's own guards, then the heap's invariants. It runs at the start of
+ * each sweep, after each compaction, at exit, and as often as check_every asks. */
+#include "checker/invariants/invariants.h"
+#include "checker/memory.h"
+#include "integration/ocaml4/check/code.h"
+#include "integration/ocaml4/check/major/major.h"
+#include "integration/ocaml4/check/stubs/stubs.h"
+
+#include <stdio.h>
+
+static bool marking_is_done;
+
+static bool is_naked(ta_word word) {
+  return Is_block(word) && word >= Page_size && caml_page_table_lookup((void *)word) == 0 &&
+         caml_find_code_fragment_by_pc((char *)word) == NULL;
+}
+
+/* A block that marking reached may have been dropped since, and its C memory rightly freed. So a
+ * dangling pointer counts only if its block is reached in a second cycle. */
+static void check_naked_pointers(const ta_word *block) {
+  union ta_record *record = ta_history_find(block);
+  const bool was_suspect = record->suspect;
+  record->suspect = false;
+  for (size_t i = ta_first_value_word(block); i < ta_words(*block); i++) {
+    if (!is_naked(block[i]))
+      continue;
+    const bool dangles = ta_memcheck_is_forbidden((const void *)block[i]);
+    record->suspect |= dangles;
+    if ((dangles && was_suspect) || ta_check.options.naked_pointers != 0)
+      ta_found(
+          (struct ta_finding){.fault = TA_NAKED_POINTER,
+                              .address = block + i,
+                              .culprit = record->promoted ? 0 : ta_code_c_culprit_at(record->born),
+                              .inferred = true},
+          "field %zu holds %p%s", i - 1, (const void *)block[i],
+          dangles ? ", which has been freed: the heap may grow into that place" : "");
+  }
+}
+
+static void check_guards(ta_word *block) {
+  const enum ta_state_of_block state = ta_history_state(block);
+  if (state == TA_IN_QUARANTINE)
+    ta_quarantine_check(block);
+  if (state != TA_LIVE)
+    return;
+  const union ta_record *zone = ta_history_find(block + ta_words(*block));
+  if (zone != NULL && zone->state == TA_ZONE && zone->block_words == ta_words(*block))
+    ta_major_check_block(block, 0);
+  if (!ta_major_is_scanned(block) || (marking_is_done && ta_colour(*block) != TA_BLACK))
+    return;
+  ta_barrier_check_block(block, 0);
+  if (marking_is_done &&
+      (ta_memcheck_mode != TA_MEMCHECK_OFF || ta_check.options.naked_pointers != 0))
+    check_naked_pointers(block);
+}
+
+static enum ta_role role_of(const ta_word *block) {
+  const enum ta_state_of_block state = ta_history_state(block);
+  if (state == TA_IN_QUARANTINE)
+    return TA_QUARANTINED;
+  return state == TA_ZONE ? TA_RED_ZONE : TA_ORDINARY;
+}
+
+struct description {
+  char text[120];
+};
+
+static struct description describe(const ta_word *block) {
+  static const char *const colours[] = {"white", "grey", "blue", "black"};
+  static const char *const roles[] = {
+      [TA_ORDINARY] = "", [TA_QUARANTINED] = ", in quarantine", [TA_RED_ZONE] = ", a red zone"};
+  struct description description = {"none"};
+  if (block != NULL)
+    snprintf(description.text, sizeof description.text, "%p, %s, %zu fields, tag %u%s",
+             (const void *)block, colours[ta_colour(*block) >> 8], ta_words(*block) - 1,
+             ta_tag(*block), roles[role_of(block)]);
+  return description;
+}
+
+static void report(const struct ta_violation *violation) {
+  struct ta_finding finding = {.invariant = ta_invariant_name(violation->invariant),
+                               .address = violation->block == NULL ? NULL : violation->address};
+  const ta_word *unmarked = violation->invariant == TA_DANGLING_FIELD
+                                ? ta_major_block_of_value(*(const ta_word *)violation->address)
+                                : NULL;
+  if (unmarked != NULL) {
+    finding.fault = TA_MISSING_BARRIER;
+    finding.culprit = ta_barrier_who_dropped(unmarked);
+    finding.inferred = true;
+  }
+  ta_found(finding,
+           "%s%s\n  address: %p\n  in the block at: %s\n  previous neighbour: %s\n"
+           "  next neighbour: %s",
+           unmarked != NULL ? "marking has missed a live block: " : "", violation->detail,
+           violation->address, describe(violation->block).text, describe(violation->previous).text,
+           describe(violation->next).text);
+}
+
+static void check_invariants(void) {
+  static struct ta_chunk *chunks;
+  static size_t capacity;
+  size_t count = 0;
+  for (const char *chunk = caml_heap_start; chunk != NULL; chunk = Chunk_next(chunk)) {
+    chunks = ta_make_room(chunks, count, &capacity, sizeof *chunks);
+    chunks[count++] = (struct ta_chunk){(const ta_word *)chunk, ta_chunk_words(chunk)};
+  }
+  const struct ta_heap_view view = {
+      .chunks = chunks,
+      .chunk_count = count,
+      .phase = marking_is_done ? TA_SWEEPING : (enum ta_phase)caml_gc_phase,
+      .cursor = (const ta_word *)(marking_is_done ? caml_heap_start : caml_gc_sweep_hp),
+      .free_words = caml_fl_cur_wsz,
+      .white_remnants = treealloc_tree() == NULL && !marking_is_done,
+      .tree = treealloc_tree(),
+      .quarantine_words = ta_quarantine_words(),
+      .role = role_of};
+  struct ta_violation violation;
+  const enum ta_verdict verdict = ta_check_heap(&view, &violation);
+  if (verdict == TA_NO_MEMORY)
+    ta_out_of_memory();
+  if (verdict == TA_VIOLATED)
+    report(&violation);
+}
+
+void ta_full_check(bool sweep_start) {
+  if (!ta_major_chunks_are_sound()) {
+    ta_found((struct ta_finding){.invariant = "tiling"},
+             "the list of chunks does not add up to the heap's %ld words in %ld chunks",
+             Caml_state->stat_heap_wsz, Caml_state->stat_heap_chunks);
+    return;
+  }
+  marking_is_done = sweep_start;
+  ta_major_walk(check_guards);
+  check_invariants();
+}

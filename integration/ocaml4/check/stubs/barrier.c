@@ -1,0 +1,234 @@
+/* A plain store cannot be trapped, so it is found by what it leaves, as early as we can afford:
+ *
+ * - as a stub returns, in the old blocks that it was given or returns: a young pointer that is not
+ *   in the remembered set, or a pointer to an old block replaced without the marker being told;
+ * - before a minor collection, and under --stress as a stub returns, the first of these anywhere;
+ * - when marking ends, a marked block that points to an unmarked one (major/full_check.c).
+ */
+#include "checker/memory.h"
+#include "integration/ocaml4/check/code.h"
+#include "integration/ocaml4/check/major/major.h"
+#include "integration/ocaml4/check/stubs/stubs.h"
+#include "integration/ocaml4/check/young/young.h"
+
+enum {
+  COPIED_WORDS = 4096,
+  SCANNED_WORDS = 1 << 16,
+  RECENT_CALLS = 1024,
+  RECENT_DROPS = 1024,
+  /* Whole scans are paid for by allocation, word for word, after this much credit. */
+  FIRST_CREDIT_WORDS = 1 << 24,
+};
+
+/* The arguments of one call as they were, kept up to date with the stores that we see. */
+static struct {
+  uint64_t call;
+  size_t count;
+  struct copy {
+    const ta_word *block;
+    size_t words;
+    ta_word was[COPIED_WORDS];
+  } copies[TA_ARGUMENT_REGISTERS];
+} watch;
+
+static struct ta_stub_call recent_calls[RECENT_CALLS];
+static uint64_t recent_call_count;
+
+static struct drop {
+  const ta_word *block;
+  uintptr_t function;
+} drops[RECENT_DROPS];
+static uint64_t drop_count;
+
+static size_t credit_words = FIRST_CREDIT_WORDS;
+
+/* The runtime's remembered set is a list, so we keep a hash set of it, brought up to date lazily.
+ */
+static struct {
+  const value **slots;
+  size_t capacity, entries;
+} remembered;
+
+static const value **slot_of(const value *field) {
+  size_t slot = ta_hash_step(0, (uintptr_t)field) & (remembered.capacity - 1);
+  while (remembered.slots[slot] != NULL && remembered.slots[slot] != field)
+    slot = (slot + 1) & (remembered.capacity - 1);
+  return &remembered.slots[slot];
+}
+
+static void forget_remembered(void) {
+  ta_pages_free(remembered.slots, remembered.capacity * sizeof(void *));
+  remembered.slots = NULL;
+  remembered.capacity = remembered.entries = 0;
+}
+
+static bool is_remembered(const ta_word *field) {
+  const struct caml_ref_table *table = Caml_state->ref_table;
+  const size_t entries = (size_t)(table->ptr - table->base);
+  if (2 * entries >= remembered.capacity) {
+    forget_remembered();
+    for (remembered.capacity = 512; remembered.capacity < 4 * entries;)
+      remembered.capacity *= 2;
+    remembered.slots = ta_pages(remembered.capacity * sizeof(void *));
+  }
+  for (; remembered.entries < entries; remembered.entries++)
+    *slot_of(table->base[remembered.entries]) = table->base[remembered.entries];
+  return *slot_of((const value *)field) != NULL;
+}
+
+static bool was_given(const struct ta_stub_call *call, ta_word word) {
+  for (size_t i = 0; i < TA_ARGUMENT_REGISTERS; i++)
+    if (call->arguments[i] == word)
+      return true;
+  return false;
+}
+
+/* The latest stub that was given both values, or else the function that made the young one, or else
+ * the latest stub that was given either. */
+static uintptr_t who_stored(ta_word holder, ta_word young) {
+  uintptr_t either = 0;
+  for (uint64_t age = 1; age <= recent_call_count && age <= RECENT_CALLS; age++) {
+    const struct ta_stub_call *call = &recent_calls[(recent_call_count - age) % RECENT_CALLS];
+    if (was_given(call, holder) && was_given(call, young))
+      return call->function;
+    if (either == 0 && (was_given(call, young) || (!call->watched && was_given(call, holder))))
+      either = call->function;
+  }
+  const uintptr_t maker = ta_code_c_culprit_at(ta_story_of((const void *)young).born);
+  return maker != 0 ? maker : either;
+}
+
+static void check_fields(ta_word *block, size_t end_word, uintptr_t suspect) {
+  for (size_t i = ta_first_value_word(block); i < end_word; i++) {
+    const ta_word word = block[i];
+    if (Is_long(word) || !ta_area_holds((const void *)word))
+      continue;
+    const bool spent = ta_area_is_spent((const void *)word);
+    if (!spent && is_remembered(block + i))
+      continue;
+    ta_found((struct ta_finding){.fault = TA_MISSING_BARRIER,
+                                 .address = block + i,
+                                 .culprit = suspect != 0 ? suspect
+                                                         : who_stored((ta_word)Val_hp(block), word),
+                                 .inferred = suspect == 0},
+             "field %zu of an old block holds the young value %p, %s", i - 1, (const void *)word,
+             spent ? "which a minor collection has since moved or freed"
+                   : "but the minor collector does not know of it");
+    if (!spent)
+      add_to_ref_table(Caml_state->ref_table, (value *)block + i);
+  }
+}
+
+void ta_barrier_check_block(ta_word *block, uintptr_t suspect) {
+  check_fields(block, ta_words(*block), suspect);
+}
+
+static uintptr_t scan_suspect;
+
+static void scan_block(ta_word *block) {
+  if (ta_major_is_scanned(block))
+    ta_barrier_check_block(block, scan_suspect);
+}
+
+/* Says whether there was credit for it. */
+static bool scan_heap(uintptr_t suspect) {
+  const size_t cost_words = (size_t)Caml_state->stat_heap_wsz - caml_fl_cur_wsz;
+  if (credit_words < cost_words || !ta_major_chunks_are_sound())
+    return false;
+  credit_words -= cost_words;
+  scan_suspect = suspect;
+  ta_major_walk(scan_block);
+  return true;
+}
+
+void ta_barrier_before_minor(void) {
+  credit_words += (size_t)(Caml_state->young_end - Caml_state->young_ptr);
+  scan_heap(0);
+}
+
+void ta_barrier_after_minor(void) {
+  forget_remembered();
+}
+
+void ta_barrier_stub_starts(const struct ta_stub_call *call) {
+  recent_calls[recent_call_count++ % RECENT_CALLS] = *call;
+  watch.call = call->number;
+  watch.count = 0;
+  for (size_t i = 0; call->watched && i < TA_ARGUMENT_REGISTERS; i++) {
+    const ta_word *block = ta_major_block_of_value(call->arguments[i]);
+    if (block == NULL || !ta_major_is_scanned(block))
+      continue;
+    struct copy *copy = &watch.copies[watch.count++];
+    copy->block = block;
+    copy->words = ta_words(*block) < COPIED_WORDS ? ta_words(*block) : COPIED_WORDS;
+    memcpy(copy->was, block, Bsize_wsize(copy->words));
+  }
+}
+
+void ta_barrier_saw_store(const ta_word *field, ta_word word) {
+  for (size_t i = 0; i < watch.count; i++) {
+    struct copy *copy = &watch.copies[i];
+    if (field > copy->block && field < copy->block + copy->words)
+      copy->was[field - copy->block] = word;
+  }
+}
+
+/* Clearing a field with a plain store is common, and harms only if the value lives on elsewhere. So
+ * that is only noted, for the day when marking does miss the block. */
+static void compare(const struct copy *copy, uintptr_t function) {
+  for (size_t i = ta_first_value_word(copy->block); i < copy->words && i < ta_words(*copy->block);
+       i++) {
+    const ta_word *dropped =
+        copy->block[i] == copy->was[i] ? NULL : ta_major_block_of_value(copy->was[i]);
+    if (dropped == NULL)
+      continue;
+    drops[drop_count++ % RECENT_DROPS] = (struct drop){dropped, function};
+    if (Is_block(copy->block[i]))
+      ta_found((struct ta_finding){.fault = TA_MISSING_BARRIER,
+                                   .address = copy->block + i,
+                                   .culprit = function},
+               "field %zu of an old block held %p, and marking could now miss that value", i - 1,
+               (const void *)copy->was[i]);
+  }
+}
+
+void ta_barrier_settle(void) {
+  const size_t count = watch.count;
+  watch.count = 0;
+  const struct ta_stub_call *call = count == 0 ? NULL : ta_stub_current();
+  if (call == NULL || call->number != watch.call)
+    return;
+  ta_memcheck_mute();
+  for (size_t i = 0; i < count; i++)
+    compare(&watch.copies[i], call->function);
+  ta_memcheck_unmute();
+}
+
+static void check_value(ta_word word, uintptr_t suspect) {
+  ta_word *block = ta_major_block_of_value(word);
+  if (block != NULL && ta_major_is_scanned(block) && ta_words(*block) <= SCANNED_WORDS)
+    ta_barrier_check_block(block, suspect);
+}
+
+void ta_barrier_stub_returns(const struct ta_stub_call *call, ta_word result) {
+  if (call->watched) {
+    check_value(result, call->function);
+    for (size_t i = 0; i < TA_ARGUMENT_REGISTERS; i++)
+      check_value(call->arguments[i], call->function);
+    /* What a whole scan finds is this call's doing only if the last call was scanned too. */
+    static uint64_t last_scanned;
+    if (ta_check.options.stress != 0 &&
+        scan_heap(last_scanned + 1 >= call->number ? call->function : 0))
+      last_scanned = recent_call_count;
+  }
+  ta_barrier_settle();
+}
+
+uintptr_t ta_barrier_who_dropped(const ta_word *block) {
+  for (uint64_t age = 1; age <= drop_count && age <= RECENT_DROPS; age++)
+    if (drops[(drop_count - age) % RECENT_DROPS].block == block)
+      return drops[(drop_count - age) % RECENT_DROPS].function;
+  if (drop_count != 0)
+    return drops[(drop_count - 1) % RECENT_DROPS].function;
+  return recent_call_count == 0 ? 0 : recent_calls[(recent_call_count - 1) % RECENT_CALLS].function;
+}
