@@ -42,6 +42,20 @@ fuzz() { "$BATS_TEST_DIRNAME/run" "$1" "$work" "$work" "${@:2}"; }
   [ "$status" = 134 ]
 }
 
+@test "the exit status of a finding counts as a crash" {
+  TOY=finding run fuzz 30 toy
+  [ "$status" = 1 ]
+  [[ $output == *"toy: an input crashes"* ]]
+}
+
+@test "another build of a harness shares its corpus" {
+  add_harness toy-debug
+  rm -r "${work:?}/toy-debug"
+  run fuzz 1 toy-debug
+  [ "$status" = 0 ]
+  [[ $output == *"toy-debug: no crash or hang"* ]]
+}
+
 @test "a hang fails" {
   TOY=hang run fuzz 2 toy
   [ "$status" = 1 ]

@@ -1,5 +1,5 @@
-/* A harness for testing the runner. TOY says what it does on any input but "seed": crash or hang.
- * TOY_SEED_CRASHES makes it crash on that one too. */
+/* A harness for testing the runner. TOY says what it does on any input but "seed": crash, hang or
+ * finding. TOY_SEED_CRASHES makes it crash on that one too. */
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,5 +19,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *input, size_t bytes) {
     return 0;
   if (strcmp(fault, "hang") == 0)
     pause();
+  if (strcmp(fault, "finding") == 0)
+    _exit(99);
   abort();
 }

@@ -1,0 +1,40 @@
+(* Gc.finalise and Gc.finalise_last. A finaliser can run in the middle of a step, when the shadow is
+   behind, so it only leaves a note. *)
+open Shadow
+
+type t = { block : block; mutable has_run : bool }
+
+let all = ref []
+let notes : (t * Obj.t option) Queue.t = Queue.create ()
+
+let attach ~last v =
+  match Value.as_key v with
+  | Some { real; shadow = Block block } ->
+      let t = { block; has_run = false } in
+      all := t :: !all;
+      if last then Gc.finalise_last (fun () -> Queue.add (t, None) notes) real
+      else Gc.finalise (fun real -> Queue.add (t, Some real) notes) real
+  | _ -> ()
+
+let check_note (t, argument) =
+  Host.show "  a finaliser of %s ran" (describe (Block t.block));
+  if t.has_run then Verify.wrong t.block "was finalised twice";
+  if not t.block.lapsed then Verify.wrong t.block "was finalised while reachable";
+  t.has_run <- true;
+  Option.iter (fun real -> Verify.values Strong [ Value.make t.block real ]) argument
+
+(* Checks those that have run since the last call, and tells whether there were any. *)
+let check_recent () =
+  let any = not (Queue.is_empty notes) in
+  while not (Queue.is_empty notes) do
+    check_note (Queue.take notes)
+  done;
+  any
+
+(* After everything unreachable has been collected. *)
+let check_none_missed () =
+  List.iter
+    (fun t ->
+      if not (t.has_run || is_reachable t.block) then
+        Verify.wrong t.block "is dead, and was not finalised")
+    !all

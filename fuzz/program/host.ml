@@ -1,0 +1,12 @@
+(* The input, the output, and what the standard library does not offer. *)
+external input : unit -> string = "host_input"
+external show_line : string -> unit = "host_show"
+external fail : string -> 'a = "host_fail"
+external between_cycles : unit -> bool = "host_between_cycles"
+
+(* Like Obj.new_block for a scanned tag, but in the major heap whatever the size. *)
+external major_block : int -> int -> Obj.t = "host_major_block"
+
+(* The line is built even if nobody sees it, so that --steps does not move the collections. *)
+let show format = Printf.ksprintf show_line format
+let fault format = Printf.ksprintf fail format
