@@ -32,8 +32,11 @@ extern uintnat caml_percent_free;
 extern value caml_fl_merge;
 void caml_shrink_heap(char *chunk);
 
-/* Only the native runtime has the first, and only the bytecode runtime the second. */
+/* Only the native runtime has the first two, and only the bytecode runtime the third. */
 #pragma weak caml_next_frame_descriptor
+extern const struct ta_segment {
+  const char *begin, *end;
+} caml_data_segments[] __attribute__((weak));
 extern struct ext_table caml_prim_table __attribute__((weak));
 #pragma GCC visibility pop
 

@@ -7,7 +7,6 @@
 #include "integration/ocaml4/check/young/young.h"
 
 #include <errno.h>
-#include <execinfo.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -99,17 +98,6 @@ static void report_trap(void) {
   ta_protect((void *)((uintptr_t)trap.address & -ta_page_bytes()), ta_page_bytes(), true);
 }
 
-static void capture_trap(uintptr_t pc) {
-  static void *frames[2 * TA_TRACE_FRAMES];
-  const int count = backtrace(frames, 2 * TA_TRACE_FRAMES);
-  int i = 0;
-  while (i < count && (uintptr_t)frames[i] != pc)
-    i++;
-  trap.trace = (struct ta_trace){.count = 1, .pcs = {pc}};
-  for (i++; i < count; i++)
-    ta_trace_add(&trap.trace, (uintptr_t)frames[i] - 1);
-}
-
 static void on_fault(int number, siginfo_t *info, void *context) {
   const bool ours = info->si_code > 0 && is_protected(info->si_addr);
   if (ours || ta_memcheck_mode == TA_MEMCHECK_LOGS) {
@@ -119,7 +107,7 @@ static void on_fault(int number, siginfo_t *info, void *context) {
     trap.address = ours ? info->si_addr : NULL;
     trap.access = ta_context_access(context);
     if (ours)
-      capture_trap(ta_context_pc(context));
+      ta_code_unwind(&trap.trace, ta_context_pc(context));
     getcontext(&trap.reporter);
     trap.reporter.uc_stack = (stack_t){.ss_sp = trap.stack, .ss_size = sizeof trap.stack};
     trap.reporter.uc_link = &trap.handler;

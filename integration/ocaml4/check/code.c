@@ -4,10 +4,10 @@
 #include "integration/ocaml4/check/stubs/stubs.h"
 
 #include <dlfcn.h>
-#include <execinfo.h>
 #include <string.h>
+#include <unwind.h>
 
-enum { RAW_FRAMES = 48, SITE_OCAML_FRAMES = 4, SITES = 1 << 14 };
+enum { SITE_OCAML_FRAMES = 4, SITES = 1 << 14 };
 
 static _Thread_local uintptr_t entered_from;
 
@@ -25,10 +25,50 @@ bool ta_is_ocaml_code(uintptr_t pc) {
   return true;
 }
 
-/* libc loads its unwinder on first use, which must not be in a signal handler. */
+/* The unwinder that libc's backtrace loads. That function cannot be told where to stop, and the
+ * unwind tables of OCaml code are not all good enough to follow safely. */
+static __typeof__(_Unwind_Backtrace) *unwind;
+static __typeof__(_Unwind_GetIPInfo) *frame_pc;
+
 void ta_code_start(void) {
-  void *frame = NULL;
-  backtrace(&frame, 1);
+  void *library = dlopen("libgcc_s.so.1", RTLD_NOW);
+  if (library != NULL) {
+    unwind = (__typeof__(unwind))dlsym(library, "_Unwind_Backtrace");
+    frame_pc = (__typeof__(frame_pc))dlsym(library, "_Unwind_GetIPInfo");
+  }
+}
+
+/* The runtime registers its assembly glue as OCaml code too. */
+static bool is_ocaml_or_glue(uintptr_t pc) {
+  return ta_is_native() && caml_find_code_fragment_by_pc((char *)pc) != NULL;
+}
+
+struct unwinding {
+  struct ta_trace *trace;
+  uintptr_t from;
+};
+
+static _Unwind_Reason_Code note_frame(struct _Unwind_Context *frame, void *argument) {
+  struct unwinding *unwinding = argument;
+  int interrupted = 0;
+  uintptr_t pc = frame_pc(frame, &interrupted);
+  if (pc == 0)
+    return _URC_END_OF_STACK;
+  if (unwinding->from != 0 && pc != unwinding->from)
+    return _URC_NO_REASON;
+  pc -= unwinding->from == 0 && !interrupted;
+  unwinding->from = 0;
+  ta_trace_add(unwinding->trace, pc);
+  const bool last = unwinding->trace->count == TA_TRACE_FRAMES || is_ocaml_or_glue(pc);
+  return last ? _URC_END_OF_STACK : _URC_NO_REASON;
+}
+
+void ta_code_unwind(struct ta_trace *trace, uintptr_t from) {
+  trace->count = 0;
+  if (unwind != NULL && frame_pc != NULL)
+    unwind(note_frame, &(struct unwinding){trace, from});
+  if (trace->count == 0 && from != 0)
+    ta_trace_add(trace, from);
 }
 
 static void add_ocaml_frames(struct ta_trace *trace, size_t most) {
@@ -52,6 +92,18 @@ static bool is_outermost(uintptr_t pc) {
          strcmp(info.dli_sname, "__libc_start_main") == 0;
 }
 
+/* Of the checker's frames and what they wrap, only the runtime's own names are of interest, and
+ * without what is inlined in them. Returns 0 for the others. */
+static uintptr_t public_frame(uintptr_t pc) {
+  Dl_info info;
+  const bool named = dladdr((const void *)pc, &info) != 0 && info.dli_sname != NULL;
+  if (named && strncmp(info.dli_sname, "treealloc_", strlen("treealloc_")) == 0)
+    return 0;
+  if (ta_is_checker_code(pc))
+    return named ? (uintptr_t)info.dli_saddr : 0;
+  return pc;
+}
+
 /* Returns false at the end of what the C stack can tell. */
 static bool add_frame(struct ta_trace *trace, uintptr_t pc) {
   const uintptr_t inner = trace->count == 0 ? 0 : trace->pcs[trace->count - 1];
@@ -64,14 +116,20 @@ static bool add_frame(struct ta_trace *trace, uintptr_t pc) {
       add_ocaml_frames(trace, TA_TRACE_FRAMES);
     return false;
   }
+  /* Here C was entered in the regular way, so the frame tables know the rest. */
+  if (is_ocaml_or_glue(pc) && ta_lock_is_held() &&
+      (ta_is_runtime_code(pc) || pc + 1 == Caml_state->last_return_address)) {
+    add_ocaml_frames(trace, TA_TRACE_FRAMES);
+    return false;
+  }
   if (is_outermost(pc)) {
     ta_trace_add(trace, pc);
     return false;
   }
-  /* Of the checker's frames, only the one that the program called is of interest. */
-  if (pc == inner || (ta_is_checker_code(pc) && ta_is_checker_code(inner)))
-    trace->count--;
-  ta_trace_add(trace, pc);
+  if (ta_is_runtime_code(pc))
+    pc = public_frame(pc);
+  if (pc != 0 && pc != inner)
+    ta_trace_add(trace, pc);
   return true;
 }
 
@@ -83,12 +141,9 @@ struct ta_trace ta_code_mend(const struct ta_trace *raw) {
 }
 
 struct ta_trace ta_code_trace(void) {
-  void *frames[RAW_FRAMES];
-  const int count = backtrace(frames, RAW_FRAMES);
-  struct ta_trace trace = {0};
-  for (int i = 0; i < count && add_frame(&trace, (uintptr_t)frames[i] - 1);)
-    i++;
-  return trace;
+  struct ta_trace raw;
+  ta_code_unwind(&raw, 0);
+  return ta_code_mend(&raw);
 }
 
 void ta_code_entered_from(uintptr_t caller) {
@@ -96,8 +151,7 @@ void ta_code_entered_from(uintptr_t caller) {
     entered_from = caller;
 }
 
-/* The C frames, then the given OCaml frames. Bytecode has none, and ends at the interpreter. */
-static ta_stack capture_site(const struct ta_trace *ocaml_frames) {
+static ta_stack capture_c_frames(void) {
   ta_memcheck_mute();
   struct ta_trace trace = ta_code_trace();
   ta_memcheck_unmute();
@@ -105,31 +159,41 @@ static ta_stack capture_site(const struct ta_trace *ocaml_frames) {
   while (c_frames < trace.count && !ta_is_ocaml_code(trace.pcs[c_frames]))
     c_frames++;
   trace.count = c_frames;
+  return ta_stack_store(&trace);
+}
+
+static ta_stack join(ta_stack c_frames, const struct ta_trace *ocaml_frames) {
+  struct ta_trace trace = ta_stack_trace(c_frames);
   for (size_t i = 0; i < ocaml_frames->count; i++)
     ta_trace_add(&trace, ocaml_frames->pcs[i]);
   return ta_stack_store(&trace);
 }
 
-/* The C frames between OCaml and here are as good as settled by their two ends and their depth. */
+/* Unwinding is slow, but the C frames between OCaml and here are as good as settled by their two
+ * ends and their depth. */
 ta_stack ta_code_site(uintptr_t caller) {
   static struct site {
     uint64_t key;
     ta_stack stack;
-  } sites[SITES];
+  } c_sites[SITES], sites[SITES];
   ta_code_entered_from(caller);
-  struct ta_trace ocaml_frames;
-  ocaml_frames.count = 0;
-  add_ocaml_frames(&ocaml_frames, SITE_OCAML_FRAMES);
   const uintptr_t stub = ta_stub_function();
   const uintptr_t depth =
       (uintptr_t)Caml_state->bottom_of_stack - (uintptr_t)__builtin_frame_address(0);
-  uint64_t key =
-      ta_hash_step(ta_hash_step(caller, depth), stub == 0 ? 0 : stub + (entered_from << 1));
+  uint64_t key = ta_hash_step(ta_hash_step(ta_hash_step(0, caller), depth), stub);
+  key = ta_hash_step(key, stub == 0 ? Caml_state->last_return_address : entered_from);
+  struct site *c_site = &c_sites[key % SITES];
+  if (c_site->key != key)
+    *c_site = (struct site){key, capture_c_frames()};
+
+  struct ta_trace ocaml_frames;
+  ocaml_frames.count = 0;
+  add_ocaml_frames(&ocaml_frames, SITE_OCAML_FRAMES);
   for (size_t i = 0; i < ocaml_frames.count; i++)
     key = ta_hash_step(key, ocaml_frames.pcs[i]);
   struct site *site = &sites[key % SITES];
   if (site->key != key)
-    *site = (struct site){key, capture_site(&ocaml_frames)};
+    *site = (struct site){key, join(c_site->stack, &ocaml_frames)};
   return site->stack;
 }
 

@@ -25,7 +25,10 @@ void ta_code_start(void);
 /* This thread's stack. */
 struct ta_trace ta_code_trace(void);
 
-/* Replaces the checker's return hook in a trace with the OCaml callers that it hides. */
+/* The raw frames as far as the first of OCaml's, from the one at `from` or, for 0, from here. */
+void ta_code_unwind(struct ta_trace *trace, uintptr_t from);
+
+/* Leaves out the checker's own frames, and adds the OCaml callers from the frame tables. */
 struct ta_trace ta_code_mend(const struct ta_trace *raw);
 
 /* This thread's stack up to a few OCaml frames, in a function that was called from `caller`. It is

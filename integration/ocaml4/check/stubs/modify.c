@@ -1,4 +1,5 @@
 /* caml_modify and caml_initialize, when the program's C code calls them. */
+#include "checker/symbols.h"
 #include "integration/ocaml4/check/code.h"
 #include "integration/ocaml4/check/major/major.h"
 #include "integration/ocaml4/check/stubs/stubs.h"
@@ -51,12 +52,21 @@ static void check_content(value content) {
     report(TA_USE_AFTER_FREE, (void *)content, "a freed value was stored in a block");
 }
 
+/* The page table knows only pages, and a C variable can share one with OCaml's static data. */
+static bool is_c_variable(const void *address) {
+  for (const struct ta_segment *data = caml_data_segments; data != NULL && data->begin != NULL;
+       data++)
+    if (address >= (const void *)data->begin && address < (const void *)data->end)
+      return false;
+  return ta_module_of((uintptr_t)address) == ta_module_of((uintptr_t)&ta_check);
+}
+
 /* A field in a place that is protected or forbidden is left for the store itself to trip over. */
 static void check_field(const ta_word *field) {
   if (ta_area_is_spent(field) || ta_compaction_left(field) || !ta_lock_is_held())
     return;
   const int place = caml_page_table_lookup((void *)field);
-  if (place == Not_in_heap) {
+  if (place == Not_in_heap || (place == In_static_data && is_c_variable(field))) {
     report(TA_MODIFY_OUTSIDE_BLOCK, field, "the address is outside the OCaml heap");
     return;
   }

@@ -36,12 +36,17 @@ static void fit_ring(void) {
 }
 
 ta_word *ta_young_reserve(size_t words) {
-  const size_t whole_words = words + TA_C_ZONE_WORDS;
-  Caml_state->young_ptr -= whole_words;
-  if (Caml_state->young_ptr < Caml_state->young_limit)
-    caml_alloc_small_dispatch((intnat)Wosize_whsize(whole_words), CAML_FROM_C | CAML_DONT_TRACK, 1,
-                              NULL);
-  Caml_state->young_ptr += words;
+  caml_check_urgent_gc(Val_unit);
+  while (Caml_state->young_ptr - Caml_state->young_trigger < (intnat)(words + TA_C_ZONE_WORDS)) {
+    caml_gc_dispatch();
+    /* As after any collection from C, finalisers get their turn when OCaml code next allocates. */
+    caml_something_to_do = 1;
+  }
+  Caml_state->young_ptr -= TA_C_ZONE_WORDS;
+  /* The program's counters, and the profiler's next sample, are as if the zone were not there. */
+  if (caml_memprof_young_trigger - Caml_state->young_alloc_start >= TA_C_ZONE_WORDS)
+    caml_memprof_young_trigger -= TA_C_ZONE_WORDS;
+  caml_update_young_limit();
   Caml_state->stat_minor_words -= TA_C_ZONE_WORDS;
   ta_word *zone = (ta_word *)Caml_state->young_ptr;
   ta_zone_write(zone, TA_C_ZONE_WORDS, TA_WHITE);
