@@ -1,0 +1,87 @@
+#!/usr/bin/env bats
+# A stub damages the real heap, and the checker names the invariant.
+
+load helpers
+
+# corrupt DAMAGE ENDING [SETTING]
+corrupt() {
+  local path
+  path=$(own_program native corrupt)
+  TREEALLOC_OPTIONS=quarantine_mb=0${3:+,$3} check no-valgrind "$path" "$1" "$2"
+}
+
+# breaks DAMAGE INVARIANT: the report places the damage in a block, between its neighbours.
+breaks() {
+  corrupt "$1" exit
+  found "invariant $2"
+  contains "$REPORT" previous
+  [[ $1 == size ]] || contains "$REPORT" next
+  stack_has "noticed at" .
+}
+
+@test "an undamaged heap passes every check" {
+  for ending in exit collect minor; do
+    corrupt none "$ending" check_every=1
+    clean
+  done
+}
+
+@test "a header with a wild size breaks tiling" {
+  breaks size tiling
+}
+
+@test "a grey header breaks colours" {
+  breaks colour colours
+}
+
+@test "a wrong caml_fl_cur_wsz breaks free-total" {
+  corrupt total exit
+  found "invariant free-total"
+}
+
+@test "a hole's link to a live block breaks membership" {
+  tree_only
+  breaks link membership
+}
+
+@test "a field that points into free space breaks dangling-field" {
+  breaks dangling dangling-field
+  contains "$REPORT" "field 7"
+}
+
+@test "a field that points into a block breaks interior-field" {
+  breaks interior interior-field
+  contains "$REPORT" "800 bytes"
+}
+
+@test "the heap is checked during a major cycle, before the exit" {
+  corrupt dangling collect
+  found "invariant dangling-field"
+  stack_has "noticed at" caml_gc_full_major
+}
+
+@test "check_every=N checks at every Nth collection" {
+  corrupt dangling minor check_every=1000000
+  clean
+  corrupt dangling minor check_every=3
+  found "invariant dangling-field"
+}
+
+@test "the checks work over the stock allocator too" {
+  full_only
+  tree_only
+  cd "$BATS_TEST_TMPDIR"
+  "$CHECKER/../../configure" --with-alloc=stock --with-ocaml="$OCAMLOPT" CC="$CC" CFLAGS="-O0 -g"
+  env -u MAKEFLAGS make -j"$(nproc)" build/lib/libasmrun_tree_check.a
+  # shellcheck disable=SC2034 # The helpers read these.
+  TREEALLOC_BUILD=$PWD/build CACHE=$PWD/cache
+  corrupt none collect stats=1
+  exited 0
+  says '^treealloc: allocator=stock '
+  breaks size tiling
+  breaks colour colours
+  breaks dangling dangling-field
+  breaks interior interior-field
+  corrupt total exit
+  found "invariant free-total"
+}

@@ -1,0 +1,25 @@
+/* The faults of conduct.ml. */
+#define CAML_NAME_SPACE
+#include <caml/alloc.h>
+#include <caml/mlvalues.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { MAJOR_WOSIZE = 300 };
+
+value conduct_overflow(value unit) {
+  const value row = caml_alloc_tuple(MAJOR_WOSIZE);
+  Field(row, MAJOR_WOSIZE + 1) = unit;
+  return unit;
+}
+
+value conduct_misread(value unit) {
+  const value row = caml_alloc_tuple(MAJOR_WOSIZE);
+  return Val_bool(Field(row, MAJOR_WOSIZE) == unit);
+}
+
+/* By the bare system call, which no runtime can intercept. */
+value conduct_misread_and_vanish(value unit) {
+  const value row = caml_alloc_tuple(MAJOR_WOSIZE);
+  return Val_long(syscall(SYS_exit_group, Field(row, MAJOR_WOSIZE) == unit));
+}

@@ -1,0 +1,3 @@
+external ramp : int -> float array = "make_ramp"
+
+let () = Printf.printf "last %g\n" (ramp 500).(499)

@@ -1,0 +1,19 @@
+#include <caml/memory.h>
+#include <caml/mlvalues.h>
+
+#define NOINLINE __attribute__((noinline))
+
+static value endpoint = Val_unit;
+
+value save_endpoint(value pair) {
+  endpoint = pair;
+#ifdef FIXED
+  caml_register_global_root(&endpoint);
+#endif /* BUG otherwise: nothing updates endpoint when the pair moves */
+  return Val_unit;
+}
+
+NOINLINE value read_saved_port(value unit) {
+  (void)unit;
+  return Field(endpoint, 1);
+}

@@ -1,0 +1,17 @@
+#include <caml/memory.h>
+#include <caml/mlvalues.h>
+
+#define NOINLINE __attribute__((noinline))
+
+NOINLINE value take_last_item(value node, value taken) {
+  while (Is_some(Field(node, 1)))
+    node = Some_val(Field(node, 1));
+  const value empty = Field(taken, 0);
+  Store_field(taken, 0, Field(node, 0));
+#ifdef FIXED
+  Store_field(node, 0, empty);
+#else
+  Field(node, 0) = empty; /* BUG: the marker is not told of the pointer that this removes */
+#endif
+  return Val_unit;
+}

@@ -1,0 +1,3 @@
+external digits : int -> int = "digits_of_number" [@@noalloc]
+
+let () = Printf.printf "digits %d\n" (digits 12345)

@@ -1,0 +1,15 @@
+#include <caml/mlvalues.h>
+
+#define NOINLINE __attribute__((noinline))
+
+NOINLINE value count_in_blocks(value text) {
+#ifdef FIXED
+  const size_t end = caml_string_length(text);
+#else
+  const size_t end = (caml_string_length(text) + 15) / 16 * 16; /* BUG: rounds up */
+#endif
+  long count = 0;
+  for (size_t i = 0; i < end; i++)
+    count += Byte(text, i) == 'a';
+  return Val_long(count);
+}

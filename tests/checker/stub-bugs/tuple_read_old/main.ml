@@ -1,0 +1,3 @@
+external sevens : int array -> int = "count_sevens"
+
+let () = Printf.printf "sevens %d\n" (sevens (Array.make 500 7))

@@ -1,0 +1,106 @@
+#!/usr/bin/env bats
+# Each case of stub-bugs/ against the table in `expected`, and each fixed case against silence.
+#
+# A case is main.ml, stubs.c, which is correct with -DFIXED, and `about`, which gives the fault, the
+# function to blame and, if only --stress exposes the fault, the word `latent`.
+
+load helpers
+
+COLUMNS_OF_TABLE=("native valgrind" "native no-valgrind" "bytecode valgrind" "bytecode no-valgrind")
+
+cases() {
+  awk '/^[a-z]/ { print $1 }' "$CHECKER/expected"
+}
+
+# is_sampled CASE COLUMN ONE_IN: a fixed choice, which differs from column to column.
+is_sampled() {
+  local sum
+  is_full && return
+  read -r sum _ < <(cksum <<<"$1")
+  (((sum + $2) % $3 == 0))
+}
+
+# faulty_cell CASE COLUMN
+faulty_cell() {
+  local backend tool row function path
+  read -r backend tool <<<"${COLUMNS_OF_TABLE[$2]}"
+  read -ra row < <(grep "^$1 " "$CHECKER/expected")
+  read -r _ function _ <"$CHECKER/stub-bugs/$1/about"
+  local cell=${row[$2 + 2]}
+  path=$(case_program "$1" "$backend" faulty)
+  check "$tool" --stress -- "$path"
+  if [[ $cell == not-caught ]]; then
+    ((status != 99)) || refute "the table says that this is not caught"
+    return
+  fi
+  found "${cell%\*}"
+  says '^replay: .*--seed [0-9]+'
+  if [[ $cell == *\* ]]; then
+    [[ $REPORT != *faulty\ function:\ $function\ * ]] || refute "the table says: not named"
+  else
+    blames "$function"
+  fi
+}
+
+# fixed_cell CASE COLUMN
+fixed_cell() {
+  local backend tool path calm
+  read -r backend tool <<<"${COLUMNS_OF_TABLE[$2]}"
+  path=$(case_program "$1" "$backend" fixed)
+  check "$tool" -- "$path"
+  clean
+  calm=$output
+  check "$tool" --stress -- "$path"
+  clean
+  [[ -n $output && $output == "$calm" ]] || refute "printed '$output', and '$calm' without stress"
+}
+
+one_cell() {
+  "${form}_cell" "$1" "$column"
+}
+
+# try_column faulty|fixed COLUMN ONE_IN
+try_column() {
+  local form=$1 column=$2 name names=()
+  for name in $(cases); do
+    if is_sampled "$name" "$2" "$3"; then names+=("$name"); fi
+  done
+  side_by_side one_cell "${names[@]}"
+}
+
+@test "the table has one row for each case" {
+  diff <(cases | sort) <(find "$CHECKER/stub-bugs" -mindepth 1 -maxdepth 1 -printf '%f\n' | sort)
+  awk '/^[a-z]/ && NF != 6 { print; exit 1 }' "$CHECKER/expected"
+}
+
+@test "faulty stubs, native, under Valgrind" {
+  try_column faulty 0 2
+}
+
+@test "faulty stubs, native, without Valgrind" {
+  try_column faulty 1 1
+}
+
+@test "faulty stubs, bytecode, under Valgrind" {
+  try_column faulty 2 12
+}
+
+@test "faulty stubs, bytecode, without Valgrind" {
+  try_column faulty 3 4
+}
+
+@test "fixed stubs, native, under Valgrind" {
+  try_column fixed 0 12
+}
+
+@test "fixed stubs, native, without Valgrind" {
+  try_column fixed 1 1
+}
+
+@test "fixed stubs, bytecode, under Valgrind" {
+  try_column fixed 2 24
+}
+
+@test "fixed stubs, bytecode, without Valgrind" {
+  try_column fixed 3 4
+}
