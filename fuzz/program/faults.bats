@@ -19,19 +19,19 @@ setup() { cd "$BATS_FILE_TMPDIR" || return; }
 
 teardown() { [ -z "${planted:-}" ] || printf '%s\n' "$original" >"$planted"; }
 
-# usage: is_found FILE RIGHT WRONG
+# usage: is_found FILE RIGHT WRONG [HARNESS]
 is_found() {
   planted=source/$1
   original=$(<"$planted")
   [[ $original == *"$2"* ]] || { echo "$1 does not have: $2" && return 1; }
   printf '%s\n' "${original/"$2"/"$3"}" >"$planted"
-  make build/fuzz/program-tree-replay
-  run make fuzz-replay-program-tree
+  make "build/fuzz/${4:-program-tree}-replay"
+  run make "fuzz-replay-${4:-program-tree}"
   [[ $status != 0 && $output == *"a seed crashes"* ]]
 }
 
 @test "with no fault, the corpus passes" {
-  make fuzz-replay-program-tree
+  make fuzz-replay-program fuzz-replay-program-tree
 }
 
 @test "promotion drops the last word of an unscanned block" {
@@ -59,4 +59,9 @@ is_found() {
 @test "the marker is told that a block is outside the heap" {
   is_found integration/ocaml4/tree/lookup.c 'if (!TA_MARKER_PREFETCHES)' \
     'if ((uintptr_t)address % 512 == 0) return 0; else'
+}
+
+@test "the count of free words is wrong, which only the checker sees" {
+  is_found alloc/heap.c 'heap->free_words--;' '' program
+  [[ $output == *"fails with status 99"* ]]
 }
