@@ -26,7 +26,7 @@ _SECTIONS: dict[str, Callable[[Options], list[Target]]] = {
     "curve": curve.run,
 }
 _RUNS = 5
-# The curve runs each program at six settings, and averages over programs.
+# The curve runs each program at five settings, and averages over programs.
 _CURVE_RUNS = 2
 
 

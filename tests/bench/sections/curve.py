@@ -14,7 +14,7 @@ from harness.options import Options
 from harness.paths import PROGRAMS
 from harness.report import Target
 
-_SPACE_OVERHEADS = (40, 60, 80, 120, 160, 200)
+_SPACE_OVERHEADS = (40, 60, 80, 120, 200)
 
 # Peak RSS in MB, CPU time in seconds, and space_overhead.
 Point = tuple[float, float, int]
