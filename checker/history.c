@@ -3,12 +3,6 @@
 #include "checker/memory.h"
 
 enum {
-  CELL_LOG = 4,
-  LEAF_LOG = 22,
-  MIDDLE_LOG = 35,
-  ADDRESS_LOG = 48,
-  LEAF_CELLS = 1 << (LEAF_LOG - CELL_LOG),
-  MIDDLE_LEAVES = 1 << (MIDDLE_LOG - LEAF_LOG),
   COLLECTIONS = 1 << 16,
   /* How far a story looks for the two ends of a block. */
   SEARCH_WORDS = 1 << 27,
@@ -16,48 +10,32 @@ enum {
 
 _Static_assert(sizeof(union ta_record) == sizeof(uint64_t), "the table is half the heap's size");
 
-static union ta_record **top[1 << (ADDRESS_LOG - MIDDLE_LOG)];
+union ta_record **ta_shadow;
 static struct ta_collection *collections;
 static uint32_t latest_collection;
 
-static union ta_record *cell(const ta_word *word) {
-  const uintptr_t address = (uintptr_t)word;
-  union ta_record **middle = address >> ADDRESS_LOG == 0 ? top[address >> MIDDLE_LOG] : NULL;
-  union ta_record *leaf = middle == NULL ? NULL : middle[(address >> LEAF_LOG) % MIDDLE_LEAVES];
-  return leaf == NULL ? NULL : &leaf[(address >> CELL_LOG) % LEAF_CELLS];
+void ta_history_start(void) {
+  ta_shadow = ta_pages(sizeof(void *) << (TA_ADDRESS_LOG - TA_SHADOW_LEAF_LOG));
+  collections = ta_pages(COLLECTIONS * sizeof *collections);
 }
 
-static union ta_record *make_cell(const ta_word *word) {
-  union ta_record *record = cell(word);
-  if (record != NULL)
-    return record;
-  const uintptr_t address = (uintptr_t)word;
-  union ta_record ***middle = &top[address >> MIDDLE_LOG];
-  if (*middle == NULL)
-    *middle = ta_pages(MIDDLE_LEAVES * sizeof(void *));
-  (*middle)[(address >> LEAF_LOG) % MIDDLE_LEAVES] = ta_pages(LEAF_CELLS * sizeof *record);
-  return cell(word);
-}
-
-static bool is_odd(const ta_word *word) {
-  return (uintptr_t)word / sizeof *word % 2 != 0;
-}
-
-union ta_record *ta_history_find(const ta_word *block) {
-  union ta_record *record = cell(block);
-  return record != NULL && record->state != TA_UNKNOWN && record->odd == is_odd(block) ? record
-                                                                                       : NULL;
+static inline union ta_record *make_cell(const ta_word *word) {
+  union ta_record **leaf = &ta_shadow[(uintptr_t)word >> TA_SHADOW_LEAF_LOG];
+  if (*leaf == NULL)
+    *leaf = ta_pages(sizeof **leaf << (TA_SHADOW_LEAF_LOG - TA_CELL_LOG));
+  return ta_history_cell(word);
 }
 
 union ta_record *ta_history_begin(const ta_word *block, size_t words, size_t zone_words,
                                   unsigned tag, ta_stack born) {
-  union ta_record zone = {.state = TA_ZONE, .odd = is_odd(block + words)};
-  zone.block_words = words & ((UINT64_C(1) << 40) - 1);
+  union ta_record zone = {.state = TA_ZONE, .odd = ta_is_odd_word(block + words)};
+  zone.block_words = words & ((UINT64_C(1) << 39) - 1);
+  zone.huge_zone = zone_words >> TA_ZONE_SIZE_BITS != 0;
   zone.zone_words = zone_words & ((1 << TA_ZONE_SIZE_BITS) - 1);
   *make_cell(block + words) = zone;
   union ta_record *record = make_cell(block);
   *record = (union ta_record){.state = TA_LIVE,
-                              .odd = is_odd(block),
+                              .odd = ta_is_odd_word(block),
                               .tag = tag & TA_TAG_MASK,
                               .born = born & ((1 << TA_STACK_BITS) - 1)};
   return record;
@@ -81,9 +59,9 @@ static const ta_word *word_of(const void *address) {
 /* The nearest header at or below `word` whose state is in the set `states`. */
 static const ta_word *search_down(const ta_word *word, size_t most_words, unsigned states) {
   for (; most_words > 0 && word != NULL; most_words--, word--) {
-    if (cell(word) == NULL) {
-      const size_t skipped = (uintptr_t)word % (1 << LEAF_LOG) / sizeof *word;
-      if (skipped >= most_words || (uintptr_t)word >> LEAF_LOG == 0)
+    if (ta_history_cell(word) == NULL) {
+      const size_t skipped = (uintptr_t)word % (1 << TA_SHADOW_LEAF_LOG) / sizeof *word;
+      if (skipped >= most_words || (uintptr_t)word >> TA_SHADOW_LEAF_LOG == 0)
         break;
       word -= skipped;
       most_words -= skipped;
@@ -139,8 +117,6 @@ struct ta_story ta_history_story(const void *address) {
 }
 
 void ta_history_add_collection(struct ta_collection collection) {
-  if (collections == NULL)
-    collections = ta_pages(COLLECTIONS * sizeof *collections);
   collections[++latest_collection % COLLECTIONS] = collection;
 }
 
@@ -150,6 +126,5 @@ uint32_t ta_history_latest(void) {
 
 struct ta_collection ta_history_collection(uint32_t name) {
   const uint32_t age = (latest_collection - name) % (1 << TA_COLLECTION_BITS);
-  return collections != NULL && age < COLLECTIONS ? collections[name % COLLECTIONS]
-                                                  : (struct ta_collection){0};
+  return age < COLLECTIONS ? collections[name % COLLECTIONS] : (struct ta_collection){0};
 }

@@ -35,7 +35,8 @@ union ta_record {
   };
   struct {
     uint64_t : 4;
-    uint64_t block_words : 40;
+    uint64_t block_words : 39;
+    uint64_t huge_zone : 1;
     uint64_t zone_words : TA_ZONE_SIZE_BITS; /* only the low bits */
   };
 };
@@ -59,8 +60,31 @@ struct ta_story {
   struct ta_collection collection;
 };
 
+enum { TA_CELL_LOG = 4, TA_SHADOW_LEAF_LOG = 24, TA_ADDRESS_LOG = 47 };
+
+/* A leaf for each 16 MiB of addresses, or NULL. Only the pages that are used cost memory. */
+extern union ta_record **ta_shadow;
+
+void ta_history_start(void);
+
+static inline union ta_record *ta_history_cell(const ta_word *word) {
+  const uintptr_t address = (uintptr_t)word;
+  union ta_record *leaf =
+      address >> TA_ADDRESS_LOG == 0 ? ta_shadow[address >> TA_SHADOW_LEAF_LOG] : NULL;
+  return leaf == NULL ? NULL : &leaf[address % (1 << TA_SHADOW_LEAF_LOG) >> TA_CELL_LOG];
+}
+
+static inline bool ta_is_odd_word(const ta_word *word) {
+  return (uintptr_t)word / sizeof *word % 2 != 0;
+}
+
 /* The record of the header at `block`, or NULL if it has none. */
-union ta_record *ta_history_find(const ta_word *block);
+static inline union ta_record *ta_history_find(const ta_word *block) {
+  union ta_record *record = ta_history_cell(block);
+  return record != NULL && record->state != TA_UNKNOWN && record->odd == ta_is_odd_word(block)
+             ? record
+             : NULL;
+}
 
 static inline enum ta_state_of_block ta_history_state(const ta_word *block) {
   const union ta_record *record = ta_history_find(block);

@@ -33,13 +33,10 @@ void ta_memcheck_undefine(const void *start, size_t bytes) {
     VALGRIND_MAKE_MEM_UNDEFINED(start, bytes);
 }
 
-void ta_memcheck_block_born(const ta_word *block, size_t words, bool defined) {
-  const size_t field_bytes = (words - 1) * sizeof *block;
+void ta_memcheck_block_born(const ta_word *block, size_t words) {
   if (ta_memcheck_mode == TA_MEMCHECK_REPORTS)
-    VALGRIND_MEMPOOL_ALLOC(&pool, block + 1, field_bytes);
+    VALGRIND_MEMPOOL_ALLOC(&pool, block + 1, (words - 1) * sizeof *block);
   ta_memcheck_define(block, words * sizeof *block);
-  if (!defined)
-    ta_memcheck_undefine(block + 1, field_bytes);
 }
 
 void ta_memcheck_block_died(const ta_word *block) {

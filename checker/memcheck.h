@@ -20,9 +20,9 @@ void ta_memcheck_forbid(const void *start, size_t bytes);
 void ta_memcheck_define(const void *start, size_t bytes);
 void ta_memcheck_undefine(const void *start, size_t bytes);
 
-/* A major block comes into use, header and all, or goes out of use. ta_memcheck_block_died only
- * ends the record; the caller forbids the memory, a whole run at a time. */
-void ta_memcheck_block_born(const ta_word *block, size_t words, bool defined);
+/* A major block comes into use, defined, header and all, or goes out of use. ta_memcheck_block_died
+ * only ends the record; the caller forbids the memory, a whole run at a time. */
+void ta_memcheck_block_born(const ta_word *block, size_t words);
 void ta_memcheck_block_died(const ta_word *block);
 
 /* Between these two, this thread may touch anything: the collector reads free headers and red

@@ -10,8 +10,8 @@ struct tally {
   bool met_cursor;
 };
 
-static bool check_header(const struct ta_scan *scan, const ta_word *block, size_t room_words) {
-  const ta_word header = *block;
+static bool check_header(const struct ta_scan *scan, const ta_word *block, ta_word header,
+                         size_t room_words) {
   if (ta_words(header) > room_words)
     return ta_scan_fail(scan, TA_TILING, block,
                         "the header %#" PRIxPTR " claims %zu words, but its chunk has %zu left",
@@ -54,8 +54,7 @@ static bool note_hole(struct ta_scan *scan, const struct ta_span *span, const ta
 }
 
 static bool note_block(const struct ta_scan *scan, const struct ta_span *span, const ta_word *block,
-                       struct tally *tally) {
-  const ta_word header = *block;
+                       ta_word header, struct tally *tally) {
   const enum ta_role role =
       ta_tag(header) == TA_ABSTRACT_TAG ? ta_scan_role(scan, block) : TA_ORDINARY;
   if (role == TA_QUARANTINED) {
@@ -73,16 +72,20 @@ static bool note_block(const struct ta_scan *scan, const struct ta_span *span, c
 static bool walk_chunk(struct ta_scan *scan, const struct ta_span *span, struct tally *tally) {
   const ta_word *const end = (const ta_word *)(span->start + span->bytes);
   bool after_hole = false;
+  /* Each header is read once: under Valgrind, reading a forbidden one is slow. */
+  ta_word header = 0;
   for (const ta_word *block = (const ta_word *)span->start; block < end;
-       block += ta_words(*block)) {
+       block += ta_words(header)) {
+    header = *block;
     __builtin_prefetch((const void *)((uintptr_t)block + PREFETCH_WORDS * sizeof(ta_word)));
     tally->met_cursor |= block == scan->view->cursor;
-    if (!check_header(scan, block, (size_t)(end - block)))
+    if (!check_header(scan, block, header, (size_t)(end - block)))
       return false;
     if (after_hole && scan->view->tree != NULL && !check_after_hole(scan, block))
       return false;
-    after_hole = ta_colour(*block) == TA_BLUE;
-    if (!(after_hole ? note_hole(scan, span, block, tally) : note_block(scan, span, block, tally)))
+    after_hole = ta_colour(header) == TA_BLUE;
+    if (!(after_hole ? note_hole(scan, span, block, tally)
+                     : note_block(scan, span, block, header, tally)))
       return false;
   }
   tally->met_cursor |= end == scan->view->cursor;

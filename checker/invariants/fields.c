@@ -57,7 +57,9 @@ static bool check_block(const struct ta_scan *scan, const struct ta_span *home,
     const struct ta_span *span = ta_span_holds(home, field) ? home : ta_scan_span(scan, field);
     const uintptr_t header = field - sizeof(ta_word);
     if (span != NULL && !ta_span_test(span, header) && !is_infix(span, header))
-      return fail_at(scan, block, &block[1 + i]);
+      return ta_scan_role(scan, block) == TA_HALF_BUILT || fail_at(scan, block, &block[1 + i]);
+    if (span == NULL && scan->view->outside != NULL)
+      scan->view->outside(block, &block[1 + i]);
   }
   return true;
 }
@@ -72,12 +74,14 @@ static bool may_be_remnant(const struct ta_scan *scan, const struct ta_span *spa
 
 static bool check_chunk(const struct ta_scan *scan, const struct ta_span *span) {
   const ta_word *const start = (const ta_word *)span->start;
-  for (const ta_word *block = start; ta_span_holds(span, (uintptr_t)block);
-       block += ta_words(*block))
-    if (ta_tag(*block) < TA_ABSTRACT_TAG && ta_span_test(span, (uintptr_t)block) &&
-        !may_be_remnant(scan, span, block) && ta_scan_role(scan, block) == TA_ORDINARY &&
-        !check_block(scan, span, block))
-      return false;
+  for (size_t word = 0; word < span->bytes / sizeof *start; word += 64) {
+    for (uint64_t live = span->bits[word / 64]; live != 0; live &= live - 1) {
+      const ta_word *block = start + word + __builtin_ctzll(live);
+      if (ta_tag(*block) < TA_ABSTRACT_TAG && !may_be_remnant(scan, span, block) &&
+          !check_block(scan, span, block))
+        return false;
+    }
+  }
   return true;
 }
 

@@ -65,7 +65,10 @@ struct ta_heap_view {
   const struct ta_heap *tree;
   size_t quarantine_words;
   enum ta_role (*role)(const ta_word *block); /* NULL if all blocks are ordinary */
-  bool skip_fields;                           /* leaves out the two checks of fields */
+  /* If not NULL, is shown each live field that points outside the chunks, which is no fault here.
+   */
+  void (*outside)(const ta_word *block, const ta_word *field);
+  bool skip_fields; /* leaves out the two checks of fields */
 };
 
 enum ta_verdict { TA_SOUND, TA_VIOLATED, TA_NO_MEMORY };

@@ -51,6 +51,7 @@ __attribute__((constructor(101))) static void start(void) {
                                               .suppression_count = pattern_count,
                                               .stress = ta_check.options.stress != 0,
                                               .seed = ta_check.options.seed});
+  ta_history_start();
   ta_memcheck_start(folder != NULL);
 }
 

@@ -71,10 +71,10 @@ void ta_code_unwind(struct ta_trace *trace, uintptr_t from) {
     ta_trace_add(trace, from);
 }
 
-static void add_ocaml_frames(struct ta_trace *trace, size_t most) {
+static void add_ocaml_frames(struct ta_trace *trace) {
   uintnat next = Caml_state->last_return_address;
   char *stack = Caml_state->bottom_of_stack;
-  for (; ta_is_native() && stack != NULL && most > 0; most--) {
+  while (ta_is_native() && stack != NULL && trace->count < TA_TRACE_FRAMES) {
     const frame_descr *frame = caml_next_frame_descriptor(&next, &stack);
     if (frame == NULL)
       return;
@@ -113,13 +113,13 @@ static bool add_frame(struct ta_trace *trace, uintptr_t pc) {
         (inner == 0 || ta_is_runtime_code(inner) || ta_is_system_code(inner)))
       ta_trace_add(trace, ta_stub_function());
     if (ta_lock_is_only_ours())
-      add_ocaml_frames(trace, TA_TRACE_FRAMES);
+      add_ocaml_frames(trace);
     return false;
   }
   /* Here C was entered in the regular way, so the frame tables know the rest. */
   if (is_ocaml_or_glue(pc) && ta_lock_is_held() &&
       (ta_is_runtime_code(pc) || pc + 1 == Caml_state->last_return_address)) {
-    add_ocaml_frames(trace, TA_TRACE_FRAMES);
+    add_ocaml_frames(trace);
     return false;
   }
   if (is_outermost(pc)) {
@@ -162,39 +162,65 @@ static ta_stack capture_c_frames(void) {
   return ta_stack_store(&trace);
 }
 
-static ta_stack join(ta_stack c_frames, const struct ta_trace *ocaml_frames) {
-  struct ta_trace trace = ta_stack_trace(c_frames);
-  for (size_t i = 0; i < ocaml_frames->count; i++)
-    ta_trace_add(&trace, ocaml_frames->pcs[i]);
-  return ta_stack_store(&trace);
+struct site {
+  uint64_t key;
+  ta_stack c_frames;
+  ta_stack whole; /* with the OCaml callers that it had last time */
+  size_t callers;
+  struct {
+    size_t offset_bytes; /* from the top of OCaml's stack */
+    uintptr_t return_address;
+  } caller[SITE_OCAML_FRAMES - 1];
+};
+
+/* Each return address fixes the size of a frame, so while they match the next offset is right. */
+static bool has_same_callers(const struct site *site) {
+  for (size_t i = 0; i < site->callers; i++)
+    if (*ta_return_slot(Caml_state->bottom_of_stack + site->caller[i].offset_bytes) !=
+        site->caller[i].return_address)
+      return false;
+  return true;
+}
+
+/* It stops at a callback, beyond which the offsets depend on C frames. */
+static void find_callers(struct site *site) {
+  struct ta_trace trace = ta_stack_trace(site->c_frames);
+  uintnat next = Caml_state->last_return_address;
+  char *stack = Caml_state->bottom_of_stack;
+  site->callers = 0;
+  for (size_t i = 0; ta_is_native() && stack != NULL && i < SITE_OCAML_FRAMES; i++) {
+    const uintnat return_address = next;
+    const frame_descr *frame = caml_next_frame_descriptor(&next, &stack);
+    if (frame == NULL || frame->retaddr != return_address)
+      break;
+    ta_trace_add(&trace, return_address - 1);
+    if (i + 1 < SITE_OCAML_FRAMES) {
+      site->caller[site->callers].offset_bytes = (size_t)(stack - Caml_state->bottom_of_stack);
+      site->caller[site->callers++].return_address = next;
+    }
+  }
+  site->whole = ta_stack_store(&trace);
 }
 
 /* Unwinding is slow, but the C frames between OCaml and here are as good as settled by their two
  * ends and their depth. */
 ta_stack ta_code_site(uintptr_t caller) {
-  static struct site {
-    uint64_t key;
-    ta_stack stack;
-  } c_sites[SITES], sites[SITES];
+  static struct site sites[SITES];
   ta_code_entered_from(caller);
   const uintptr_t stub = ta_stub_function();
   const uintptr_t depth =
       (uintptr_t)Caml_state->bottom_of_stack - (uintptr_t)__builtin_frame_address(0);
-  uint64_t key = ta_hash_step(ta_hash_step(ta_hash_step(0, caller), depth), stub);
-  key = ta_hash_step(key, stub == 0 ? Caml_state->last_return_address : entered_from);
-  struct site *c_site = &c_sites[key % SITES];
-  if (c_site->key != key)
-    *c_site = (struct site){key, capture_c_frames()};
-
-  struct ta_trace ocaml_frames;
-  ocaml_frames.count = 0;
-  add_ocaml_frames(&ocaml_frames, SITE_OCAML_FRAMES);
-  for (size_t i = 0; i < ocaml_frames.count; i++)
-    key = ta_hash_step(key, ocaml_frames.pcs[i]);
+  uint64_t key = ta_hash_step(caller + (depth << 32), Caml_state->last_return_address << 8);
+  if (stub != 0)
+    key = ta_hash_step(ta_hash_step(key, stub), entered_from);
   struct site *site = &sites[key % SITES];
-  if (site->key != key)
-    *site = (struct site){key, join(c_site->stack, &ocaml_frames)};
-  return site->stack;
+  if (site->key != key) {
+    *site = (struct site){.key = key, .c_frames = capture_c_frames()};
+    find_callers(site);
+  } else if (!has_same_callers(site)) {
+    find_callers(site);
+  }
+  return site->whole;
 }
 
 uintptr_t ta_code_c_culprit(const struct ta_trace *trace) {

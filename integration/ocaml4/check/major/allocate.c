@@ -12,7 +12,11 @@ static size_t unfinished_count;
 
 union ta_record *ta_major_guard(ta_word *block, size_t zone_words, ta_stack born) {
   const size_t words = ta_words(*block);
-  ta_zone_write(block + words, zone_words, TA_WHITE);
+  /* Valgrind traps a write to the zone, and is slow to let ours through. */
+  if (ta_memcheck_mode == TA_MEMCHECK_OFF)
+    ta_zone_write(block + words, zone_words, TA_WHITE);
+  else
+    block[words] = ta_header(zone_words, TA_WHITE, Abstract_tag);
   return ta_history_begin(block, words, zone_words, ta_tag(*block), born);
 }
 
@@ -38,6 +42,7 @@ ta_word *ta_major_allocate(size_t words, unsigned tag, size_t zone_words, ta_sta
     return NULL;
   ta_word *block = Hp_val(whole);
   check_place(block, words + zone_words, free_before, heap_before);
+  ta_memcheck_block_born(block, words);
   caml_allocated_words -= zone_words;
   *block = ta_header(words, ta_colour(*block), tag);
   ta_major_guard(block, zone_words, born);
@@ -47,12 +52,13 @@ ta_word *ta_major_allocate(size_t words, unsigned tag, size_t zone_words, ta_sta
 value caml_alloc_shr_for_minor_gc(mlsize_t wosize, tag_t tag, header_t young_header) {
   (void)young_header;
   const size_t words = Whsize_wosize(wosize);
+  /* The bytecode runtime promotes its globals at start-up, outside any collection. */
+  ta_memcheck_mute();
   ta_word *block = ta_major_allocate(words, tag, TA_PROMOTED_ZONE_WORDS, ta_check.collection_at);
+  ta_memcheck_unmute();
   if (block == NULL)
     caml_fatal_error("out of memory");
   ta_history_find(block)->promoted = true;
-  /* The copy brings with it what was defined. */
-  ta_memcheck_block_born(block, words, true);
   return Val_hp(block);
 }
 
@@ -74,8 +80,8 @@ static value allocate_directly(mlsize_t wosize, tag_t tag, uintptr_t caller) {
   ta_memcheck_unmute();
   if (block == NULL)
     return 0;
-  const bool defined = tag >= No_scan_tag && ta_check.options.undefined_bytes == 0;
-  ta_memcheck_block_born(block, Whsize_wosize(wosize), defined);
+  if (tag < No_scan_tag || ta_check.options.undefined_bytes != 0)
+    ta_memcheck_undefine(block + 1, Bsize_wsize(wosize));
   return Val_hp(block);
 }
 

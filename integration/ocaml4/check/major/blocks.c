@@ -28,24 +28,40 @@ void ta_check_bounds(ta_word *block, size_t words, size_t zone_words, bool padde
     report_overflow(block, damage, "the padding after the string's last byte", suspect);
 }
 
+static bool has_its_zone(const union ta_record *zone, size_t words) {
+  return zone != NULL && zone->state == TA_ZONE && zone->block_words == words;
+}
+
+/* The record has only the low bits of the size of a zone that truncation has made very large. */
+static size_t zone_size(const ta_word *block, size_t words, const union ta_record *zone) {
+  if (!zone->huge_zone)
+    return zone->zone_words;
+  const size_t claimed_words = ta_words(block[words]);
+  const bool plausible = claimed_words % (1 << TA_ZONE_SIZE_BITS) == zone->zone_words &&
+                         Is_in_heap(block + words + claimed_words - 1);
+  return plausible ? claimed_words : TA_PROMOTED_ZONE_WORDS;
+}
+
 size_t ta_major_check_block(ta_word *block, uintptr_t suspect) {
   const size_t words = ta_words(*block);
   const union ta_record *zone = ta_history_find(block + words);
-  if (zone == NULL || zone->state != TA_ZONE || zone->block_words != words) {
-    ta_found((struct ta_finding){.invariant = "tiling", .address = block},
-             "the header at %p was overwritten: it holds %#" PRIxPTR, (const void *)block, *block);
-    /* Suppressed or not, there is no finding the next header. */
-    caml_fatal_error("treealloc: the heap is corrupt");
-  }
-  /* The record has only the low bits of a zone's size, which truncation can make large. */
-  const size_t claimed_words = ta_words(block[words]);
-  const bool plausible =
-      claimed_words % (1 << TA_ZONE_SIZE_BITS) == zone->zone_words &&
-      ta_is_filler_of(block[words], claimed_words) &&
-      (claimed_words == zone->zone_words || Is_in_heap(block + words + claimed_words - 1));
-  const size_t zone_words = plausible ? claimed_words : zone->zone_words;
-  ta_check_bounds(block, words, zone_words, ta_history_find(block)->padded, suspect);
+  if (!has_its_zone(zone, words))
+    ta_major_bad_header(block, suspect);
+  const size_t zone_words = zone_size(block, words, zone);
+  const bool padded = ta_history_find(block)->padded;
+  if (ta_memcheck_mode == TA_MEMCHECK_OFF)
+    ta_check_bounds(block, words, zone_words, padded, suspect);
+  else if (padded)
+    ta_check_bounds(block, words, 0, padded, suspect);
   return zone_words;
+}
+
+void ta_major_check_guards(ta_word *block) {
+  const enum ta_state_of_block state = ta_history_state(block);
+  if (state == TA_IN_QUARANTINE)
+    ta_quarantine_check(block);
+  if (state == TA_LIVE)
+    ta_major_check_block(block, 0);
 }
 
 void ta_check_filled(ta_word *block, ta_stack born) {

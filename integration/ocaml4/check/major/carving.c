@@ -14,16 +14,15 @@ value caml_obj_truncate(value subject, value wosize) {
     return REAL(caml_obj_truncate)(subject, wosize);
   ta_access_poll();
   const size_t old_words = ta_words(*block);
+  ta_memcheck_mute();
+  ta_word *const end = block + old_words + ta_major_check_block(block, 0);
+  ta_memcheck_unmute();
   REAL(caml_obj_truncate)(subject, wosize);
   const size_t words = ta_words(*block);
   if (words == old_words)
     return Val_unit;
 
   ta_memcheck_mute();
-  const size_t zone_words = ta_history_find(block + old_words)->zone_words;
-  ta_word *const end = block + old_words + ta_words(block[old_words]);
-  ta_check_bounds(block, old_words, zone_words == ta_words(block[old_words]) ? zone_words : 0,
-                  false, 0);
   if (caml_gc_phase == Phase_sweep && caml_gc_sweep_hp == (char *)(block + old_words))
     caml_gc_sweep_hp = (char *)end;
   const union ta_record before = *ta_history_find(block);
@@ -35,7 +34,7 @@ value caml_obj_truncate(value subject, value wosize) {
   ta_memcheck_unmute();
   if (ta_memcheck_mode == TA_MEMCHECK_REPORTS) {
     ta_memcheck_block_died(block);
-    ta_memcheck_block_born(block, words, true);
+    ta_memcheck_block_born(block, words);
   }
   ta_memcheck_forbid(block + words, Bsize_wsize(old_words - words));
   return Val_unit;
@@ -58,7 +57,6 @@ static ta_word *copy_apart(ta_word *packed, const ta_word *end, ta_stack born) {
       break;
     caml_allocated_words -= words;
     ta_history_find(copy)->padded = ta_tag(*copy) == String_tag;
-    ta_memcheck_block_born(copy, words, true);
     memcpy(copy + 1, packed + 1, Bsize_wsize(words - 1));
     packed[1] = (ta_word)copy;
   }

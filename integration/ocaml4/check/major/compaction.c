@@ -97,7 +97,7 @@ static void unfold(ta_word *block) {
   record->padded = before.padded;
   record->suspect = before.suspect;
   record->promoted = before.promoted;
-  ta_memcheck_block_born(block, words, true);
+  ta_memcheck_block_born(block, words);
   ta_memcheck_forbid(block + words, Bsize_wsize(whole_words - words));
 }
 

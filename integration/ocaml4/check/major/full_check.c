@@ -1,14 +1,17 @@
-/* The full check: the checker's own guards, then the heap's invariants. It runs at the start of
+/* The full check: the heap's invariants, and the checker's own guards. It runs at the start of
  * each sweep, after each compaction, at exit, and as often as check_every asks. */
 #include "checker/invariants/invariants.h"
 #include "checker/memory.h"
 #include "integration/ocaml4/check/code.h"
 #include "integration/ocaml4/check/major/major.h"
 #include "integration/ocaml4/check/stubs/stubs.h"
+#include "integration/ocaml4/check/young/young.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 static bool marking_is_done;
+static const ta_word *newly_suspect;
 
 static bool is_naked(ta_word word) {
   return Is_block(word) && word >= Page_size && caml_page_table_lookup((void *)word) == 0 &&
@@ -17,41 +20,33 @@ static bool is_naked(ta_word word) {
 
 /* A block that marking reached may have been dropped since, and its C memory rightly freed. So a
  * dangling pointer counts only if its block is reached in a second cycle. */
-static void check_naked_pointers(const ta_word *block) {
+static void check_naked_pointer(const ta_word *block, const ta_word *field) {
   union ta_record *record = ta_history_find(block);
-  const bool was_suspect = record->suspect;
-  record->suspect = false;
-  for (size_t i = ta_first_value_word(block); i < ta_words(*block); i++) {
-    if (!is_naked(block[i]))
-      continue;
-    const bool dangles = ta_memcheck_is_forbidden((const void *)block[i]);
-    record->suspect |= dangles;
-    if ((dangles && was_suspect) || ta_check.options.naked_pointers != 0)
-      ta_found(
-          (struct ta_finding){.fault = TA_NAKED_POINTER,
-                              .address = block + i,
-                              .culprit = record->promoted ? 0 : ta_code_c_culprit_at(record->born),
-                              .inferred = true},
-          "field %zu holds %p%s", i - 1, (const void *)block[i],
-          dangles ? ", which has been freed: the heap may grow into that place" : "");
+  const bool dangles = ta_memcheck_is_forbidden((const void *)*field);
+  const bool again = dangles && record->suspect && block != newly_suspect;
+  if (dangles && !record->suspect) {
+    record->suspect = true;
+    newly_suspect = block;
   }
+  if (again || ta_check.options.naked_pointers != 0)
+    ta_found(
+        (struct ta_finding){.fault = TA_NAKED_POINTER,
+                            .address = field,
+                            .culprit = record->promoted ? 0 : ta_code_c_culprit_at(record->born),
+                            .inferred = true},
+        "field %td holds %p%s", field - block - 1, (const void *)*field,
+        dangles ? ", which has been freed: the heap may grow into that place" : "");
 }
 
-static void check_guards(ta_word *block) {
-  const enum ta_state_of_block state = ta_history_state(block);
-  if (state == TA_IN_QUARANTINE)
-    ta_quarantine_check(block);
-  if (state != TA_LIVE)
+static void check_outside(const ta_word *block, const ta_word *field) {
+  if (ta_history_state(block) != TA_LIVE)
     return;
-  const union ta_record *zone = ta_history_find(block + ta_words(*block));
-  if (zone != NULL && zone->state == TA_ZONE && zone->block_words == ta_words(*block))
-    ta_major_check_block(block, 0);
-  if (!ta_major_is_scanned(block) || (marking_is_done && ta_colour(*block) != TA_BLACK))
-    return;
-  ta_barrier_check_block(block, 0);
-  if (marking_is_done &&
-      (ta_memcheck_mode != TA_MEMCHECK_OFF || ta_check.options.naked_pointers != 0))
-    check_naked_pointers(block);
+  if (ta_area_holds((const void *)*field))
+    ta_barrier_check_field(block, field, 0);
+  else if (marking_is_done &&
+           (ta_memcheck_mode != TA_MEMCHECK_OFF || ta_check.options.naked_pointers != 0) &&
+           is_naked(*field))
+    check_naked_pointer(block, field);
 }
 
 static enum ta_role role_of(const ta_word *block) {
@@ -77,8 +72,9 @@ static struct description describe(const ta_word *block) {
   return description;
 }
 
-static void report(const struct ta_violation *violation) {
+static void report(const struct ta_violation *violation, uintptr_t suspect) {
   struct ta_finding finding = {.invariant = ta_invariant_name(violation->invariant),
+                               .culprit = suspect,
                                .address = violation->block == NULL ? NULL : violation->address};
   const ta_word *unmarked = violation->invariant == TA_DANGLING_FIELD
                                 ? ta_major_block_of_value(*(const ta_word *)violation->address)
@@ -94,6 +90,20 @@ static void report(const struct ta_violation *violation) {
            unmarked != NULL ? "marking has missed a live block: " : "", violation->detail,
            violation->address, describe(violation->block).text, describe(violation->previous).text,
            describe(violation->next).text);
+}
+
+void ta_major_bad_header(const ta_word *block, uintptr_t suspect) {
+  /* The header is no guide to the neighbours, but the history is. */
+  const struct ta_story story = ta_history_story(block);
+  struct ta_violation violation = {.invariant = TA_TILING,
+                                   .address = block,
+                                   .block = block,
+                                   .previous = ta_history_story(block - 1).block,
+                                   .next = story.words == 0 ? NULL : block + story.words};
+  snprintf(violation.detail, sizeof violation.detail, "the header was overwritten with %#" PRIxPTR,
+           *block);
+  report(&violation, suspect);
+  caml_fatal_error("treealloc: the heap is corrupt");
 }
 
 static void check_invariants(void) {
@@ -113,13 +123,17 @@ static void check_invariants(void) {
       .white_remnants = treealloc_tree() == NULL && !marking_is_done,
       .tree = treealloc_tree(),
       .quarantine_words = ta_quarantine_words(),
-      .role = role_of};
+      .role = role_of,
+      .outside = check_outside};
   struct ta_violation violation;
   const enum ta_verdict verdict = ta_check_heap(&view, &violation);
   if (verdict == TA_NO_MEMORY)
     ta_out_of_memory();
+  /* A damaged guard tells the cause of a violation better. A sweep checks each guard anyway. */
+  if (verdict == TA_VIOLATED || !marking_is_done)
+    ta_major_walk(ta_major_check_guards);
   if (verdict == TA_VIOLATED)
-    report(&violation);
+    report(&violation, 0);
 }
 
 void ta_full_check(bool sweep_start) {
@@ -130,6 +144,6 @@ void ta_full_check(bool sweep_start) {
     return;
   }
   marking_is_done = sweep_start;
-  ta_major_walk(check_guards);
+  newly_suspect = NULL;
   check_invariants();
 }

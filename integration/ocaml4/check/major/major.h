@@ -25,6 +25,9 @@ void ta_major_check_unfinished(void);
  * is the function to blame, or 0 to go by the block's history. */
 size_t ta_major_check_block(ta_word *block, uintptr_t suspect);
 
+/* The same for a live block, and the poison of a quarantined one. Ignores other blocks. */
+void ta_major_check_guards(ta_word *block);
+
 /* The same for any block whose sizes are known, young ones too. Mends what is suppressed. */
 void ta_check_bounds(ta_word *block, size_t words, size_t zone_words, bool padded,
                      uintptr_t suspect);
@@ -65,6 +68,9 @@ void ta_quarantine_leave(ta_word *block);
 bool ta_compaction_left(const void *address);
 
 /* full_check.c */
+
+/* Reports a header that is wrong. There is no finding the next, so it cannot be suppressed. */
+_Noreturn void ta_major_bad_header(const ta_word *block, uintptr_t suspect);
 
 /* Checks everything. At `sweep_start`, the blocks that marking left white count as dead. */
 void ta_full_check(bool sweep_start);

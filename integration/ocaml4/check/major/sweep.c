@@ -120,17 +120,29 @@ static header_t *merge_block(value dead, char *limit) {
   if (zone != NULL && zone->state == TA_ZONE)
     return first + ta_major_check_block(first - zone->block_words, 0);
 
+  /* Buried neighbours that go straight back are joined first: the allocator has less to read. */
   ta_word *next = first;
   ta_word *unreleased = first;
+  ta_word *inert = NULL;
   while ((char *)next < limit && ta_colour(*next) != TA_BLACK) {
-    if (ta_colour(*next) == TA_GREY || ta_words(*next) > (size_t)((ta_word *)limit - next))
-      ta_found((struct ta_finding){.invariant = "tiling", .address = next},
-               "the sweeper met the header %#" PRIxPTR " at %p", *next, (void *)next);
-    if (ta_colour(*next) == TA_WHITE && withhold(next)) {
-      release(unreleased, next);
-      unreleased = next + ta_words(*next);
+    ta_word *const block = next;
+    const ta_word header = *block;
+    if (ta_colour(header) == TA_GREY || ta_words(header) > (size_t)((ta_word *)limit - block))
+      ta_major_bad_header(block, 0);
+    const bool white = ta_colour(header) == TA_WHITE;
+    const bool ours = white && ta_history_state(block) == TA_LIVE;
+    const bool withheld = white && withhold(block);
+    next += ta_words(*block);
+    if (withheld) {
+      release(unreleased, block);
+      unreleased = next;
     }
-    next += ta_words(*next);
+    if (!ours || withheld)
+      inert = NULL;
+    else if (inert == NULL)
+      inert = block;
+    else
+      *inert = ta_header((size_t)(next - inert), TA_WHITE, Abstract_tag);
   }
   release(unreleased, next);
   ta_memcheck_forbid(first, (size_t)(next - first) * sizeof *first);

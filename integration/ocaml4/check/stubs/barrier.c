@@ -16,8 +16,9 @@ enum {
   SCANNED_WORDS = 1 << 16,
   RECENT_CALLS = 1024,
   RECENT_DROPS = 1024,
-  /* Whole scans are paid for by allocation, word for word, after this much credit. */
-  FIRST_CREDIT_WORDS = 1 << 24,
+  /* Whole scans are paid for by a share of what is allocated, after some credit. */
+  ALLOCATED_PER_SCANNED = 16,
+  FIRST_CREDIT_WORDS = 1 << 22,
 };
 
 /* The arguments of one call as they were, kept up to date with the stores that we see. */
@@ -98,36 +99,34 @@ static uintptr_t who_stored(ta_word holder, ta_word young) {
   return maker != 0 ? maker : either;
 }
 
-static void check_fields(ta_word *block, size_t end_word, uintptr_t suspect) {
-  for (size_t i = ta_first_value_word(block); i < end_word; i++) {
-    const ta_word word = block[i];
-    if (Is_long(word) || !ta_area_holds((const void *)word))
-      continue;
-    const bool spent = ta_area_is_spent((const void *)word);
-    if (!spent && is_remembered(block + i))
-      continue;
-    ta_found((struct ta_finding){.fault = TA_MISSING_BARRIER,
-                                 .address = block + i,
-                                 .culprit = suspect != 0 ? suspect
-                                                         : who_stored((ta_word)Val_hp(block), word),
-                                 .inferred = suspect == 0},
-             "field %zu of an old block holds the young value %p, %s", i - 1, (const void *)word,
-             spent ? "which a minor collection has since moved or freed"
-                   : "but the minor collector does not know of it");
-    if (!spent)
-      add_to_ref_table(Caml_state->ref_table, (value *)block + i);
-  }
+void ta_barrier_check_field(const ta_word *block, const ta_word *field, uintptr_t suspect) {
+  const bool spent = ta_area_is_spent((const void *)*field);
+  if (!spent && is_remembered(field))
+    return;
+  ta_found((struct ta_finding){.fault = TA_MISSING_BARRIER,
+                               .address = field,
+                               .culprit = suspect != 0 ? suspect
+                                                       : who_stored((ta_word)Val_hp(block), *field),
+                               .inferred = suspect == 0},
+           "field %td of an old block holds the young value %p, %s", field - block - 1,
+           (const void *)*field,
+           spent ? "which a minor collection has since moved or freed"
+                 : "but the minor collector does not know of it");
+  if (!spent)
+    add_to_ref_table(Caml_state->ref_table, (value *)field);
 }
 
-void ta_barrier_check_block(ta_word *block, uintptr_t suspect) {
-  check_fields(block, ta_words(*block), suspect);
+static void check_block(const ta_word *block, uintptr_t suspect) {
+  for (size_t i = ta_first_value_word(block); i < ta_words(*block); i++)
+    if (Is_block(block[i]) && ta_area_holds((const void *)block[i]))
+      ta_barrier_check_field(block, block + i, suspect);
 }
 
 static uintptr_t scan_suspect;
 
 static void scan_block(ta_word *block) {
   if (ta_major_is_scanned(block))
-    ta_barrier_check_block(block, scan_suspect);
+    check_block(block, scan_suspect);
 }
 
 /* Says whether there was credit for it. */
@@ -142,7 +141,7 @@ static bool scan_heap(uintptr_t suspect) {
 }
 
 void ta_barrier_before_minor(void) {
-  credit_words += (size_t)(Caml_state->young_end - Caml_state->young_ptr);
+  credit_words += (size_t)(Caml_state->young_end - Caml_state->young_ptr) / ALLOCATED_PER_SCANNED;
   scan_heap(0);
 }
 
@@ -207,7 +206,7 @@ void ta_barrier_settle(void) {
 static void check_value(ta_word word, uintptr_t suspect) {
   ta_word *block = ta_major_block_of_value(word);
   if (block != NULL && ta_major_is_scanned(block) && ta_words(*block) <= SCANNED_WORDS)
-    ta_barrier_check_block(block, suspect);
+    check_block(block, suspect);
 }
 
 void ta_barrier_stub_returns(const struct ta_stub_call *call, ta_word result) {

@@ -100,7 +100,7 @@ uintptr_t ta_stub_returns(ta_word result, uintptr_t *return_slot) {
   while (calls[depth - 1].return_slot != return_slot)
     depth--;
   const struct ta_stub_call *call = &calls[depth - 1];
-  /* The stub stays the current one while it is checked. */
+  /* The stub stays the current one while it is checked, and the stack looks as it did. */
   *return_slot = (uintptr_t)ta_stub_return;
   ta_access_poll();
   ta_memcheck_mute();

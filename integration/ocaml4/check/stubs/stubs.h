@@ -49,8 +49,8 @@ void ta_barrier_settle(void);
 void ta_barrier_before_minor(void);
 void ta_barrier_after_minor(void);
 
-/* Checks that each young pointer in an old block is in the remembered set. */
-void ta_barrier_check_block(ta_word *block, uintptr_t suspect);
+/* Checks a field of an old block that points into the minor heap's area. */
+void ta_barrier_check_field(const ta_word *block, const ta_word *field, uintptr_t suspect);
 
 /* The stub that overwrote a pointer to `block` during marking, or the likeliest, or 0. */
 uintptr_t ta_barrier_who_dropped(const ta_word *block);

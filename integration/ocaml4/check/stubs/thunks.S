@@ -68,6 +68,8 @@ return_from_stub:
         nop
 ta_stub_return:
         subq    $32, %rsp
+        .cfi_def_cfa_offset 32
+        .cfi_offset rip, -8
         movq    %rax, 0(%rsp)
         movq    %xmm0, 8(%rsp)
         movq    %rax, %rdi
@@ -77,6 +79,7 @@ ta_stub_return:
         movq    0(%rsp), %rax
         movq    8(%rsp), %xmm0
         addq    $32, %rsp
+        .cfi_undefined rip
         jmp     *%r11
         .cfi_endproc
         .size   return_from_stub, . - return_from_stub

@@ -58,18 +58,21 @@ void ta_young_record(ta_word *block, const ta_word *zone, ta_stack born, bool pa
   fit_ring();
   if (count > first_current && record_at(count - 1)->block == block)
     return;
-  /* A signal can cause a collection between a zone and its block. */
-  *record_at(count++) = (struct record){.block = block,
-                                        .born = born,
-                                        .words = (uint16_t)ta_words(*block),
-                                        .tag = (uint8_t)ta_tag(*block),
-                                        .has_zone = block + ta_words(*block) == zone,
-                                        .padded = padded};
+  /* A signal can cause a collection between a zone and its block, which is then the first. */
+  const ta_word *end = block + ta_words(*block);
+  *record_at(count++) =
+      (struct record){.block = block,
+                      .born = born,
+                      .words = (uint16_t)ta_words(*block),
+                      .tag = (uint8_t)ta_tag(*block),
+                      .has_zone = end == zone && end != (ta_word *)Caml_state->young_end,
+                      .padded = padded};
 }
 
 static void check(const struct record *record, uintptr_t suspect) {
-  ta_check_bounds(record->block, record->words, record->has_zone ? TA_C_ZONE_WORDS : 0,
-                  record->padded, suspect);
+  const bool has_canary = record->has_zone && ta_memcheck_mode == TA_MEMCHECK_OFF;
+  ta_check_bounds(record->block, record->words, has_canary ? TA_C_ZONE_WORDS : 0, record->padded,
+                  suspect);
 }
 
 /* Newest first: an overflow runs into older blocks, and we want to name where it began. */
