@@ -62,6 +62,6 @@ is_found() {
 }
 
 @test "the count of free words is wrong, which only the checker sees" {
-  is_found alloc/heap.c 'heap->free_words--;' '' program
+  is_found alloc/sweep.c 'heap->free_words -= ta_words(header);' '' program
   [[ $output == *"fails with status 99"* ]]
 }
