@@ -204,13 +204,14 @@ static void find_callers(struct site *site) {
 
 /* Unwinding is slow, but the C frames between OCaml and here are as good as settled by their two
  * ends and their depth. */
-ta_stack ta_code_site(uintptr_t caller) {
+ta_stack ta_code_site(const char *name, uintptr_t caller) {
   static struct site sites[SITES];
   ta_code_entered_from(caller);
   const uintptr_t stub = ta_stub_function();
   const uintptr_t depth =
       (uintptr_t)Caml_state->bottom_of_stack - (uintptr_t)__builtin_frame_address(0);
   uint64_t key = ta_hash_step(caller + (depth << 32), Caml_state->last_return_address << 8);
+  key = ta_hash_step(key, (uintptr_t)name);
   if (stub != 0)
     key = ta_hash_step(ta_hash_step(key, stub), entered_from);
   struct site *site = &sites[key % SITES];

@@ -31,9 +31,9 @@ void ta_code_unwind(struct ta_trace *trace, uintptr_t from);
 /* Leaves out the checker's own frames, and adds the OCaml callers from the frame tables. */
 struct ta_trace ta_code_mend(const struct ta_trace *raw);
 
-/* This thread's stack up to a few OCaml frames, in a function that was called from `caller`. It is
- * cached, so it is cheap enough for every allocation. */
-ta_stack ta_code_site(uintptr_t caller);
+/* This thread's stack up to a few OCaml frames, in the runtime's function `name`, called from
+ * `caller`. It is cached, so it is cheap enough for every allocation. */
+ta_stack ta_code_site(const char *name, uintptr_t caller);
 
 /* Tells ta_code_site of a call that will reach it only through the runtime. */
 void ta_code_entered_from(uintptr_t caller);

@@ -20,7 +20,7 @@ void ta_collection_note(const char *kind, uint64_t number) {
       (struct ta_collection){kind, number, ta_check.collection_at, ta_check.forcing});
 }
 
-static void enter_collector(uintptr_t caller) {
+static void enter_collector(const char *name, uintptr_t caller) {
   ta_access_poll();
   ta_memcheck_mute();
   if (ta_check.collecting++ != 0)
@@ -28,7 +28,7 @@ static void enter_collector(uintptr_t caller) {
   ta_calls_check_roots();
   ta_barrier_settle();
   ta_major_check_unfinished();
-  ta_check.collection_at = ta_code_site(caller);
+  ta_check.collection_at = ta_code_site(name, caller);
 }
 
 static void leave_collector(void) {
@@ -44,27 +44,27 @@ static void note_major_cycle(void) {
 }
 
 void caml_major_collection_slice(intnat work) {
-  enter_collector(TA_CALLER());
+  enter_collector(__func__, TA_CALLER());
   note_major_cycle();
   REAL(caml_major_collection_slice)(work);
   leave_collector();
 }
 
 void caml_finish_major_cycle(void) {
-  enter_collector(TA_CALLER());
+  enter_collector(__func__, TA_CALLER());
   note_major_cycle();
   REAL(caml_finish_major_cycle)();
   leave_collector();
 }
 
 void caml_compact_heap(intnat policy) {
-  enter_collector(TA_CALLER());
+  enter_collector(__func__, TA_CALLER());
   REAL(caml_compact_heap)(policy);
   leave_collector();
 }
 
 void caml_finalise_heap(void) {
-  enter_collector(TA_CALLER());
+  enter_collector(__func__, TA_CALLER());
   ta_full_check(false);
   ta_check.shut_down = true;
   REAL(caml_finalise_heap)();
@@ -82,7 +82,7 @@ static bool in_minor;
 static unsigned mute_depth;
 
 void treealloc_check_before_minor(void) {
-  enter_collector(TA_CALLER());
+  enter_collector(__func__, TA_CALLER());
   in_minor = true;
   ta_young_check_all();
   ta_barrier_before_minor();

@@ -69,7 +69,7 @@ static value allocate_directly(mlsize_t wosize, tag_t tag, uintptr_t caller) {
   if (wosize > Max_wosize - TA_C_ZONE_WORDS)
     return 0;
   const bool from_stub = ta_calls_enter_runtime("caml_alloc_shr", caller);
-  const ta_stack born = ta_code_site(caller);
+  const ta_stack born = ta_code_site(__func__, caller);
   ta_memcheck_mute();
   ta_word *block = ta_major_allocate(Whsize_wosize(wosize), tag, TA_C_ZONE_WORDS, born);
   if (block != NULL && from_stub && tag < No_scan_tag) {

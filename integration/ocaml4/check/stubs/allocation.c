@@ -30,7 +30,7 @@ static struct request begin(const char *name, uintptr_t caller, size_t wosize) {
   struct request request = {.from_stub = ta_calls_enter_runtime(name, caller)};
   if (ta_check.collecting != 0)
     return request;
-  request.site = ta_code_site(caller);
+  request.site = ta_code_site(name, caller);
   if (request.from_stub)
     ta_stress(request.site);
   if (wosize <= Max_young_wosize)

@@ -15,7 +15,7 @@ static void prepare(const char *name, uintptr_t caller, value *closure, int coun
     CAMLparam0();
     CAMLxparamN(closure, 1);
     CAMLxparamN(arguments, count);
-    ta_stress(ta_code_site(caller));
+    ta_stress(ta_code_site(name, caller));
     CAMLdrop;
   }
   ta_barrier_settle();

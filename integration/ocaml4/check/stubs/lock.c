@@ -145,8 +145,9 @@ static void install_hooks(void) {
 /* The runtime's own input and output, and its fatal errors, are trusted. */
 static ta_stack site_of_release(const char *name, uintptr_t caller) {
   install_hooks();
-  return !ta_is_runtime_code(caller) && ta_calls_enter_runtime(name, caller) ? ta_code_site(caller)
-                                                                             : TA_NO_STACK;
+  return !ta_is_runtime_code(caller) && ta_calls_enter_runtime(name, caller)
+             ? ta_code_site(name, caller)
+             : TA_NO_STACK;
 }
 
 void caml_enter_blocking_section(void) {
