@@ -26,6 +26,10 @@ static void blame(struct ta_finding *finding) {
   }
 }
 
+static enum ta_fault fault_after(const struct ta_story *story) {
+  return strcmp(story->fate, "moved") == 0 ? TA_USE_AFTER_MOVE : TA_USE_AFTER_FREE;
+}
+
 static void explain(const void *address, const struct ta_trace *raw, const char *what,
                     const char *more) {
   const bool unlocked = ta_lock_expose_heap() && address != NULL && Is_in_heap_or_young(address);
@@ -41,7 +45,7 @@ static void explain(const void *address, const struct ta_trace *raw, const char 
   if (ours && !ta_lock_is_held() && (unlocked || finding.story.fate != NULL))
     finding.fault = TA_USE_WITHOUT_LOCK;
   else if (finding.story.fate != NULL)
-    finding.fault = finding.story.fate[0] == 'm' ? TA_USE_AFTER_MOVE : TA_USE_AFTER_FREE;
+    finding.fault = fault_after(&finding.story);
   else if (finding.story.block != NULL)
     finding.fault = TA_OVERFLOW;
   else if (ours)
@@ -51,6 +55,24 @@ static void explain(const void *address, const struct ta_trace *raw, const char 
     ta_found(finding, "%s at %p", what, address);
   else
     ta_found(finding, "%s%s", what, more);
+}
+
+bool ta_is_stale(ta_word word) {
+  return word % sizeof word == 0 && word != 0 &&
+         (ta_area_is_spent((void *)word) || ta_compaction_left((void *)word) ||
+          ta_history_state((ta_word *)word - 1) == TA_IN_QUARANTINE);
+}
+
+void ta_report_stale(ta_word word, uintptr_t culprit, const char *how) {
+  ta_memcheck_mute();
+  const struct ta_story story = ta_story_of((void *)word);
+  ta_memcheck_unmute();
+  ta_found(
+      (struct ta_finding){.fault = story.fate == NULL ? TA_USE_AFTER_MOVE : fault_after(&story),
+                          .address = (void *)word,
+                          .story = story,
+                          .culprit = culprit},
+      "the stale value %p %s", (void *)word, how);
 }
 
 void ta_access_poll(void) {

@@ -48,6 +48,12 @@ void ta_collection_note(const char *kind, uint64_t number);
 /* Reports any error that Valgrind has logged. Comes before whatever changes the history. */
 void ta_access_poll(void);
 
+/* Whether a word that is stored or returned as a value points to where a block no longer is. */
+bool ta_is_stale(ta_word word);
+
+/* Reports such a word. `how` finishes a sentence about it. */
+void ta_report_stale(ta_word word, uintptr_t culprit, const char *how);
+
 /* Makes sure that our handler of SIGSEGV is in front of the runtime's, which is installed later. */
 void ta_access_trap(void);
 

@@ -40,7 +40,7 @@ static struct request begin(const char *name, uintptr_t caller, size_t wosize) {
 
 static value finish(struct request request, value block, bool padded) {
   if (request.zone != NULL)
-    ta_young_record(Hp_val(block), request.zone, request.site, padded);
+    ta_young_record(Hp_val(block), request.zone, request.site, padded, request.from_stub);
   else if (padded && ta_major_block_of_value((ta_word)block) != NULL)
     ta_history_find(Hp_val(block))->padded = true;
   return block;

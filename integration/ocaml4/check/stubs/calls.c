@@ -86,6 +86,9 @@ static void check_return(const struct ta_stub_call *call, ta_word result) {
              "the stub has returned, but its local roots are still registered");
     Caml_state->local_roots = (struct caml__roots_block *)call->local_roots;
   }
+  /* A native stub that returns an unboxed float leaves anything in the register of the result. */
+  if (!ta_is_native() && ta_is_stale(result))
+    ta_report_stale(result, call->function, "was returned");
   ta_young_check_since(call->young_blocks);
   if (call->watched) {
     check_bounds_of(result, call->function);

@@ -43,13 +43,10 @@ static const ta_word *old_block_holding(const ta_word *field) {
 }
 
 static void check_content(value content) {
-  if (Is_long(content))
+  if (!ta_is_stale((ta_word)content))
     return;
-  const enum ta_state_of_block state = ta_history_state(Hp_val(content));
-  if (ta_area_is_spent((void *)content) || ta_compaction_left((void *)content))
-    report(TA_USE_AFTER_MOVE, (void *)content, "a stale value was stored in a block");
-  else if (state == TA_IN_QUARANTINE)
-    report(TA_USE_AFTER_FREE, (void *)content, "a freed value was stored in a block");
+  const struct ta_trace trace = ta_code_trace();
+  ta_report_stale((ta_word)content, ta_code_c_culprit(&trace), "was stored in a block");
 }
 
 /* The page table knows only pages, and a C variable can share one with OCaml's static data. */

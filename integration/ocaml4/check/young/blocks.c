@@ -1,4 +1,5 @@
 #include "checker/memory.h"
+#include "integration/ocaml4/check/code.h"
 #include "integration/ocaml4/check/major/major.h"
 #include "integration/ocaml4/check/young/young.h"
 
@@ -7,7 +8,7 @@ struct record {
   ta_stack born;
   uint16_t words;
   uint8_t tag;
-  bool has_zone : 1, padded : 1, promoted : 1;
+  bool has_zone : 1, padded : 1, from_stub : 1, promoted : 1;
 };
 
 /* A ring. Those from `first_current` on are in the minor heap now, in descending order of address;
@@ -54,7 +55,8 @@ ta_word *ta_young_reserve(size_t words) {
   return zone;
 }
 
-void ta_young_record(ta_word *block, const ta_word *zone, ta_stack born, bool padded) {
+void ta_young_record(ta_word *block, const ta_word *zone, ta_stack born, bool padded,
+                     bool from_stub) {
   fit_ring();
   if (count > first_current && record_at(count - 1)->block == block)
     return;
@@ -66,13 +68,20 @@ void ta_young_record(ta_word *block, const ta_word *zone, ta_stack born, bool pa
                       .words = (uint16_t)ta_words(*block),
                       .tag = (uint8_t)ta_tag(*block),
                       .has_zone = end == zone && end != (ta_word *)Caml_state->young_end,
-                      .padded = padded};
+                      .padded = padded,
+                      .from_stub = from_stub};
 }
 
 static void check(const struct record *record, uintptr_t suspect) {
   const bool has_canary = record->has_zone && ta_memcheck_mode == TA_MEMCHECK_OFF;
   ta_check_bounds(record->block, record->words, has_canary ? TA_C_ZONE_WORDS : 0, record->padded,
                   suspect);
+  if (!record->from_stub || ta_tag(*record->block) >= No_scan_tag)
+    return;
+  for (size_t i = ta_first_value_word(record->block); i < record->words; i++)
+    if (ta_is_stale(record->block[i]))
+      ta_report_stale(record->block[i], suspect != 0 ? suspect : ta_code_c_culprit_at(record->born),
+                      "was stored in a new block");
 }
 
 /* Newest first: an overflow runs into older blocks, and we want to name where it began. */

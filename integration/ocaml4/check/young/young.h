@@ -52,12 +52,14 @@ struct ta_stretch ta_area_stretch(const void *address);
 ta_word *ta_young_reserve(size_t words);
 
 /* Records a young block that was allocated after ta_young_reserve returned `zone`. */
-void ta_young_record(ta_word *block, const ta_word *zone, ta_stack born, bool padded);
+void ta_young_record(ta_word *block, const ta_word *zone, ta_stack born, bool padded,
+                     bool from_stub);
 
 /* Blocks are numbered as they are recorded. This is the next number. */
 uint64_t ta_young_count(void);
 
-/* Each checks red zones and padding: of every block, of those from a number on, or of one. */
+/* Each checks red zones, padding and what stubs have stored: of every block, of those from a number
+ * on, or of one. */
 void ta_young_check_all(void);
 void ta_young_check_since(uint64_t number);
 void ta_young_check_value(ta_word word, uintptr_t suspect);
