@@ -17,6 +17,9 @@ ifneq ($(FIRST_GOALS),)
 PACKAGES := gcc libc6-dev binutils ocaml valgrind
 PACKAGES_demo := python3 time
 PACKAGES_test := bats libcmocka-dev ocaml-compiler-libs valgrind
+PACKAGES_test-checker := $(PACKAGES_test)
+PACKAGES_test-bindings := bats ocaml-findlib \
+  $(patsubst %,lib%-ocaml-dev,zarith sqlite3 pcre zip cryptokit)
 PACKAGES_bench := python3 time ocaml-compiler-libs valgrind gnuplot-nox
 PACKAGES_lint := clang-format clang-tidy shellcheck flake8 mypy libcmocka-dev
 PACKAGES_fuzz := afl++ clang libclang-rt-dev
