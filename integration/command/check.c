@@ -36,6 +36,9 @@ static const char *const valgrind_flags[] = {
     "--leak-check=no",
     "--error-limit=no",
     "--num-callers=24",
+    /* These shorten the start. The runtime finds inlined functions by itself. */
+    "--read-inline-info=no",
+    "--vgdb=no",
     /* The runtime's handler for SIGSEGV needs every register as it was at the access. */
     "--px-default=allregs-at-mem-access",
     ("--error-markers=" TA_ERROR_BEGIN "," TA_ERROR_END),

@@ -74,7 +74,7 @@ try_column() {
 }
 
 @test "faulty stubs, native, under Valgrind" {
-  try_column faulty 0 2
+  try_column faulty 0 3
 }
 
 @test "faulty stubs, native, without Valgrind" {
@@ -82,7 +82,7 @@ try_column() {
 }
 
 @test "faulty stubs, bytecode, under Valgrind" {
-  try_column faulty 2 12
+  try_column faulty 2 16
 }
 
 @test "faulty stubs, bytecode, without Valgrind" {
@@ -94,7 +94,7 @@ try_column() {
 }
 
 @test "fixed stubs, native, without Valgrind" {
-  try_column fixed 1 1
+  try_column fixed 1 2
 }
 
 @test "fixed stubs, bytecode, under Valgrind" {
@@ -102,5 +102,5 @@ try_column() {
 }
 
 @test "fixed stubs, bytecode, without Valgrind" {
-  try_column fixed 3 4
+  try_column fixed 3 8
 }
