@@ -35,10 +35,11 @@ static void set_variable(const char *name, const char *text) {
     printf("%s=%s\n", name, text);
 }
 
-/* The heaps start small, so that a few steps fill them. */
+/* The heaps start small, so that a few steps fill them. Automatic compaction is off until a step
+ * turns it on: in heaps this empty it would follow every cycle, and no hole would last. */
 static void configure_runtime(unsigned bits) {
   char text[SETTING_BYTES];
-  snprintf(text, sizeof text, "s=4k,h=%uk", 32U << (bits >> 3 & 3));
+  snprintf(text, sizeof text, "s=4k,h=%uk,O=1000000", 32U << (bits >> 3 & 3));
   set_variable("OCAMLRUNPARAM", text);
   snprintf(text, sizeof text,
            "huge_pages=%u,release=%u,brisk_marking=%u,quarantine_mb=%u,check_every=%u", bits & 1,
