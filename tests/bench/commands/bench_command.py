@@ -15,7 +15,7 @@ from harness.allocators import BEST_FIT, Allocator
 from harness.options import Options
 from harness.report import Target
 from harness.toolchain import Toolchain
-from sections import curve, scaling, small_holes, spike, startup, workloads
+from sections import checker, curve, scaling, small_holes, spike, startup, workloads
 
 _SECTIONS: dict[str, Callable[[Options], list[Target]]] = {
     "workloads": workloads.run,
@@ -24,7 +24,9 @@ _SECTIONS: dict[str, Callable[[Options], list[Target]]] = {
     "startup": startup.run,
     "scaling": scaling.run,
     "curve": curve.run,
+    "checker": checker.run,
 }
+_ON_REQUEST = ("curve", "checker")
 _RUNS = 5
 # The curve runs each program at five settings, and averages over programs.
 _CURVE_RUNS = 2
@@ -76,7 +78,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "sections", nargs="*", type=_section, metavar="SECTION",
-        help=f"{', '.join(_SECTIONS)} (default: all but curve; "
+        help=f"{', '.join(_SECTIONS)} (default: all but {' and '.join(_ON_REQUEST)}; "
         "with --only, just workloads)")
     parser.add_argument(
         "--runs", type=_count, metavar="N",
@@ -126,7 +128,7 @@ def main() -> None:
     parser = _parser()
     arguments = parser.parse_intermixed_args()
     defaults = (["workloads"] if arguments.only
-                else [name for name in _SECTIONS if name != "curve"])
+                else [name for name in _SECTIONS if name not in _ON_REQUEST])
     sections = arguments.sections or defaults
     if (arguments.svg or arguments.third_line) and "curve" not in sections:
         parser.error("--svg and --third-line need the section curve")

@@ -38,7 +38,7 @@ class Toolchain:
         return folder
 
     def link(self, name: str, sources: Sequence[Path],
-             flags: Sequence[str] = ()) -> Path:
+             flags: Sequence[str] = (), variant: str = "_tree") -> Path:
         """Build `stock` and `tree` in a folder of their own, and return it.
 
         Nothing is cached, so no figure comes from an outdated runtime.
@@ -48,7 +48,7 @@ class Toolchain:
         for source in sources:
             shutil.copyfile(source, folder / source.name)
         inputs = [*flags, *(source.name for source in sources)]
-        variant = ["-I", str(self.build / "lib"), "-runtime-variant", "_tree"]
+        ours = ["-I", str(self.build / "lib"), "-runtime-variant", variant]
         process.run([self.ocamlopt, *inputs, "-o", "stock"], folder)
-        process.run([self.ocamlopt, *variant, *inputs, "-o", "tree"], folder)
+        process.run([self.ocamlopt, *ours, *inputs, "-o", "tree"], folder)
         return folder
