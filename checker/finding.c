@@ -69,7 +69,8 @@ static const struct wording {
                           "a structured block holds a pointer outside the OCaml heap",
                           "keep C pointers in a block with Abstract_tag or Custom_tag"},
     [TA_MEMORY_ERROR] = {"memory-error", "an invalid use of memory",
-                         "if a custom block or a bigarray owns this memory, keep that value "
+                         "check the pointer and the size; if a custom block or a bigarray owns the "
+                         "memory, keep that value "
                          "registered with CAMLparam while the memory is in use"},
 };
 

@@ -68,11 +68,12 @@ void ta_memcheck_restore(unsigned depth) {
     VALGRIND_DISABLE_ERROR_REPORTING;
 }
 
-bool ta_memcheck_is_forbidden(const void *address) {
+bool ta_memcheck_is_freed(const void *address) {
   enum { NOT_ADDRESSABLE = 3 };
   uint8_t bits = 0;
+  void *const page = (void *)((uintptr_t)address & -ta_page_bytes());
   return ta_memcheck_mode != TA_MEMCHECK_OFF &&
-         VALGRIND_GET_VBITS(address, &bits, 1) == NOT_ADDRESSABLE;
+         VALGRIND_GET_VBITS(address, &bits, 1) == NOT_ADDRESSABLE && mincore(page, 1, &bits) == 0;
 }
 
 unsigned ta_memcheck_error_count(void) {

@@ -34,8 +34,8 @@ void ta_memcheck_unmute(void);
 unsigned ta_memcheck_listen(void);
 void ta_memcheck_restore(unsigned depth);
 
-/* True only if Valgrind knows that the byte must not be accessed. */
-bool ta_memcheck_is_forbidden(const void *address);
+/* True only if Valgrind knows that the byte must not be accessed, although it is mapped. */
+bool ta_memcheck_is_freed(const void *address);
 
 unsigned ta_memcheck_error_count(void);
 

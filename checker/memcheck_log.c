@@ -17,6 +17,15 @@ static bool starts_with(const char *text, const char *prefix) {
   return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+/* Keeps the top of each further stack, which for Valgrind ends at our hook for a stub's return. */
+static bool is_surplus(const char *text, unsigned *frames) {
+  enum { MOST_FRAMES = 6 };
+  *frames = starts_with(text, "by 0x") ? *frames + 1 : 0;
+  if (strstr(text, ": return_from_stub ") != NULL)
+    *frames = MOST_FRAMES;
+  return *frames >= MOST_FRAMES;
+}
+
 static void add_line(struct ta_memcheck_error *error, const char *line) {
   const char *text = line + strspn(line, " ");
   if (error->what[0] == '\0') {
@@ -24,7 +33,7 @@ static void add_line(struct ta_memcheck_error *error, const char *line) {
       snprintf(error->what, sizeof error->what, "%s", text);
   } else if (error->rest[0] == '\0' && (starts_with(text, "at 0x") || starts_with(text, "by 0x"))) {
     ta_trace_add(&error->trace, strtoull(text + strlen("at "), NULL, 16));
-  } else if (*text != '\0') {
+  } else if (*text != '\0' && !is_surplus(text, &error->rest_frames)) {
     if (starts_with(text, "Address 0x"))
       error->address = (const void *)strtoull(text + strlen("Address "), NULL, 16);
     const size_t used = strlen(error->rest);

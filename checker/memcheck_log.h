@@ -8,8 +8,9 @@
 #include <stdbool.h>
 
 struct ta_memcheck_error {
-  char what[160];      /* the first line */
-  char rest[800];      /* all after the first stack */
+  char what[160]; /* the first line */
+  unsigned rest_frames;
+  char rest[1800];     /* all after the first stack */
   const void *address; /* NULL if the error names none */
   struct ta_trace trace;
 };

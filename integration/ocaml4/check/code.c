@@ -224,18 +224,23 @@ ta_stack ta_code_site(const char *name, uintptr_t caller) {
   return site->whole;
 }
 
+static bool is_program_code(uintptr_t pc) {
+  return !ta_is_runtime_code(pc) && !ta_is_system_code(pc);
+}
+
 uintptr_t ta_code_c_culprit(const struct ta_trace *trace) {
-  uintptr_t culprit = 0;
+  /* The stub is the outermost frame before OCaml code, or before the runtime's next frame. */
+  uintptr_t stub = 0;
   for (size_t i = 0; i < trace->count && !ta_is_ocaml_code(trace->pcs[i]); i++) {
-    const uintptr_t pc = trace->pcs[i];
-    /* Beyond the runtime's next frame, the code is no longer this call's. */
-    if (ta_is_runtime_code(pc) && culprit != 0)
+    if (is_program_code(trace->pcs[i]))
+      stub = trace->pcs[i];
+    else if (stub != 0 && ta_is_runtime_code(trace->pcs[i]))
       break;
-    if (!ta_is_runtime_code(pc) && !ta_is_system_code(pc) &&
-        (culprit == 0 || ta_module_of(pc) != ta_module_of(culprit)))
-      culprit = pc;
   }
-  return culprit;
+  for (size_t i = 0; stub != 0; i++)
+    if (is_program_code(trace->pcs[i]) && ta_module_of(trace->pcs[i]) == ta_module_of(stub))
+      return trace->pcs[i];
+  return 0;
 }
 
 uintptr_t ta_code_c_culprit_at(ta_stack stack) {

@@ -38,8 +38,8 @@ ta_stack ta_code_site(const char *name, uintptr_t caller);
 /* Tells ta_code_site of a call that will reach it only through the runtime. */
 void ta_code_entered_from(uintptr_t caller);
 
-/* The program's innermost C function before any OCaml frame, or 0. Where a stub has called another
- * library, it is the stub. */
+/* The program's innermost C function before any OCaml frame, or 0. Frames of other libraries
+ * than the stub's own do not count. */
 uintptr_t ta_code_c_culprit(const struct ta_trace *trace);
 uintptr_t ta_code_c_culprit_at(ta_stack stack);
 

@@ -22,7 +22,7 @@ static bool is_naked(ta_word word) {
  * dangling pointer counts only if its block is reached in a second cycle. */
 static void check_naked_pointer(const ta_word *block, const ta_word *field) {
   union ta_record *record = ta_history_find(block);
-  const bool dangles = ta_memcheck_is_forbidden((const void *)*field);
+  const bool dangles = ta_memcheck_is_freed((const void *)*field);
   const bool again = dangles && record->suspect && block != newly_suspect;
   if (dangles && !record->suspect) {
     record->suspect = true;
