@@ -25,6 +25,7 @@ PACKAGES_lint := clang-format clang-tidy shellcheck flake8 mypy libcmocka-dev
 PACKAGES_fuzz := afl++ clang libclang-rt-dev
 PACKAGES_fuzz-faults := $(PACKAGES_fuzz) python3
 PACKAGES_fuzz-test-runner := $(PACKAGES_fuzz) bats
+PACKAGES_fuzz-faults-program := bats
 PACKAGES_coverage := libcmocka-dev python3
 deps:
 	@$(SRC)/integration/build/install-deps $(sort $(PACKAGES) \

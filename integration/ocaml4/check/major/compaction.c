@@ -81,7 +81,8 @@ static void fold(ta_word *block) {
 
 static void unfold(ta_word *block) {
   const size_t whole_words = ta_words(*block);
-  if (ta_colour(*block) != TA_WHITE || whole_words < TA_MIN_HOLE_WORDS)
+  if (ta_colour(*block) != TA_WHITE || whole_words < TA_MIN_HOLE_WORDS ||
+      ta_history_state(block) == TA_ZONE)
     return;
   const ta_word size = block[whole_words - 1];
   const size_t words = (size & size_mask) >> 1;
