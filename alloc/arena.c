@@ -10,12 +10,14 @@ enum { HUGE_PAGES_FROM_BYTES = 8 << 20, UNITS_PER_HUGE_PAGE = TA_HUGE_PAGE_BYTES
 uintptr_t ta_arena_choose_base(void) {
   /* Mappings grow down from the top of the address space, where the kernel has put the auxiliary
    * vector, and the C heap up from two thirds of it or from near zero. A third of the way is far
-   * from all three. The vector's place is random, and its low bits make ours so. Aligning to 4 GiB
-   * keeps the index at its least height. */
+   * from all three. This code's place is random, which makes ours so, and unlike that of a second
+   * runtime in the process. */
   const uintptr_t top = getauxval(AT_RANDOM);
-  const uintptr_t alignment = (uintptr_t)1 << 32;
-  const uintptr_t scatter = (top >> TA_UNIT_LOG) % (top / 16 / alignment + 1);
-  return (top / 3 & -alignment) + scatter * alignment;
+  const uintptr_t span = (uintptr_t)1 << 32;
+  const uintptr_t scatter = ((uintptr_t)&ta_arena_choose_base >> 12) % (top / 16 / span + 1);
+  /* Some stubs leave pairs of small C ints in scanned fields, and those must not look like heap
+   * addresses. Starting halfway through 4 GiB sees to that, and keeps the index low. */
+  return (top / 3 & -span) + scatter * span + span / 2;
 }
 
 void ta_arena_init(struct ta_arena *arena, uintptr_t base, bool huge_pages) {
@@ -71,6 +73,10 @@ struct ta_mapping ta_arena_map(struct ta_arena *arena, size_t bytes) {
   if (mapping.start != NULL)
     madvise(mapping.start, mapping.bytes, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
   return mapping;
+}
+
+void ta_arena_use_small_pages(struct ta_mapping mapping) {
+  madvise(mapping.start, mapping.bytes, MADV_NOHUGEPAGE);
 }
 
 void ta_arena_unmap(struct ta_arena *arena, struct ta_mapping mapping) {

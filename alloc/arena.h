@@ -42,6 +42,9 @@ void ta_arena_init(struct ta_arena *arena, uintptr_t base, bool huge_pages);
  * is mapped there, or if the system refuses. */
 struct ta_mapping ta_arena_map(struct ta_arena *arena, size_t bytes);
 
+/* Keeps huge pages out of a new mapping, most of which may never be touched. */
+void ta_arena_use_small_pages(struct ta_mapping mapping);
+
 void ta_arena_unmap(struct ta_arena *arena, struct ta_mapping mapping);
 
 static inline bool ta_arena_owns(const struct ta_arena *arena, const void *address) {

@@ -75,6 +75,7 @@ static inline unsigned ta_node_slot(const struct ta_node *node, uintptr_t addres
 /* The leaf of a covered address. */
 static inline struct ta_node *ta_radix_leaf(struct ta_radix *radix, const ta_word *address) {
   struct ta_node *node = radix->recent;
+  /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): something is covered */
   if (((uintptr_t)address ^ node->base) >> TA_LEAF_LOG != 0) {
     node = radix->root;
     for (unsigned shift = node->shift; shift != TA_GRANULE_LOG; shift -= TA_FANOUT_LOG)

@@ -87,9 +87,17 @@ build/obj/empty.cmo: config.mk
 
 build/bin/ocamlrun_%: build/lib/libcamlrun_%.a build/obj/empty.cmo
 	$(call SAY,OCAMLC)
-	$Q$(call quote,$(OCAMLC)) -make-runtime -runtime-variant _$* -I build/lib build/obj/empty.cmo -o $@
+	$Q$(call quote,$(OCAMLC)) -make-runtime -runtime-variant _$* -I build/lib build/obj/empty.cmo \
+	  -ccopt $(call quote,$(LDFLAGS)) -o $@
 
-build/lib/camlheader_%: $(SRC)/integration/build/make-header config.mk
+# The headers hold an absolute path, so they follow a build that has been moved.
+ifneq ($(shell cat build/obj/place 2>/dev/null),$(CURDIR))
+.PHONY: build/obj/place
+endif
+build/obj/place:
+	@mkdir -p $(@D) && printf '%s\n' $(call quote,$(CURDIR)) >$@
+
+build/lib/camlheader_%: $(SRC)/integration/build/make-header config.mk build/obj/place
 	$(call SAY,GEN)
 	$Q$< $(call quote,$(CURDIR)/build/bin/ocamlrun_$*) >$@
 

@@ -17,6 +17,8 @@
 #include <caml/fail.h>
 #include <caml/freelist.h>
 #include <caml/gc.h>
+#include <caml/globroots.h>
+#include <caml/intext.h>
 #include <caml/major_gc.h>
 #include <caml/memory.h>
 #include <caml/memprof.h>
@@ -44,6 +46,9 @@ extern struct ext_table caml_prim_table __attribute__((weak));
  * file gives it. All our other symbols are made local, so they cannot clash with a program's. */
 #define TA_SHARED __attribute__((visibility("default")))
 
+#ifdef NO_NAKED_POINTERS
+#error "an OCaml configured with --disable-naked-pointers is not supported"
+#endif
 _Static_assert(OCAML_VERSION_MAJOR == 4 && OCAML_VERSION_MINOR >= 13, "needs OCaml 4.13 or 4.14");
 _Static_assert(Make_header(5, Custom_tag, Caml_blue) ==
                    (5 << TA_WOSIZE_SHIFT) + TA_BLUE + TA_CUSTOM_TAG,

@@ -19,3 +19,7 @@ load helpers
 @test "caml_add_to_heap takes a filled chunk in each phase" {
   same_on_both_backends "$VARIANT" foreign adopted
 }
+
+@test "a hook for roots gets the runtime's copier, and a chunk may be freed before it is added" {
+  same_on_both_backends "$VARIANT" internals
+}

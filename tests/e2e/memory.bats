@@ -47,3 +47,17 @@ load helpers
     holds "$(figure ours quiet_kib) > $(figure ours burst_kib) * 9 / 10"
   done
 }
+
+@test "a handler of Out_of_memory has memory to run in" {
+  tree_only
+  for kib in 50000 50700 61300 67900; do
+    with_address_limit "$kib"
+    run_ours "$(program native "$VARIANT" buffers)" exhaust
+    printed "the handler opened a channel"
+  done
+}
+
+@test "the untouched parts of large buffers do not become resident" {
+  same_as_stock native "$VARIANT" buffers sparse
+  holds "$(figure ours resident_kib) < $(figure stock resident_kib) * 2"
+}

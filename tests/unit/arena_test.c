@@ -99,6 +99,21 @@ static struct ta_mapping map_within(size_t room_bytes, size_t bytes) {
   return mapping;
 }
 
+TEST(no_pair_of_small_ints_is_an_address_in_a_small_heap) {
+  assert_true((uint32_t)ta_arena_choose_base() > INT32_MAX);
+}
+
+TEST(small_pages_can_be_asked_for_after_all) {
+  start(true);
+  const struct ta_mapping mapping = map((size_t)8 * TA_HUGE_PAGE_BYTES);
+  ta_arena_use_small_pages(mapping);
+  *(char *)mapping.start = 1;
+  unsigned char resident = 1;
+  assert_int_equal(mincore((char *)mapping.start + TA_UNIT_BYTES, 1, &resident), 0);
+  assert_int_equal(resident & 1, 0);
+  unmap(mapping);
+}
+
 TEST(a_refusal_by_the_system_changes_nothing) {
   start(false);
   assert_null(map_within(0, UNIT).start);
@@ -166,6 +181,8 @@ int main(void) {
       RIG_TEST(a_mapping_is_whole_units_and_only_it_is_owned),
       RIG_TEST(a_gap_is_used_again_by_what_fits_in_it),
       RIG_TEST(a_stranger_in_the_way_is_neither_replaced_nor_owned),
+      RIG_TEST(no_pair_of_small_ints_is_an_address_in_a_small_heap),
+      RIG_TEST(small_pages_can_be_asked_for_after_all),
       RIG_TEST(a_refusal_by_the_system_changes_nothing),
       RIG_TEST(rounding_to_huge_pages_gives_way_when_memory_is_short),
       RIG_TEST(a_full_range_refuses),

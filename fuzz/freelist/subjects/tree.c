@@ -51,6 +51,8 @@ int subject_lookup_for_marking(void *address) {
   return treealloc_lookup_for_marking(address);
 }
 
+void (*caml_scan_roots_hook)(scanning_action);
+
 void caml_oldify_local_roots(void) {
   treealloc_promote_root(*local_root, local_root);
 }

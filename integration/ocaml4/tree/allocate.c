@@ -2,14 +2,16 @@
 #include "integration/ocaml4/tree/chunks.h"
 #include "integration/ocaml4/tree/fresh.h"
 
-value caml_alloc_shr_no_track_noexc(mlsize_t wosize, tag_t tag) {
+enum { SPARSE_FROM_WORDS = 2048 };
+
+static value allocate(mlsize_t wosize, tag_t tag, enum ta_use use) {
   if (wosize > Max_wosize)
     return 0;
   /* An empty block is not allowed in the heap, but some stubs ask for one and get by. */
   if (wosize == 0)
     return Atom(tag);
   const size_t words = Whsize_wosize(wosize);
-  ta_word *block = ta_chunks_allocate(words);
+  ta_word *block = ta_chunks_allocate(words, use);
   if (block == NULL)
     return 0;
   *block = ta_header(words, ta_colour_at(block, ta_black_from()), tag);
@@ -17,8 +19,15 @@ value caml_alloc_shr_no_track_noexc(mlsize_t wosize, tag_t tag) {
   return Val_hp(block);
 }
 
+/* For Marshal and the profiler, which fill what they allocate. */
+value caml_alloc_shr_no_track_noexc(mlsize_t wosize, tag_t tag) {
+  return allocate(wosize, tag, TA_DENSE);
+}
+
+/* Large buffers, as from Bytes.create, are often used only at their start. */
 static value allocate_or_raise(mlsize_t wosize, tag_t tag) {
-  const value block = caml_alloc_shr_no_track_noexc(wosize, tag);
+  const bool sparse = wosize >= SPARSE_FROM_WORDS && tag >= No_scan_tag && tag != Double_array_tag;
+  const value block = allocate(wosize, tag, sparse ? TA_SPARSE : TA_DENSE);
   if (block != 0)
     return block;
   if (Caml_state->in_minor_collection)

@@ -9,8 +9,21 @@
 
 #include "integration/ocaml4/backend.h"
 
-/* ta_heap_allocate, adding a chunk if need be. Returns NULL if there is no memory for one. */
-ta_word *ta_chunks_allocate(size_t words);
+/* The flag in Gc.control's `verbose` for changes to the heap's size. */
+enum { TA_VERBOSE_HEAP_SIZE = 0x04 };
+
+/* Whether all of a block is about to be written. Huge pages would make a sparse one resident. */
+enum ta_use { TA_DENSE, TA_SPARSE };
+
+/* ta_heap_allocate, adding a chunk if need be (growth.c). NULL if there is no memory for one. */
+ta_word *ta_chunks_allocate(size_t words, enum ta_use use);
+
+/* A chunk that only has to be linked into the list, or NULL. */
+char *ta_chunks_new(size_t bytes, enum ta_use use);
+void ta_chunks_link(char *chunk);
+
+/* Indexes what a C library freed in a chunk before it added the chunk to the heap (freelist.c). */
+void ta_freelist_chunk_added(void);
 
 /* Frees the chunk that `*link` points to, in which the allocator has no hole. */
 void ta_chunks_remove(char **link);

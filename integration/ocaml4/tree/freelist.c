@@ -1,5 +1,6 @@
 /* The runtime's free-list interface, served by the tree. This takes the place of freelist.o. */
 #include "alloc/sweep.h"
+#include "integration/ocaml4/tree/chunks.h"
 #include "integration/ocaml4/tree/release.h"
 #include "integration/ocaml4/tree/state.h"
 
@@ -24,13 +25,36 @@ static header_t *merge_block(value dead, char *limit) {
   return next;
 }
 
+/* Holes that are not in the heap yet, linked through field 0. The index cannot take them. */
+static ta_word *early_holes;
+
+static void add_free(ta_word *start, size_t words) {
+  if (words < TA_MIN_HOLE_WORDS || Is_in_heap(start)) {
+    ta_heap_add_free(&ta_state.heap, start, words);
+    ta_state_publish();
+  } else {
+    start[0] = ta_hole_header(words);
+    start[1] = (ta_word)early_holes;
+    early_holes = start;
+  }
+}
+
+void ta_freelist_chunk_added(void) {
+  ta_word *hole = early_holes;
+  early_holes = NULL;
+  while (hole != NULL) {
+    ta_word *next = (ta_word *)hole[1];
+    add_free(hole, ta_words(*hole));
+    hole = next;
+  }
+}
+
 static void add_blocks(value first) {
   for (value block = first; block != 0;) {
     const value next = Field(block, 0);
-    ta_heap_add_free(&ta_state.heap, Hp_val(block), Whsize_val(block));
+    add_free(Hp_val(block), Whsize_val(block));
     block = next;
   }
-  ta_state_publish();
 }
 
 /* One header is enough for any size: no address space comes near Max_wosize. */
@@ -38,8 +62,7 @@ static void make_free_blocks(value *start, mlsize_t words, int do_merge, int col
   if (words == 0)
     return;
   if (do_merge) {
-    ta_heap_add_free(&ta_state.heap, (ta_word *)start, words);
-    ta_state_publish();
+    add_free((ta_word *)start, words);
   } else {
     Hd_hp(start) = words == 1 ? TA_FRAGMENT : ta_header(words, (enum ta_colour)colour, 0);
   }

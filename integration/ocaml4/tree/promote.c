@@ -41,7 +41,7 @@ static inline bool is_young(const struct copier *copier, ta_word word) {
 }
 
 static __attribute__((noinline)) ta_word *allocate_slowly(size_t words) {
-  ta_word *block = ta_chunks_allocate(words);
+  ta_word *block = ta_chunks_allocate(words, TA_DENSE);
   if (block == NULL)
     caml_fatal_error("out of memory");
   return block;
@@ -128,7 +128,13 @@ void treealloc_promote_root(value root, value *place) {
 }
 
 void treealloc_promote_roots(void) {
+  /* A hook may recognise a minor collection by its argument, so it gets the runtime's copier. */
+  void (*const hook)(scanning_action) = caml_scan_roots_hook;
+  caml_scan_roots_hook = NULL;
   caml_oldify_local_roots();
+  caml_scan_roots_hook = hook;
+  if (hook != NULL)
+    hook(caml_oldify_one);
 
   struct copier copier = start_copying();
   struct caml_ref_table *const remembered = Caml_state->ref_table;
