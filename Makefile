@@ -51,7 +51,7 @@ include $(SRC)/integration/build/products.mk
 include $(SRC)/integration/command/command.mk
 include $(SRC)/tests/tests.mk
 include $(SRC)/tests/checker/checker.mk
--include $(SRC)/tests/bindings/bindings.mk
+include $(SRC)/tests/bindings/bindings.mk
 include $(SRC)/tests/lint.mk
 include $(SRC)/fuzz/fuzz.mk
 endif

@@ -57,6 +57,10 @@ static const struct wording {
     [TA_LOCAL_ROOTS_LEFT] = {"local-roots-left",
                              "a function that used CAMLparam returned without CAMLreturn",
                              "leave by CAMLreturn, CAMLreturn0 or CAMLreturnT on every path"},
+    [TA_EXCEPTION_IN_ROOT] = {"exception-in-root",
+                              "an exception result is not a value, and must not be kept in a root",
+                              "test the result of caml_callback_exn with Is_exception_result, and "
+                              "apply Extract_exception, before the next allocation"},
     [TA_OVERSIZED_SMALL] = {"oversized-alloc-small",
                             "caml_alloc_small needs a size from 1 to Max_young_wosize",
                             "use caml_alloc, and fill the block with Store_field"},
@@ -181,6 +185,9 @@ void ta_report(const struct ta_finding *finding) {
     say("faulty function: %s (%s)\n", symbol.function, symbol.place);
     if (finding->inferred)
       say("  (inferred from the block's history: the fault was noticed only afterwards)\n");
+  } else if (finding->fault != TA_BROKEN_INVARIANT) {
+    say("  (no function can be named: the calls of [@@noalloc] externals, for one, are not "
+        "seen)\n");
   }
   say("noticed at:\n");
   print_trace(&finding->trace);

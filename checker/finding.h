@@ -18,6 +18,7 @@ enum ta_fault {
   TA_FINALISER_ALLOCATES,
   TA_NOALLOC_ALLOCATES,
   TA_LOCAL_ROOTS_LEFT,
+  TA_EXCEPTION_IN_ROOT,
   TA_OVERSIZED_SMALL,
   TA_MODIFY_OUTSIDE_BLOCK,
   TA_NAKED_POINTER,
@@ -44,7 +45,7 @@ struct ta_report_settings {
   uint64_t seed;
 };
 
-void ta_report_start(struct ta_report_settings settings);
+void ta_report_start(struct ta_report_settings given);
 
 bool ta_report_has_suppressions(void);
 

@@ -7,7 +7,8 @@ TEST_ENV = TREEALLOC_BUILD=$(call quote,$(CURDIR)/build) TREEALLOC_ALLOC=$(ALLOC
 
 .PHONY: test bench demo
 test: all $(UNIT_TESTS)
-	@$(TEST_ENV) $(SRC)/tests/run $(SRC)/tests/e2e $(SRC)/tests/checker -- $(UNIT_TESTS)
+	@$(TEST_ENV) $(SRC)/tests/run $(SRC)/tests/e2e \
+	  $(if $(filter _tree_check,$(VARIANTS)),$(SRC)/tests/checker) -- $(UNIT_TESTS)
 
 bench: all
 	@$(TEST_ENV) python3 $(SRC)/tests/bench/bench.py $(BENCH_FLAGS)

@@ -16,7 +16,10 @@
  * that was running when the block went, or else the one that made the block. */
 static void blame(struct ta_finding *finding) {
   finding->culprit = ta_code_c_culprit(&finding->trace);
-  if (finding->culprit == 0 && finding->story.fate != NULL) {
+  if (finding->culprit == 0 && finding->story.fate != NULL &&
+      (ta_word)Val_hp(finding->story.block) == ta_check.stale_result.word) {
+    finding->culprit = ta_check.stale_result.function;
+  } else if (finding->culprit == 0 && finding->story.fate != NULL) {
     finding->culprit = ta_code_c_culprit_at(finding->story.collection.stack);
     if (finding->culprit == 0)
       finding->culprit = ta_code_c_culprit_at(finding->story.born);

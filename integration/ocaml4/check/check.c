@@ -15,6 +15,7 @@
 DECLARE_REAL(caml_set_allocation_policy);
 
 struct ta_check ta_check;
+_Thread_local const void *ta_caller_frame;
 
 /* `treealloc check` looks for this in the executable. */
 TA_SHARED const char treealloc_check_marker[] = "treealloc-check-runtime-1";

@@ -20,19 +20,27 @@
 #define DECLARE_REAL(name) extern TA_SHARED __typeof__(name) REAL(name)
 
 /* Within a function, the address of the call to it. */
-#define TA_CALLER() ((uintptr_t)__builtin_return_address(0) - 1)
+#define TA_CALL_SITE() ((uintptr_t)__builtin_return_address(0) - 1)
+
+/* The same, and it notes where the caller's frame ends, for ta_calls_check_roots. */
+#define TA_CALLER() (ta_caller_frame = __builtin_dwarf_cfa(), TA_CALL_SITE())
 
 struct ta_check {
   struct ta_options options;
-  unsigned collecting;    /* how many collections are under way, one inside another */
-  bool forcing;           /* the collection under way is for --stress */
-  bool shut_down;         /* caml_shutdown is sweeping, or has swept, live blocks too */
-  uintptr_t finaliser;    /* the custom finaliser that the sweeper is running, or 0 */
-  bool finalising_young;  /* a minor collection is running custom finalisers */
+  unsigned collecting;   /* how many collections are under way, one inside another */
+  bool forcing;          /* the collection under way is for --stress */
+  bool shut_down;        /* caml_shutdown is sweeping, or has swept, live blocks too */
+  uintptr_t finaliser;   /* the custom finaliser that the sweeper is running, or 0 */
+  bool finalising_young; /* a minor collection is running custom finalisers */
+  struct ta_stale_result {
+    ta_word word;
+    uintptr_t function;
+  } stale_result;         /* the last that a native stub seemed to return */
   ta_stack collection_at; /* the stack of the latest collection */
 };
 
 extern struct ta_check ta_check;
+extern _Thread_local const void *ta_caller_frame;
 
 /* Reports a finding and exits, unless the user has suppressed it. Fills in the phase, the block at
  * `address` and, where it is empty, the trace. */

@@ -71,7 +71,7 @@ void ta_check_filled(ta_word *block, ta_stack born) {
     ta_found((struct ta_finding){.fault = TA_UNINITIALISED_FIELD,
                                  .address = block + i,
                                  .culprit = ta_code_c_culprit_at(born)},
-             "field %zu was never set, and the collector is about to read it", i - 1);
+             "field %zu was never set, and the block is now in use", i - 1);
     block[i] = Val_unit;
   }
 }

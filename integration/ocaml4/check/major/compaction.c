@@ -105,7 +105,7 @@ static void unfold(ta_word *block) {
 /* It has to have as much free space as the compactor wants to keep, or that would keep an old chunk
  * too. If there is no memory for it, the compactor slides as usual. */
 static void add_destination(void) {
-  const double wanted_words = (double)caml_percent_free * (double)(live_words / 100 + 1);
+  const double wanted_words = (double)caml_percent_free * ((double)live_words / 100 + 1);
   if (wanted_words > (double)Max_wosize / 2)
     return;
   const size_t words = live_words + (size_t)wanted_words + Heap_chunk_min;

@@ -16,6 +16,11 @@ DECLARE_REAL(caml_copy_string);
 DECLARE_REAL(caml_copy_double);
 DECLARE_REAL(caml_alloc_custom);
 DECLARE_REAL(caml_alloc_custom_mem);
+DECLARE_REAL(caml_alloc_array);
+DECLARE_REAL(caml_input_value_from_block);
+DECLARE_REAL(caml_input_value_from_malloc);
+DECLARE_REAL(caml_process_pending_actions);
+DECLARE_REAL(caml_process_pending_actions_exn);
 
 struct request {
   bool from_stub;
@@ -88,7 +93,8 @@ value caml_alloc_small(mlsize_t wosize, tag_t tag) {
 
 value caml_alloc_some(value content) {
   CAMLparam1(content);
-  const struct request request = begin(__func__, TA_CALLER(), 1);
+  ta_caller_frame = NULL; /* the latest roots are ours */
+  const struct request request = begin(__func__, TA_CALL_SITE(), 1);
   CAMLreturn(finish(request, REAL(caml_alloc_some)(content), false));
 }
 
@@ -118,14 +124,52 @@ value caml_copy_string(const char *text) {
   return finish(request, REAL(caml_copy_string)(text), true);
 }
 
+/* These allocate, or collect, by ways that we do not see. */
+static void may_collect(const char *name, uintptr_t caller) {
+  if (!ta_is_runtime_code(caller) && ta_calls_enter_runtime(name, caller))
+    ta_stress(ta_code_site(name, caller));
+}
+
+value caml_alloc_array(value (*convert)(const char *), const char **items) {
+  if (items[0] != NULL)
+    may_collect(__func__, TA_CALLER());
+  return REAL(caml_alloc_array)(convert, items);
+}
+
+value caml_copy_string_array(const char **items) {
+  if (items[0] != NULL)
+    may_collect(__func__, TA_CALLER());
+  return REAL(caml_alloc_array)(caml_copy_string, items);
+}
+
+value caml_input_value_from_block(char *data, intnat bytes) {
+  may_collect(__func__, TA_CALLER());
+  return REAL(caml_input_value_from_block)(data, bytes);
+}
+
+value caml_input_value_from_malloc(char *data, intnat offset) {
+  may_collect(__func__, TA_CALLER());
+  return REAL(caml_input_value_from_malloc)(data, offset);
+}
+
+void caml_process_pending_actions(void) {
+  may_collect(__func__, TA_CALLER());
+  REAL(caml_process_pending_actions)();
+}
+
+value caml_process_pending_actions_exn(void) {
+  may_collect(__func__, TA_CALLER());
+  return REAL(caml_process_pending_actions_exn)();
+}
+
 /* These two go on to caml_alloc_small or caml_alloc_shr. */
 value caml_alloc_custom(struct custom_operations *operations, uintnat bytes, mlsize_t used,
                         mlsize_t most) {
-  ta_code_entered_from(TA_CALLER());
+  ta_code_entered_from(TA_CALL_SITE());
   return REAL(caml_alloc_custom)(operations, bytes, used, most);
 }
 
 value caml_alloc_custom_mem(struct custom_operations *operations, uintnat bytes, mlsize_t used) {
-  ta_code_entered_from(TA_CALLER());
+  ta_code_entered_from(TA_CALL_SITE());
   return REAL(caml_alloc_custom_mem)(operations, bytes, used);
 }

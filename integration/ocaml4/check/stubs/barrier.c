@@ -14,6 +14,7 @@
 enum {
   COPIED_WORDS = 4096,
   SCANNED_WORDS = 1 << 16,
+  ROOTS_ALWAYS_SCANNED = 128,
   RECENT_CALLS = 1024,
   RECENT_DROPS = 1024,
   /* Whole scans are paid for by a share of what is allocated, after some credit. */
@@ -24,6 +25,7 @@ enum {
 /* The arguments of one call as they were, kept up to date with the stores that we see. */
 static struct {
   uint64_t call;
+  bool heap_was_sound;
   size_t count;
   struct copy {
     const ta_word *block;
@@ -85,24 +87,31 @@ static bool was_given(const struct ta_stub_call *call, ta_word word) {
 }
 
 /* The latest stub that was given both values, or else the function that made the young one, or else
- * the latest stub that was given either. */
+ * the latest stub that was given the old one. A watched call has been cleared as it returned. */
 static uintptr_t who_stored(ta_word holder, ta_word young) {
-  uintptr_t either = 0;
+  uintptr_t given_holder = 0;
   for (uint64_t age = 1; age <= recent_call_count && age <= RECENT_CALLS; age++) {
     const struct ta_stub_call *call = &recent_calls[(recent_call_count - age) % RECENT_CALLS];
-    if (was_given(call, holder) && was_given(call, young))
+    const bool cleared = call->watched && Wosize_val(holder) < SCANNED_WORDS &&
+                         (age > 1 || ta_stub_current() == NULL);
+    if (cleared || !was_given(call, holder))
+      continue;
+    if (was_given(call, young))
       return call->function;
-    if (either == 0 && (was_given(call, young) || (!call->watched && was_given(call, holder))))
-      either = call->function;
+    given_holder = given_holder != 0 ? given_holder : call->function;
   }
   const uintptr_t maker = ta_code_c_culprit_at(ta_story_of((const void *)young).born);
-  return maker != 0 ? maker : either;
+  return maker != 0 ? maker : given_holder;
 }
 
 void ta_barrier_check_field(const ta_word *block, const ta_word *field, uintptr_t suspect) {
   const bool spent = ta_area_is_spent((const void *)*field);
   if (!spent && is_remembered(field))
     return;
+  if (spent && *field == ta_check.stale_result.word) {
+    ta_report_stale(*field, ta_check.stale_result.function, "was returned");
+    return;
+  }
   ta_found((struct ta_finding){.fault = TA_MISSING_BARRIER,
                                .address = field,
                                .culprit = suspect != 0 ? suspect
@@ -145,11 +154,46 @@ void ta_barrier_before_minor(void) {
   scan_heap(0);
 }
 
+static void check_global_root(value root, value *place) {
+  if (Is_long(root) || !ta_area_is_spent((void *)root))
+    return;
+  const struct ta_story story = ta_story_of((void *)root);
+  ta_found((struct ta_finding){.fault = TA_MISSING_BARRIER,
+                               .story = story,
+                               .culprit = ta_code_c_culprit_at(story.born),
+                               .inferred = true},
+           "the generational root at %p was given a young value without "
+           "caml_modify_generational_global_root",
+           (void *)place);
+}
+
 void ta_barrier_after_minor(void) {
   forget_remembered();
+  if (Caml_state->stat_minor_collections < ROOTS_ALWAYS_SCANNED ||
+      Caml_state->stat_minor_collections % ROOTS_ALWAYS_SCANNED == 0)
+    caml_scan_global_roots(check_global_root);
+}
+
+static void check_value(ta_word word, uintptr_t suspect) {
+  ta_word *block = ta_major_block_of_value(word);
+  if (block != NULL && ta_major_is_scanned(block) && ta_words(*block) <= SCANNED_WORDS)
+    check_block(block, suspect);
+}
+
+/* Returns whether the whole heap was scanned. */
+static bool check_arguments(const struct ta_stub_call *call, uintptr_t suspect, bool may_scan) {
+  for (size_t i = 0; i < TA_ARGUMENT_REGISTERS; i++)
+    check_value(call->arguments[i], suspect);
+  return may_scan && ta_check.options.stress != 0 && scan_heap(suspect);
 }
 
 void ta_barrier_stub_starts(const struct ta_stub_call *call) {
+  /* What is wrong already is the doing of code that we do not see, such as a [@@noalloc] stub. */
+  if (call->watched) {
+    ta_memcheck_mute();
+    watch.heap_was_sound = check_arguments(call, 0, true);
+    ta_memcheck_unmute();
+  }
   recent_calls[recent_call_count++ % RECENT_CALLS] = *call;
   watch.call = call->number;
   watch.count = 0;
@@ -203,22 +247,10 @@ void ta_barrier_settle(void) {
   ta_memcheck_unmute();
 }
 
-static void check_value(ta_word word, uintptr_t suspect) {
-  ta_word *block = ta_major_block_of_value(word);
-  if (block != NULL && ta_major_is_scanned(block) && ta_words(*block) <= SCANNED_WORDS)
-    check_block(block, suspect);
-}
-
 void ta_barrier_stub_returns(const struct ta_stub_call *call, ta_word result) {
   if (call->watched) {
     check_value(result, call->function);
-    for (size_t i = 0; i < TA_ARGUMENT_REGISTERS; i++)
-      check_value(call->arguments[i], call->function);
-    /* What a whole scan finds is this call's doing only if the last call was scanned too. */
-    static uint64_t last_scanned;
-    if (ta_check.options.stress != 0 &&
-        scan_heap(last_scanned + 1 >= call->number ? call->function : 0))
-      last_scanned = recent_call_count;
+    check_arguments(call, call->function, watch.heap_was_sound);
   }
   ta_barrier_settle();
 }
@@ -227,7 +259,5 @@ uintptr_t ta_barrier_who_dropped(const ta_word *block) {
   for (uint64_t age = 1; age <= drop_count && age <= RECENT_DROPS; age++)
     if (drops[(drop_count - age) % RECENT_DROPS].block == block)
       return drops[(drop_count - age) % RECENT_DROPS].function;
-  if (drop_count != 0)
-    return drops[(drop_count - 1) % RECENT_DROPS].function;
-  return recent_call_count == 0 ? 0 : recent_calls[(recent_call_count - 1) % RECENT_CALLS].function;
+  return drop_count == 0 ? 0 : drops[(drop_count - 1) % RECENT_DROPS].function;
 }

@@ -10,9 +10,12 @@
 /* For thunks.S. */
 extern const char ta_thunks[];
 uintptr_t ta_thunk_targets[TA_THUNKS];
+const size_t ta_local_roots_offset = offsetof(caml_domain_state, local_roots);
 void ta_stub_starts(uintptr_t function, const ta_word *arguments, uintptr_t *return_slot);
 uintptr_t ta_stub_returns(ta_word result, uintptr_t *return_slot);
 
+TA_SHARED void treealloc_check_garbage_collection(void);
+TA_SHARED void caml_garbage_collection(void) __attribute__((weak));
 TA_SHARED value treealloc_check_interpret(code_t program, asize_t bytes);
 TA_SHARED value caml_interprete(code_t program, asize_t bytes) __attribute__((weak));
 
@@ -43,11 +46,19 @@ uintptr_t ta_stub_function(void) {
   return call == NULL ? 0 : call->function;
 }
 
+static void check_roots_above(const void *frame);
+
+void treealloc_check_garbage_collection(void) {
+  check_roots_above(Caml_state->bottom_of_stack);
+  caml_garbage_collection();
+}
+
 void ta_stub_starts(uintptr_t function, const ta_word *arguments, uintptr_t *return_slot) {
   static struct ta_schedule schedule;
   static uint64_t count;
   while (depth > 0 && calls[depth - 1].return_slot <= return_slot)
     depth--;
+  check_roots_above(return_slot);
   if (depth == MOST_NESTED || ta_is_runtime_code(function))
     return;
   ta_access_poll();
@@ -86,9 +97,14 @@ static void check_return(const struct ta_stub_call *call, ta_word result) {
              "the stub has returned, but its local roots are still registered");
     Caml_state->local_roots = (struct caml__roots_block *)call->local_roots;
   }
-  /* A native stub that returns an unboxed float leaves anything in the register of the result. */
-  if (!ta_is_native() && ta_is_stale(result))
+  /* A native stub that returns an unboxed float leaves anything in the register of the result,
+   * so that is only noted, for when the value turns up. */
+  if (ta_is_stale(result) && ta_is_native())
+    ta_check.stale_result = (struct ta_stale_result){result, call->function};
+  else if (ta_is_stale(result))
     ta_report_stale(result, call->function, "was returned");
+  else
+    ta_young_check_result(result);
   ta_young_check_since(call->young_blocks);
   if (call->watched) {
     check_bounds_of(result, call->function);
@@ -137,11 +153,45 @@ static void report_call(enum ta_fault fault, const char *name, const char *when,
            "%s was called %s", name, when);
 }
 
-void ta_calls_check_roots(void) {
+/* With no stub running, the function that left the roots was one whose return we do not see. */
+static void check_roots_above(const void *frame) {
   const void *roots = Caml_state->local_roots;
-  if (roots != NULL && roots < __builtin_frame_address(0) && ta_lock_is_held())
-    report_call(TA_LOCAL_ROOTS_LEFT, "the runtime", "with local roots in a frame that has returned",
-                ta_stub_function());
+  if (roots == NULL || roots >= frame)
+    return;
+  const struct ta_stub_call *call = ta_stub_current();
+  const struct ta_trace trace = ta_code_trace();
+  ta_found((struct ta_finding){.fault = TA_LOCAL_ROOTS_LEFT,
+                               .trace = trace,
+                               .culprit = call == NULL ? 0 : ta_code_c_culprit(&trace)},
+           "local roots are still registered in a frame that has returned: %s",
+           call == NULL ? "suspect the last [@@noalloc] external that ran"
+                        : "suspect the functions that this one has just called");
+  Caml_state->local_roots = call == NULL ? NULL : (struct caml__roots_block *)call->local_roots;
+}
+
+static void check_for_exception_results(const struct ta_stub_call *call) {
+  for (const struct caml__roots_block *roots = Caml_state->local_roots;
+       roots != NULL && roots != call->local_roots; roots = roots->next) {
+    for (intnat i = 0; i < roots->ntables * roots->nitems; i++) {
+      const value root = roots->tables[i / roots->nitems][i % roots->nitems];
+      const ta_word block = (ta_word)Extract_exception(root);
+      if (Is_exception_result(root) &&
+          (ta_area_holds((void *)block) || ta_major_block_of_value(block) != NULL))
+        report_call(TA_EXCEPTION_IN_ROOT, "the runtime",
+                    "while a local root held the exception result of a callback", call->function);
+    }
+  }
+}
+
+void ta_calls_check_roots(void) {
+  const void *frame = ta_caller_frame;
+  ta_caller_frame = NULL;
+  if (!ta_lock_is_held())
+    return;
+  check_roots_above(frame);
+  const struct ta_stub_call *call = ta_stub_current();
+  if (call != NULL && ta_check.collecting == 1)
+    check_for_exception_results(call);
 }
 
 /* A proper call leaves its return address both on the stack and in Caml_state. A [@@noalloc] one
@@ -161,6 +211,8 @@ static uintptr_t noalloc_stub(void) {
 }
 
 bool ta_calls_enter_runtime(const char *name, uintptr_t caller) {
+  const void *frame = ta_caller_frame;
+  ta_caller_frame = NULL;
   if (ta_check.finaliser != 0 || Caml_state->in_minor_collection != 0) {
     /* The profiler allocates its call stacks wherever it is. */
     if (ta_check.finaliser != 0 || ta_check.finalising_young)
@@ -180,6 +232,7 @@ bool ta_calls_enter_runtime(const char *name, uintptr_t caller) {
   if (ta_stub_current() == NULL && (ta_is_runtime_code(caller) || ta_is_ocaml_code(caller)))
     return false;
   ta_access_poll();
+  ta_caller_frame = frame;
   ta_calls_check_roots();
   return true;
 }

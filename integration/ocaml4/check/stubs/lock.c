@@ -127,7 +127,8 @@ static void leave_hook(void) {
   if (refused)
     ta_found((struct ta_finding){.fault = TA_USE_WITHOUT_LOCK,
                                  .culprit = ta_code_c_culprit_at(release_site)},
-             "a system call was given an address in the heap while the runtime was released");
+             "a system call failed with EFAULT while the heap was protected, so it was probably "
+             "given an address there");
 }
 
 /* The threads library sets these hooks when it starts, without keeping the earlier ones. */

@@ -82,7 +82,7 @@ static void check_field(const ta_word *field) {
 }
 
 void caml_modify(value *field, value content) {
-  if (is_from_stub(TA_CALLER())) {
+  if (is_from_stub(TA_CALL_SITE())) {
     check_content(content);
     check_field((const ta_word *)field);
   }
@@ -91,7 +91,7 @@ void caml_modify(value *field, value content) {
 }
 
 void caml_initialize(value *field, value content) {
-  if (is_from_stub(TA_CALLER()))
+  if (is_from_stub(TA_CALL_SITE()))
     check_content(content);
   ta_barrier_saw_store((const ta_word *)field, (ta_word)content);
   REAL(caml_initialize)(field, content);

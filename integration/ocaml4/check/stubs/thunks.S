@@ -12,7 +12,13 @@ caml_c_call:
         cmpq    __start_treealloc_runtime@GOTPCREL(%rip), %rax
         jb      1f
         cmpq    __stop_treealloc_runtime@GOTPCREL(%rip), %rax
-        jb      2f
+        jae     1f
+        /* The runtime's own functions go straight on, unless local roots lie below the stack. */
+        movq    ta_local_roots_offset(%rip), %r11
+        movq    (%r14, %r11), %r11
+        decq    %r11
+        cmpq    %rsp, %r11
+        jae     2f
 1:      movq    %rax, %r11
         leaq    enter(%rip), %rax
 2:      jmp     *treealloc_real_caml_c_call@GOTPCREL(%rip)
@@ -21,7 +27,7 @@ caml_c_call:
 
 /* Bytecode calls the Nth of these for the stub in ta_thunk_targets[N]. See machine.h for sizes. */
         .globl  ta_thunks
-        .hidden ta_thunks, ta_thunk_targets
+        .hidden ta_thunks, ta_thunk_targets, ta_local_roots_offset
         .p2align 4
 ta_thunks:
         .set    number, 0

@@ -120,6 +120,12 @@ void ta_young_check_value(ta_word word, uintptr_t suspect) {
     check(record, suspect);
 }
 
+void ta_young_check_result(ta_word word) {
+  const struct record *record = current_at_or_below((const void *)word);
+  if (record != NULL && (ta_word)Val_hp(record->block) == word)
+    ta_check_filled(record->block, record->born);
+}
+
 void ta_young_after_promotion(void) {
   for (; first_current < count; first_current++) {
     struct record *record = record_at(first_current);

@@ -64,6 +64,9 @@ void ta_young_check_all(void);
 void ta_young_check_since(uint64_t number);
 void ta_young_check_value(ta_word word, uintptr_t suspect);
 
+/* Checks that a new block which a stub returns has been filled. */
+void ta_young_check_result(ta_word word);
+
 /* The recorded block that holds `address`, or NULL. */
 const ta_word *ta_young_block_holding(const void *address);
 
