@@ -1,7 +1,7 @@
 (* Usage: footprint MIB. Keeps that much live, and describes its address space on stderr. *)
 let () =
   let pool = Pool.create 1000 in
-  let blocks = Array.init (64 * int_of_string Sys.argv.(1)) (fun _ -> Bytes.create 16_384) in
+  let blocks = Array.init (64 * int_of_string Sys.argv.(1)) (fun _ -> Array.make 2049 0) in
   Gc.minor ();
   Pool.report "pool" pool;
   Printf.eprintf "peak_kib=%d huge_mappings=%d\n" (Process.kib "VmPeak")

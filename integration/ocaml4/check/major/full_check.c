@@ -81,7 +81,7 @@ static void report(const struct ta_violation *violation, uintptr_t suspect) {
                                 : NULL;
   if (unmarked != NULL) {
     finding.fault = TA_MISSING_BARRIER;
-    finding.culprit = ta_barrier_who_dropped(unmarked);
+    finding.culprit = ta_barrier_who_dropped(unmarked, violation->block);
     finding.inferred = true;
   }
   ta_found(finding,

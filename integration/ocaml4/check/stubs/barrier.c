@@ -255,9 +255,14 @@ void ta_barrier_stub_returns(const struct ta_stub_call *call, ta_word result) {
   ta_barrier_settle();
 }
 
-uintptr_t ta_barrier_who_dropped(const ta_word *block) {
+uintptr_t ta_barrier_who_dropped(const ta_word *block, const ta_word *holder) {
   for (uint64_t age = 1; age <= drop_count && age <= RECENT_DROPS; age++)
     if (drops[(drop_count - age) % RECENT_DROPS].block == block)
       return drops[(drop_count - age) % RECENT_DROPS].function;
+  for (uint64_t age = 1; age <= recent_call_count && age <= RECENT_CALLS; age++) {
+    const struct ta_stub_call *call = &recent_calls[(recent_call_count - age) % RECENT_CALLS];
+    if (was_given(call, (ta_word)(holder + 1)) || was_given(call, (ta_word)(block + 1)))
+      return call->function;
+  }
   return drop_count == 0 ? 0 : drops[(drop_count - 1) % RECENT_DROPS].function;
 }

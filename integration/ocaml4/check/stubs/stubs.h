@@ -52,8 +52,10 @@ void ta_barrier_after_minor(void);
 /* Checks a field of an old block that points into the minor heap's area. */
 void ta_barrier_check_field(const ta_word *block, const ta_word *field, uintptr_t suspect);
 
-/* The stub that overwrote a pointer to `block` during marking, or the likeliest, or 0. */
-uintptr_t ta_barrier_who_dropped(const ta_word *block);
+/* The stub that overwrote a pointer to `block`, which marking missed although `holder` points to
+ * it. Failing that, the latest that was given either, or the latest that overwrote any pointer, or
+ * 0. */
+uintptr_t ta_barrier_who_dropped(const ta_word *block, const ta_word *holder);
 
 /* lock.c: the heap is protected while a stub has released the runtime and no thread is in it. */
 
