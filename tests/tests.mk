@@ -13,5 +13,5 @@ test: all $(UNIT_TESTS)
 bench: all
 	@$(TEST_ENV) python3 $(SRC)/tests/bench/bench.py $(BENCH_FLAGS)
 
-demo: all
+demo: build/lib/libasmrun_tree.a
 	@$(TEST_ENV) python3 $(SRC)/tests/bench/demo.py

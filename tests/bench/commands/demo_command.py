@@ -6,8 +6,8 @@ from harness.allocators import BEST_FIT, NEXT_FIT, TREE
 from harness.paths import PROJECT
 from harness.toolchain import Toolchain
 
-_WORKLOAD = "string_cache"
-_STORY = "a cache replaces strings of many sizes"
+_WORKLOAD = "token_stream"
+_STORY = "a lexer keeps a few of many short-lived tokens"
 _RUNS = 4
 _LIMIT_S = 10
 _ROLES = {NEXT_FIT: "OCaml's default up to 4.12",
