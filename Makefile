@@ -14,7 +14,7 @@ ifneq ($(FIRST_GOALS),)
 .PHONY: $(GOALS) later
 
 # Debian's packages for each goal. `make deps` alone installs those for all of them.
-PACKAGES := gcc libc6-dev binutils ocaml valgrind
+PACKAGES := gcc libc6-dev binutils ocaml valgrind libjansson-dev libdw-dev
 PACKAGES_demo := python3 time
 PACKAGES_test := bats libcmocka-dev ocaml-compiler-libs valgrind
 PACKAGES_test-checker := $(PACKAGES_test)
@@ -49,9 +49,16 @@ endif
 include config.mk
 include $(SRC)/integration/build/products.mk
 include $(SRC)/integration/command/command.mk
+-include $(SRC)/integration/preload/preload.mk
+-include $(SRC)/integration/timer/timer.mk
+-include $(SRC)/integration/command/report/report.mk
+-include $(SRC)/integration/command/manual.mk
 include $(SRC)/tests/tests.mk
 include $(SRC)/tests/checker/checker.mk
 include $(SRC)/tests/bindings/bindings.mk
+-include $(SRC)/tests/preload/preload.mk
+-include $(SRC)/tests/timer/timer.mk
+-include $(SRC)/tests/report/report.mk
 include $(SRC)/tests/lint.mk
 include $(SRC)/fuzz/fuzz.mk
 endif

@@ -8,6 +8,7 @@ TEST_ENV = TREEALLOC_BUILD=$(call quote,$(CURDIR)/build) TREEALLOC_ALLOC=$(ALLOC
 .PHONY: test bench demo
 test: all $(UNIT_TESTS)
 	@$(TEST_ENV) $(SRC)/tests/run $(SRC)/tests/e2e \
+	  $(wildcard $(addprefix $(SRC)/tests/,preload timer report tune)) \
 	  $(if $(filter _tree_check,$(VARIANTS)),$(SRC)/tests/checker) -- $(UNIT_TESTS)
 
 bench: all

@@ -11,6 +11,9 @@ static const struct subcommand {
   const char *name, *summary;
   int (*main)(int argc, char **argv);
 } subcommands[] = {
+    {"run", "run an unmodified OCaml program on the tree allocator", ta_run_main},
+    {"time", "show where the collector's time goes, and what to change", ta_time_main},
+    {"tune", "rerun a program over the collector's settings, and print the best", ta_tune_main},
     {"check", "find the C stub that breaks the rules of OCaml's collector", ta_check_main},
     {"flags", "print the flags that link a program with treealloc", ta_flags_main},
 };
