@@ -2,10 +2,13 @@
 
 #include "integration/command/failure.h"
 
+#include <locale.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <wchar.h>
+#include <wctype.h>
 
 static void *allocated(void *memory) {
   if (memory == NULL)
@@ -38,6 +41,26 @@ char *ta_shell_word(const char *text) {
   char *const word = ta_format("'%s'", inside);
   free(inside);
   return word;
+}
+
+char *ta_printable(const char *text) {
+  const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+  const locale_t before = uselocale(utf8);
+  char *const printable = allocated(calloc(strlen(text) + 1, sizeof "\\xNN"));
+  for (char *end = printable; *text != '\0';) {
+    wchar_t character = 0;
+    const size_t bytes = mbrtowc(&character, text, strnlen(text, MB_CUR_MAX), &(mbstate_t){0});
+    if (bytes <= MB_CUR_MAX && iswprint((wint_t)character)) {
+      end = mempcpy(end, text, bytes);
+      text += bytes;
+    } else {
+      end += sprintf(end, "\\x%02x", (unsigned char)*text++);
+    }
+  }
+  uselocale(before);
+  if (utf8 != NULL)
+    freelocale(utf8);
+  return printable;
 }
 
 void ta_command_line_add(struct ta_command_line *line, const char *word) {

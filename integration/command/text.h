@@ -12,6 +12,10 @@ char *ta_escape(const char *text, const char *special, const char *prefix);
 /* `text` as one word for the shell, quoted only if it has to be. */
 char *ta_shell_word(const char *text);
 
+/* `text` made safe for one line of a terminal: each byte of a control character, and each that is
+ * not UTF-8, becomes \xNN. */
+char *ta_printable(const char *text);
+
 /* A command line, which starts all zero. It ends in NULL, and owns copies of its words. */
 struct ta_command_line {
   char **words;

@@ -1,0 +1,114 @@
+/* preload.so, which goes in LD_PRELOAD. It knows no runtime's layout: it finds the process's OCaml
+ * release, and opens the modules that were built for it. It never prints. */
+#include "integration/preload/module.h"
+#include "integration/preload/protocol.h"
+#include "integration/preload/release.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#pragma GCC visibility push(default)
+/* By this a loader knows that a command from another prefix has put its own later in the list. */
+const char treealloc_loader = 1;
+
+/* A child built with AddressSanitizer would refuse to start behind any preloaded object. */
+const char *__asan_default_options(void);
+const char *__asan_default_options(void) {
+  return "verify_asan_link_order=0";
+}
+#pragma GCC visibility pop
+
+static struct ta_attachment attachments[TA_MODULES];
+
+/* Negative if the note exists already, or if the command and its folder are gone. */
+static int create_note(const struct ta_attachment *attachment, const char *name) {
+  char path[PATH_MAX];
+  if (snprintf(path, sizeof path, "%s/%s", attachment->folder, name) >= (int)sizeof path)
+    return -1;
+  return open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+}
+
+static void refuse(const struct ta_attachment *attachment, const char *reason) {
+  const int saved_errno = errno;
+  const int note = create_note(attachment, TA_NOTE_REFUSED);
+  if (note >= 0) {
+    const struct iovec parts[] = {{program_invocation_name, strlen(program_invocation_name) + 1},
+                                  {(char *)reason, strlen(reason) + 1}};
+    (void)!writev(note, parts, 2);
+    close(note);
+  }
+  errno = saved_errno;
+}
+
+static bool find_module(char path[PATH_MAX], enum ta_module module, const char *release) {
+  Dl_info self;
+  const char *const slash = dladdr(attachments, &self) != 0 ? strrchr(self.dli_fname, '/') : NULL;
+  return slash != NULL &&
+         snprintf(path, PATH_MAX, "%.*s/ocaml-%s/%s.so", (int)(slash - self.dli_fname),
+                  self.dli_fname, release,
+                  module == TA_MODULE_TREE ? "tree" : "timer") < PATH_MAX &&
+         access(path, F_OK) == 0;
+}
+
+/* Returns NULL, or the reason why not. */
+static const char *attach(enum ta_module module, const struct ta_release *release) {
+  static char reason[PATH_MAX];
+  char path[PATH_MAX];
+  void *library = NULL;
+  ta_attach_function *entry = NULL;
+  if (module == TA_MODULE_TREE && !release->has_free_list)
+    snprintf(reason, sizeof reason,
+             "it is built with OCaml %s, and the tree allocator does not apply to OCaml 5, which "
+             "has no free-list interface",
+             release->name);
+  else if (!release->supported)
+    snprintf(reason, sizeof reason, "it is built with OCaml %s, which is not supported",
+             release->name);
+  else if (!find_module(path, module, release->name))
+    snprintf(reason, sizeof reason,
+             "it is built with OCaml %s, and this treealloc has no module for that version; "
+             "configure treealloc with --with-ocaml naming an ocamlopt %s, and install it into the "
+             "same prefix",
+             release->name, release->name);
+  else if ((library = dlopen(path, RTLD_NOW | RTLD_LOCAL)) == NULL ||
+           (entry = (ta_attach_function *)dlsym(library, "treealloc_attach")) == NULL)
+    snprintf(reason, sizeof reason, "the module for OCaml %s does not load into it: %s",
+             release->name, dlerror());
+  else
+    return entry(&attachments[module]);
+  return reason;
+}
+
+static void serve(enum ta_module module, const struct ta_release *release) {
+  const char *const folder = secure_getenv(ta_module_variable(module));
+  struct ta_attachment *const attachment = &attachments[module];
+  /* A copy, because a program may write over its environment. */
+  if (folder == NULL || (attachment->folder = strdup(folder)) == NULL)
+    return;
+  attachment->refuse = refuse;
+  const char *const reason = attach(module, release);
+  if (reason != NULL) {
+    refuse(attachment, reason);
+    return;
+  }
+  const int note = create_note(attachment, TA_NOTE_ATTACHED);
+  if (note >= 0)
+    close(note);
+}
+
+__attribute__((constructor)) static void load(void) {
+  const int saved_errno = errno;
+  const struct ta_release *const release = ta_release_of_process();
+  if (release != NULL && dlsym(RTLD_NEXT, "treealloc_loader") == NULL)
+    for (enum ta_module module = 0; module < TA_MODULES; module++)
+      serve(module, release);
+  dlerror(); /* the program must not find the error of one of our probes */
+  errno = saved_errno;
+}

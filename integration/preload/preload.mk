@@ -1,0 +1,20 @@
+# What is preloaded into unmodified programs: one loader, and modules for each OCaml release.
+
+MODULES := build/lib/treealloc/ocaml-$(OCAML_RELEASE)
+
+# Binding at once keeps the dynamic linker out of hooks and signal handlers.
+define link_shared
+$(call SAY,LD)
+$Q$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,now -Wl,-Bsymbolic $(filter %.o,$^) -o $@
+endef
+
+# $(eval $(call module_rules,NAME,SOURCES)) makes $(MODULES)/NAME.so part of `all`.
+define module_rules
+all: $(MODULES)/$1.so
+$(MODULES)/$1.so: $(call objects,pic,$2)
+	$$(link_shared)
+endef
+
+all: build/lib/treealloc/preload.so
+build/lib/treealloc/preload.so: $(call objects,pic,$(call sources,integration/preload))
+	$(link_shared)
