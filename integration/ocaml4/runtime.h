@@ -34,6 +34,9 @@ extern uintnat caml_percent_free;
 extern value caml_fl_merge;
 void caml_shrink_heap(char *chunk);
 
+/* Only the debug runtime has it. */
+extern void (*caml_fl_p_check)(void) __attribute__((weak));
+
 /* Only the native runtime has the first two, and only the bytecode runtime the third. */
 #pragma weak caml_next_frame_descriptor
 extern const struct ta_segment {

@@ -18,3 +18,12 @@ endef
 all: build/lib/treealloc/preload.so
 build/lib/treealloc/preload.so: $(call objects,pic,$(call sources,integration/preload))
 	$(link_shared)
+
+# The module of `treealloc run`. OCaml 5 has no free list to take over.
+ifeq ($(FAMILY),ocaml4)
+ADOPT_SOURCES := $(addprefix integration/ocaml4/adopt/,attach.c layout.c $(ALLOC).c) \
+  $(call sources,integration/options) \
+  $(if $(filter tree,$(ALLOC)),integration/ocaml4/adopt/nodes.c \
+    $(addprefix alloc/,buckets.c heap.c radix.c sweep.c tree.c))
+$(eval $(call module_rules,tree,$(ADOPT_SOURCES)))
+endif

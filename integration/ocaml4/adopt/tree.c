@@ -1,0 +1,169 @@
+/* The tree behind the free-list pointers of a stock runtime.
+ *
+ * That runtime still adds and frees chunks by itself, and does not always tell. So the index covers
+ * each range just before it first needs it, and starts afresh after a compaction. If there is no
+ * memory for that, the holes go to best-fit, which needs none. */
+#include "alloc/sweep.h"
+#include "integration/ocaml4/adopt/nodes.h"
+#include "integration/ocaml4/adopt/takeover.h"
+#include "integration/ocaml4/runtime.h"
+
+enum { SAME_POLICY = -1, BEST_FIT = 2 };
+
+static struct ta_heap heap;
+static uint64_t allocations;
+static const char *covered_limit; /* the end of the chunk that this sweep is in */
+
+static const char no_memory[] = "there was no memory for the tree's index, so it went on without";
+
+static void forget_everything(void) {
+  ta_nodes_release_all();
+  heap = (struct ta_heap){0};
+  covered_limit = NULL;
+}
+
+static void start_afresh(void) {
+  forget_everything();
+  ta_heap_init(&heap, ta_nodes_source, (uintptr_t *)&caml_fl_merge);
+}
+
+static void give_to_best_fit(ta_word *hole) {
+  caml_make_free_blocks((value *)hole, ta_words(*hole), 1, Caml_white);
+}
+
+/* Only best-fit takes holes in any order and any phase, so it serves whatever Gc.get shows. */
+static void hand_back(void) {
+  const uintnat shown_policy = caml_allocation_policy;
+  ta_heap_close_bump(&heap);
+  caml_fl_reset_and_switch_policy(BEST_FIT);
+  caml_allocation_policy = shown_policy;
+  caml_fl_merge = 0;
+  for (size_t words = TA_MIN_HOLE_WORDS; words < TA_LARGE_WORDS; words++)
+    while (heap.holes.buckets.lowest[words] != NULL)
+      give_to_best_fit(ta_buckets_take(&heap.holes.buckets, words));
+  for (ta_word *hole; (hole = ta_tree_lowest_fit(&heap.holes.radix, TA_LARGE_WORDS)) != NULL;) {
+    ta_tree_remove(&heap.holes.radix, hole);
+    give_to_best_fit(hole);
+  }
+  forget_everything();
+  ta_takeover_abandon(no_memory);
+}
+
+/* If this fails, the runtime's pointers are best-fit's, and the caller passes its work on. */
+static bool cover(const ta_word *start, size_t words) {
+  if (ta_heap_add_chunk(&heap, start, words))
+    return true;
+  hand_back();
+  return false;
+}
+
+static __attribute__((noinline)) header_t *allocate_slowly(size_t words) {
+  ta_word *const block = ta_heap_allocate(&heap, words);
+  allocations += block != NULL;
+  caml_fl_cur_wsz = heap.free_words;
+  return block;
+}
+
+static header_t *allocate(mlsize_t wosize) {
+  ta_word *const block = ta_heap_allocate_quickly(&heap, Whsize_wosize(wosize));
+  if (block == NULL)
+    return allocate_slowly(Whsize_wosize(wosize));
+  allocations++;
+  caml_fl_cur_wsz = heap.free_words;
+  return block;
+}
+
+/* A compaction shows only in that the runtime has zeroed the total. By now it has written over our
+ * holes, and freed some of their chunks. */
+static void init_merge(void) {
+  if (caml_gc_phase == Phase_idle && caml_fl_cur_wsz == 0)
+    start_afresh();
+  covered_limit = NULL;
+  ta_sweep_begin(&heap);
+}
+
+static header_t *merge_block(value dead, char *limit) {
+  if (__builtin_expect(limit != covered_limit, 0)) {
+    if (!cover(Hp_val(dead), (size_t)((ta_word *)limit - Hp_val(dead))))
+      return caml_fl_merge_block(dead, limit);
+    covered_limit = limit;
+  }
+  ta_word *const next = ta_sweep(&heap, Hp_val(dead), (const ta_word *)limit);
+  caml_fl_cur_wsz = heap.free_words;
+  return next;
+}
+
+/* One header is enough for any size: no address space comes near Max_wosize. */
+static void make_free_blocks(value *start, mlsize_t words, int do_merge, int colour) {
+  if (words == 0)
+    return;
+  if (!do_merge) {
+    Hd_hp(start) = words == 1 ? TA_FRAGMENT : ta_header(words, (enum ta_colour)colour, 0);
+  } else if (cover((ta_word *)start, words)) {
+    ta_heap_add_free(&heap, (ta_word *)start, words);
+    caml_fl_cur_wsz = heap.free_words;
+  } else {
+    caml_make_free_blocks(start, words, do_merge, colour);
+  }
+}
+
+static void add_blocks(value block) {
+  while (block != 0) {
+    const value next = Field(block, 0);
+    caml_make_free_blocks((value *)Hp_val(block), Whsize_val(block), 1, Caml_white);
+    block = next;
+  }
+}
+
+/* The debug runtime would check the stock lists, which are empty, against our total. */
+static void check_nothing(void) {
+}
+
+void ta_takeover_resume(void) {
+  caml_fl_p_allocate = allocate;
+  caml_fl_p_init_merge = init_merge;
+  caml_fl_p_merge_block = merge_block;
+  caml_fl_p_add_blocks = add_blocks;
+  caml_fl_p_make_free_blocks = make_free_blocks;
+  if (&caml_fl_p_check != NULL)
+    caml_fl_p_check = check_nothing;
+}
+
+static void index_holes(ta_word *block, const ta_word *end) {
+  for (; block < end; block += ta_words(*block))
+    if (ta_colour(*block) == TA_BLUE)
+      ta_heap_add_free(&heap, block, ta_words(*block));
+}
+
+void ta_takeover_begin(void) {
+  /* All that can fail comes before the first write, with the stock sweeper's note kept. */
+  const value stock_note = caml_fl_merge;
+  start_afresh();
+  for (const char *chunk = caml_heap_start; chunk != NULL; chunk = Chunk_next(chunk)) {
+    if (!ta_heap_add_chunk(&heap, (const ta_word *)chunk, ta_chunk_words(chunk))) {
+      caml_fl_merge = stock_note;
+      forget_everything();
+      ta_takeover_abandon(no_memory);
+      return;
+    }
+  }
+  /* This makes every free block blue, and empties the lists that a later reset would follow. */
+  caml_fl_reset_and_switch_policy(SAME_POLICY);
+  for (char *chunk = caml_heap_start; chunk != NULL; chunk = Chunk_next(chunk))
+    index_holes((ta_word *)chunk, (const ta_word *)chunk + ta_chunk_words(chunk));
+  caml_fl_cur_wsz = heap.free_words;
+  ta_takeover_resume();
+}
+
+/* A profiler may have wrapped some of the pointers; a change of policy replaces them all. */
+bool ta_takeover_holds(void) {
+  return caml_fl_p_allocate == allocate || caml_fl_p_make_free_blocks == make_free_blocks;
+}
+
+const char *ta_takeover_allocator(void) {
+  return "tree";
+}
+
+uint64_t ta_takeover_allocations(void) {
+  return allocations;
+}
