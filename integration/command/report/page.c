@@ -2,7 +2,9 @@
 
 #include "integration/command/report/output.h"
 #include "integration/command/report/report.h"
+#include "integration/command/text.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define ASSETS "integration/command/report/assets/"
@@ -10,7 +12,9 @@ TA_EMBED(ta_page_html, ASSETS "page.html");
 TA_EMBED(ta_page_css, ASSETS "page.css");
 TA_EMBED(ta_dom_js, ASSETS "dom.js");
 TA_EMBED(ta_chart_js, ASSETS "chart.js");
-TA_EMBED(ta_time_js, ASSETS "time.js");
+TA_EMBED(ta_course_js, ASSETS "time/course.js");
+TA_EMBED(ta_heap_js, ASSETS "time/heap.js");
+TA_EMBED(ta_summary_js, ASSETS "time/summary.js");
 
 /* In JSON, '<' occurs only inside strings. Without it, none can end the element that holds them. */
 static int put_escaped(const char *text, size_t bytes, void *stream) {
@@ -40,5 +44,7 @@ void ta_print_page(FILE *stream, const char *script, const json_t *data) {
 }
 
 void ta_report_print_html(FILE *stream, const json_t *report) {
-  ta_print_page(stream, ta_time_js, report);
+  char *const script = ta_format("%s\n%s\n%s", ta_course_js, ta_heap_js, ta_summary_js);
+  ta_print_page(stream, script, report);
+  free(script);
 }

@@ -9,7 +9,7 @@
  * report.mk rebuilds each folder's page.c when a file in any assets/ of the command changes. */
 #define TA_EMBED(name, path)                                                                       \
   __asm__(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n.byte 0\n.popsection");          \
-  extern const char name[] __attribute__((visibility("hidden")))
+  extern const char(name)[] __attribute__((visibility("hidden")))
 
 /* Prints a page with the shared style, the shared script (assets/dom.js and chart.js), and then
  * `script`, which gets `data` from `pageData()` and fills in <main>. Whatever the strings of `data`

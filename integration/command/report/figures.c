@@ -1,0 +1,142 @@
+#include "integration/command/report/figures.h"
+
+#include "integration/command/report/format.h"
+#include "integration/command/text.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+void ta_print_entry(FILE *stream, const char *label, const char *format, ...) {
+  char text[8 * TA_COLUMNS];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(text, sizeof text, format, arguments);
+  va_end(arguments);
+  ta_print_wrapped(stream, ta_padded(label, TA_MARGIN).text, text);
+}
+
+static void print_phase(FILE *stream, const json_t *report, const char *name, const char *key,
+                        double count, const char *unit) {
+  static const char bar[] = "#########################";
+  const double seconds = ta_figure(report, key), share = seconds / ta_figure(report, "cpu_s");
+  const int room = (int)strlen(bar), length = (int)round(fmin(fmax(share, 0), 1) * room);
+  fprintf(stream, "  %-11s %8s %7s", name, ta_seconds(seconds).text,
+          isfinite(share) ? ta_percent(share).text : "");
+  if (!isnan(count))
+    fprintf(stream, "  %-*.*s %s", room, length, bar, ta_counted(count, unit).text);
+  else if (length > 0)
+    fprintf(stream, "  %.*s", length, bar);
+  fputc('\n', stream);
+}
+
+void ta_print_phases(FILE *stream, const json_t *report) {
+  const double explicit_s = ta_figure(report, "explicit_s");
+  ta_print_entry(stream, "GC", "%s: %s of %s CPU", ta_percent(ta_figure(report, "gc_share")).text,
+                 ta_seconds(ta_figure(report, "gc_s")).text,
+                 ta_seconds(ta_figure(report, "cpu_s")).text);
+  print_phase(stream, report, "minor", "minor_s", ta_figure(report, "minor_collections"),
+              "collection");
+  print_phase(stream, report, "mark", "mark_s", ta_figure(report, "major_cycles"), "cycle");
+  print_phase(stream, report, "sweep", "sweep_s", NAN, NULL);
+  print_phase(stream, report, "compaction", "compact_s", ta_figure(report, "compactions"),
+              "compaction");
+  print_phase(stream, report, "finalisers", "finalise_s", NAN, NULL);
+  print_phase(stream, report, "other", "other_gc_s", NAN, NULL);
+  if (explicit_s > 0)
+    fprintf(stream, "  %s of all this is in Gc.major, Gc.full_major and Gc.compact\n",
+            ta_seconds(explicit_s).text);
+}
+
+void ta_print_pauses_and_memory(FILE *stream, const json_t *report) {
+  if (ta_figure(report, "pauses") == 0)
+    ta_print_entry(stream, "Pauses", "none");
+  else
+    ta_print_entry(stream, "Pauses", "%s: median %s, 99th percentile %s, longest %s",
+                   ta_count(ta_figure(report, "pauses")).text,
+                   ta_seconds(ta_figure(report, "median_pause_s")).text,
+                   ta_seconds(ta_figure(report, "p99_pause_s")).text,
+                   ta_seconds(ta_figure(report, "max_pause_s")).text);
+  const double promoted = ta_figure(report, "promoted_words");
+  const double share = promoted / ta_figure(report, "minor_words");
+  char *const of_young = ta_format(" (%s of the young)", ta_percent(share).text);
+  ta_print_entry(stream, "Words", "%s allocated, %s promoted%s",
+                 ta_count(ta_figure(report, "allocated_words")).text, ta_count(promoted).text,
+                 isfinite(share) ? of_young : "");
+  free(of_young);
+  ta_print_entry(stream, "Peak", "heap %s, live %s, RSS %s%s",
+                 ta_bytes(ta_figure(report, "peak_heap_bytes")).text,
+                 ta_bytes(ta_figure(report, "peak_live_bytes")).text,
+                 ta_bytes(ta_figure(report, "peak_rss_bytes")).text,
+                 ta_figure(report, "processes") > 1 ? ", in one process" : "");
+  if (ta_figure(report, "processes") == 1)
+    ta_print_entry(stream, "Last", "heap %s, live %s, RSS %s",
+                   ta_bytes(ta_figure(report, "heap_bytes")).text,
+                   ta_bytes(ta_figure(report, "live_bytes")).text,
+                   ta_bytes(ta_figure(report, "rss_bytes")).text);
+}
+
+static double bytes_in_holes(const json_t *classes, double from_bytes, double to_bytes) {
+  double bytes = 0;
+  for (size_t i = 0; i < json_array_size(classes); i++) {
+    const json_t *const class = json_array_get(classes, i);
+    if (ta_figure(class, "from_bytes") >= from_bytes && ta_figure(class, "from_bytes") < to_bytes)
+      bytes += ta_figure(class, "bytes");
+  }
+  return bytes;
+}
+
+void ta_print_holes(FILE *stream, const json_t *report) {
+  const json_t *const holes = json_object_get(report, "holes");
+  if (!json_is_object(holes)) {
+    ta_print_entry(stream, "Free", "unknown: the heap was not walked");
+    return;
+  }
+  ta_print_entry(
+      stream, "Free", "%s of %s at %s, in %s%s; largest %s",
+      ta_bytes(ta_figure(holes, "free_bytes")).text, ta_bytes(ta_figure(holes, "heap_bytes")).text,
+      ta_seconds(ta_figure(holes, "at_s")).text, ta_figure(holes, "walked_share") < 1 ? "~" : "",
+      ta_counted(ta_figure(holes, "count"), "hole").text,
+      ta_bytes(ta_figure(holes, "largest_bytes")).text);
+  const json_t *const classes = json_object_get(holes, "by_size");
+  if (json_array_size(classes) == 0)
+    return;
+  static const double limits[] = {0, 256, 4096, 65536, 1048576, INFINITY};
+  fprintf(stream, "  %-9s%11s%11s%11s%11s%11s\n  %-9s", "holes of", "<256 B", "<4 KiB", "<64 KiB",
+          "<1 MiB", "more", "hold");
+  for (size_t i = 1; i < sizeof limits / sizeof *limits; i++)
+    fprintf(stream, "%11s", ta_bytes(bytes_in_holes(classes, limits[i - 1], limits[i])).text);
+  fputc('\n', stream);
+}
+
+/* The end of a path tells more than its start. */
+static char *place_of(const json_t *allocator, size_t columns) {
+  const char *file = ta_string(allocator, "file");
+  while (strlen(file) + strlen(":1234") > columns && strchr(file, '/') != NULL)
+    file = strchr(file, '/') + 1;
+  const double line = ta_figure(allocator, "line");
+  return *file != '\0' && line > 0 ? ta_format("%s:%.0f", file, line) : ta_format("%s", file);
+}
+
+void ta_print_allocators(FILE *stream, const json_t *report, size_t most) {
+  enum { NAME_COLUMNS = 38, PLACE_COLUMNS = 25 };
+  const json_t *const allocators = json_object_get(report, "allocators");
+  ta_print_entry(stream, "Allocators", "%s",
+                 json_array_size(allocators) > 0 ? "share and words, by sampling"
+                 : json_is_array(allocators)     ? "too little allocation to sample"
+                                                 : "unknown");
+  for (size_t i = 0; i < json_array_size(allocators) && i < most; i++) {
+    const json_t *const allocator = json_array_get(allocators, i);
+    const char *const name = ta_string(allocator, "function");
+    char *const place = place_of(allocator, PLACE_COLUMNS);
+    fprintf(stream, "  %4s %6s  ", ta_percent(ta_figure(allocator, "share")).text,
+            ta_count(ta_figure(allocator, "words")).text);
+    if (*place == '\0')
+      fprintf(stream, "%s\n", ta_fitted(name, NAME_COLUMNS + PLACE_COLUMNS).text);
+    else
+      fprintf(stream, "%s %s\n", ta_padded(name, NAME_COLUMNS).text,
+              ta_fitted(place, PLACE_COLUMNS).text);
+    free(place);
+  }
+}
