@@ -11,6 +11,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static bool is_preloaded_last(const char *loader) {
@@ -19,7 +20,19 @@ static bool is_preloaded_last(const char *loader) {
   return list != NULL && strcmp(colon == NULL ? list : colon + 1, loader) == 0;
 }
 
+/* An enclosing `run` will hear from none of our processes, and must not conclude that it failed. */
+static void answer_for_enclosing_run(void) {
+  const char *const folder = getenv(ta_module_variable(TA_MODULE_TREE));
+  if (folder == NULL)
+    return;
+  char *const path = ta_format("%s/" TA_NOTE_ATTACHED, folder);
+  mknod(path, S_IFREG | 0600, 0);
+  free(path);
+}
+
 void ta_preload_request(enum ta_module module, const char *folder) {
+  if (module == TA_MODULE_TREE)
+    answer_for_enclosing_run();
   char *const home = ta_home_path("lib/treealloc");
   char *const original = ta_format("%s/preload.so", home);
   if (access(original, R_OK) != 0)

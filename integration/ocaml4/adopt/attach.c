@@ -54,7 +54,7 @@ static void on_roots(scanning_action action) {
   /* A compaction's headers cannot be walked, and a stranger's scan may come at any moment. */
   if (action == caml_oldify_one || action == caml_darken)
     adopt();
-  else if (action == caml_invert_root && adopted && !abandoned)
+  else if (action == caml_invert_root && adopted && !abandoned && !ta_takeover_holds())
     ta_takeover_resume();
   if (next_roots_hook != NULL)
     next_roots_hook(action);

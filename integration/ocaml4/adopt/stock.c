@@ -4,6 +4,7 @@
 
 static uint64_t allocations;
 static header_t *(*policy_allocate)(mlsize_t wosize);
+static void (*policy_make_free_blocks)(value *start, mlsize_t words, int do_merge, int colour);
 
 static header_t *allocate(mlsize_t wosize) {
   header_t *const block = policy_allocate(wosize);
@@ -11,18 +12,24 @@ static header_t *allocate(mlsize_t wosize) {
   return block;
 }
 
+/* Only a mark that we are in place: the timer wraps the other pointer, and must not be wrapped. */
+static void make_free_blocks(value *start, mlsize_t words, int do_merge, int colour) {
+  policy_make_free_blocks(start, words, do_merge, colour);
+}
+
 void ta_takeover_begin(void) {
+  policy_make_free_blocks = caml_fl_p_make_free_blocks;
+  caml_fl_p_make_free_blocks = make_free_blocks;
   policy_allocate = caml_fl_p_allocate;
   caml_fl_p_allocate = allocate;
 }
 
 void ta_takeover_resume(void) {
-  if (!ta_takeover_holds())
-    ta_takeover_begin();
+  ta_takeover_begin();
 }
 
 bool ta_takeover_holds(void) {
-  return caml_fl_p_allocate == allocate;
+  return caml_fl_p_make_free_blocks == make_free_blocks;
 }
 
 const char *ta_takeover_allocator(void) {

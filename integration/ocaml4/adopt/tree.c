@@ -64,13 +64,25 @@ static __attribute__((noinline)) header_t *allocate_slowly(size_t words) {
   return block;
 }
 
-static header_t *allocate(mlsize_t wosize) {
-  ta_word *const block = ta_heap_allocate_quickly(&heap, Whsize_wosize(wosize));
+static inline header_t *allocate_quickly(size_t words) {
+  ta_word *const block = ta_heap_allocate_quickly(&heap, words);
   if (block == NULL)
-    return allocate_slowly(Whsize_wosize(wosize));
+    return allocate_slowly(words);
   allocations++;
   caml_fl_cur_wsz = heap.free_words;
   return block;
+}
+
+static __attribute__((noinline)) header_t *allocate_from_bucket(size_t words) {
+  return allocate_quickly(words);
+}
+
+/* Emptying a bucket takes a call. With that case apart, bumping needs no stack frame. */
+static header_t *allocate(mlsize_t wosize) {
+  const size_t words = Whsize_wosize(wosize);
+  if (words < TA_LARGE_WORDS && heap.holes.buckets.lowest[words] != NULL)
+    return allocate_from_bucket(words);
+  return allocate_quickly(words);
 }
 
 /* A compaction shows only in that the runtime has zeroed the total. By now it has written over our

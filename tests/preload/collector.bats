@@ -1,0 +1,74 @@
+#!/usr/bin/env bats
+# The collector's features, in stock binaries under `treealloc run`. The programs are those of e2e/.
+
+load helpers
+
+setup() {
+  ocaml4_only
+}
+
+@test "run: native code, bytecode under ocamlrun, and -custom" {
+  for mode in native bytecode custom; do
+    same_under_run "$mode" churn 8000
+  done
+}
+
+@test "run: the debug runtime's checks of the heap pass" {
+  binary=$(program native stock churn -runtime-variant d)
+  OCAMLRUNPARAM=v=0 run_stock "$binary" 8000
+  OCAMLRUNPARAM=v=0 run_ours "$TREEALLOC" run "$binary" 8000
+  same_output
+}
+
+@test "run: each custom finaliser runs once, in a sweep, a compaction or the shutdown" {
+  same_under_run native finalisers sweep
+  printed "finalised: never=2000 once=4000 more=0"
+  OCAMLRUNPARAM=c=1 same_under_run native finalisers compact
+  printed "finalised: never=0 once=6000 more=0"
+}
+
+@test "run: the heap grows in each phase" {
+  same_under_run native growth
+}
+
+@test "run: compaction shrinks the heap: explicit, automatic, and into a new chunk" {
+  same_under_run native compaction explicit
+  same_under_run native compaction automatic
+  OCAMLRUNPARAM=h=8M same_under_run native compaction recompact
+}
+
+@test "run: the allocator stays ours from any policy, through each change of policy" {
+  for policy in 0 1 2; do
+    OCAMLRUNPARAM=a=$policy MIN_ALLOCATIONS=60000 same_under_run native policies 1 0 2
+  done
+}
+
+@test "run: Marshal reads in each phase, and may fail midway" {
+  same_under_run native marshalling
+}
+
+@test "run: weak sets, ephemerons and Gc.finalise" {
+  same_under_run native weak_tables
+}
+
+@test "run: Gc.stat adds up and agrees with caml_fl_cur_wsz" {
+  OCAMLRUNPARAM=a=0 same_under_run native statistics
+}
+
+@test "run: systhreads" {
+  same_under_run native threading
+}
+
+@test "run: fork in each phase" {
+  same_under_run native forking
+}
+
+@test "run: a C library adds chunks of its own, and takes the hook for roots" {
+  same_under_run native foreign adopted
+  same_under_run native internals
+}
+
+@test "run: Out_of_memory is raised, and the heap stays sound" {
+  with_address_limit 131072
+  same_under_run native exhaustion raise
+}

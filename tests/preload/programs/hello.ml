@@ -1,0 +1,2 @@
+(* Ends before its first collection. *)
+let () = print_endline "hello"
