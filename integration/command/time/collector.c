@@ -1,0 +1,129 @@
+#include "integration/command/time/collector.h"
+
+#include "integration/command/failure.h"
+#include "integration/command/text.h"
+#include "integration/command/time/values.h"
+#include "integration/timer/system.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* The looks get rarer as the run gets longer. */
+enum { FIRST_GAP_NS = 2000000, LAST_GAP_NS = 50000000, LOOKS_PER_DOUBLING = 64 };
+
+struct followed {
+  struct followed *next;
+  char name[32];
+  struct ta_process process;
+};
+
+static struct {
+  const char *path;
+  DIR *folder;
+  struct ta_summary *summary;
+  struct followed *followed;
+  pthread_t thread;
+  sem_t stop;
+} collector;
+
+static struct followed **follow(const char *name) {
+  struct followed **link = &collector.followed;
+  while (*link != NULL && strcmp((*link)->name, name) != 0)
+    link = &(*link)->next;
+  if (*link == NULL) {
+    *link = ta_allocate(1, sizeof **link);
+    snprintf((*link)->name, sizeof(*link)->name, "%s", name);
+  }
+  return link;
+}
+
+/* OCaml 5 deletes its ring of events only at exit. The module has it put in our folder, unless the
+ * user has chosen another; and a ring that the user has asked for is theirs. */
+static void remove_ring(const struct ta_record *record) {
+  const char *const chosen = getenv("OCAML_RUNTIME_EVENTS_DIR");
+  if (!record->has_own_ring)
+    return;
+  char *const path = ta_format("%s/%" PRIu64 ".events", chosen != NULL ? chosen : collector.path,
+                               record->head.pid);
+  unlink(path);
+  free(path);
+}
+
+static void visit(const char *name, bool is_last) {
+  static struct ta_record record;
+  const int folder = dirfd(collector.folder);
+  const int file = openat(folder, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
+  if (file < 0)
+    return;
+  struct followed **const link = follow(name), *const followed = *link;
+  const enum ta_process_state state = ta_process_observe(&followed->process, file);
+  if (state == TA_ENDED || is_last) {
+    if (ta_process_read(&followed->process, file, &record)) {
+      ta_summary_add(collector.summary, &followed->process, &record, state == TA_RUNNING);
+      remove_ring(&record);
+    } else {
+      collector.summary->unreadable++;
+    }
+    unlinkat(folder, name, 0);
+    *link = followed->next;
+    free(followed);
+  }
+  close(file);
+}
+
+static void look(bool is_last) {
+  rewinddir(collector.folder);
+  for (const struct dirent *entry; (entry = readdir(collector.folder)) != NULL;)
+    if (strncmp(entry->d_name, TA_RECORD_PREFIX, strlen(TA_RECORD_PREFIX)) == 0 &&
+        strlen(entry->d_name) < sizeof collector.followed->name)
+      visit(entry->d_name, is_last);
+}
+
+static void *keep_looking(void *unused) {
+  for (;;) {
+    const uint64_t now = ta_clock_ns(CLOCK_MONOTONIC);
+    const uint64_t gap_ns = FIRST_GAP_NS + (now - collector.summary->start_at) / LOOKS_PER_DOUBLING;
+    const uint64_t next = now + ta_least(gap_ns, LAST_GAP_NS);
+    const struct timespec deadline = {(time_t)(next / 1000000000), (long)(next % 1000000000)};
+    if (sem_clockwait(&collector.stop, CLOCK_MONOTONIC, &deadline) == 0)
+      return unused;
+    look(false);
+  }
+}
+
+void ta_collector_start(const char *folder, struct ta_summary *summary) {
+  collector.path = folder;
+  collector.summary = summary;
+  if ((collector.folder = opendir(folder)) == NULL)
+    ta_fail(TA_EXIT_FAILURE, "cannot read '%s': %s", folder, strerror(errno));
+  sem_init(&collector.stop, 0, 0);
+  /* Signals are for the main thread, which passes them on. */
+  sigset_t all, inherited;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &inherited);
+  const int error = pthread_create(&collector.thread, NULL, keep_looking, NULL);
+  pthread_sigmask(SIG_SETMASK, &inherited, NULL);
+  if (error != 0)
+    ta_fail(TA_EXIT_FAILURE, "cannot start a thread: %s", strerror(error));
+}
+
+void ta_collector_stop(void) {
+  sem_post(&collector.stop);
+  pthread_join(collector.thread, NULL);
+  look(true);
+  closedir(collector.folder);
+  while (collector.followed != NULL) {
+    struct followed *const vanished = collector.followed;
+    collector.followed = vanished->next;
+    collector.summary->unreadable++;
+    free(vanished);
+  }
+}

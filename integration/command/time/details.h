@@ -1,0 +1,12 @@
+/* The parts of the report that describe one process. Times count from `start_at`. */
+#ifndef TREEALLOC_INTEGRATION_COMMAND_TIME_DETAILS_H
+#define TREEALLOC_INTEGRATION_COMMAND_TIME_DETAILS_H
+
+#include "integration/timer/record.h"
+
+#include <jansson.h>
+
+/* A new object with the keys that docs/time-json.md calls details, but for `allocators`. */
+json_t *ta_details(const struct ta_record *record, uint64_t start_at);
+
+#endif

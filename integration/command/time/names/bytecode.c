@@ -1,0 +1,82 @@
+/* A bytecode executable ends in its sections, their table, their count and a magic word. Linked
+ * with -g it has a section DBUG: for each compilation unit its place in the code, its list of debug
+ * events, and a list of folders. Every function begins with an event. */
+#include "integration/command/time/names/marks.h"
+#include "integration/command/time/names/marshal.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAGIC_BYTES = 12, TRAILER_BYTES = 4 + MAGIC_BYTES, ENTRY_BYTES = 8 };
+
+/* Fields of a debug event, of its location, and of that one's start. */
+enum {
+  EVENT_OFFSET = 0,
+  EVENT_LOCATION = 2,
+  EVENT_DEFINITION = 4,
+  START = 0,
+  FILE_NAME = 0,
+  LINE = 1
+};
+
+/* Code this far from any event is likely a unit that was compiled without -g. */
+enum { REACH_BYTES = 1024 };
+
+static struct ta_input input_at(const struct ta_contents *file, size_t offset, size_t bytes) {
+  return (struct ta_input){{file->start + offset, bytes}, false};
+}
+
+static struct ta_input debug_section(const struct ta_contents *file) {
+  const struct ta_input none = {.failed = true};
+  if (file->bytes < TRAILER_BYTES ||
+      !ta_contents_has_at(file, file->bytes - MAGIC_BYTES, "Caml1999X"))
+    return none;
+  const size_t table_end = file->bytes - TRAILER_BYTES;
+  struct ta_input trailer = input_at(file, table_end, TRAILER_BYTES);
+  const uint64_t sections = ta_input_number(&trailer, 4);
+  if (sections * ENTRY_BYTES > table_end)
+    return none;
+  size_t end = table_end - sections * ENTRY_BYTES;
+  for (uint64_t i = 1; i <= sections; i++) {
+    struct ta_input entry = input_at(file, table_end - i * ENTRY_BYTES, ENTRY_BYTES);
+    const bool is_debug = memcmp(ta_input_take(&entry, 4).start, "DBUG", 4) == 0;
+    const uint64_t bytes = ta_input_number(&entry, 4);
+    if (bytes > end)
+      break;
+    end -= bytes;
+    if (is_debug)
+      return input_at(file, end, bytes);
+  }
+  return none;
+}
+
+static void write_mark(struct ta_value event, uint64_t unit_offset, FILE *marks) {
+  const struct ta_value start = ta_value_field(ta_value_field(event, EVENT_LOCATION), START);
+  const struct ta_value offset = ta_value_field(event, EVENT_OFFSET);
+  const struct ta_value definition = ta_value_field(event, EVENT_DEFINITION);
+  const struct ta_value file = ta_value_field(start, FILE_NAME), line = ta_value_field(start, LINE);
+  if (offset.kind != TA_INTEGER || definition.kind != TA_STRING || file.kind != TA_STRING ||
+      line.kind != TA_INTEGER)
+    return;
+  const struct ta_mark mark = {unit_offset + offset.integer,
+                               unit_offset + offset.integer + REACH_BYTES,
+                               line.integer,
+                               {definition.string, definition.size},
+                               {file.string, file.size}};
+  fwrite(&mark, sizeof mark, 1, marks);
+}
+
+void ta_bytecode_marks(const struct ta_contents *executable, FILE *marks) {
+  struct ta_input section = debug_section(executable);
+  for (uint64_t units = ta_input_number(&section, 4); units > 0 && !section.failed; units--) {
+    const uint64_t unit_offset = ta_input_number(&section, 4);
+    struct ta_value *const events = ta_marshal_read(&section);
+    ta_marshal_skip(&section);
+    /* A tail that lies before its cell is shared, and in a damaged file it may make a loop. */
+    for (const struct ta_value *cell = events;
+         cell != NULL && cell->kind == TA_BLOCK && cell->size == 2 && cell->fields > cell;
+         cell = &cell->fields[1])
+      write_mark(cell->fields[0], unit_offset, marks);
+    free(events);
+  }
+}

@@ -1,0 +1,176 @@
+#include "integration/command/time/summary.h"
+
+#include "integration/command/text.h"
+#include "integration/command/time/allocators.h"
+#include "integration/command/time/details.h"
+#include "integration/command/time/timeline.h"
+#include "integration/command/time/values.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct ta_row {
+  char *path;
+  json_t *identity;
+  struct ta_totals totals;
+  struct ta_allocators allocators;
+  json_t *details; /* of the process that used most CPU time */
+  uint64_t details_cpu_ns;
+  size_t rank;
+};
+
+struct ta_kept_timeline {
+  const struct ta_row *row;
+  struct ta_timeline timeline;
+};
+
+static struct ta_row *new_row(const struct ta_record *record, bool is_last) {
+  struct ta_row *const row = ta_allocate(1, sizeof *row);
+  const char *const path = record->code_files[0].path;
+  char *const real = realpath(path, NULL);
+  row->path = ta_format("%s", path);
+  row->identity = json_pack(
+      "{so so so ss}", "name", ta_json_text(is_last ? "(other programs)" : basename(path)), "path",
+      ta_json_text(is_last        ? NULL
+                   : real != NULL ? real
+                                  : path),
+      "ocaml", ta_json_text(record->release), "backend", record->is_native ? "native" : "bytecode");
+  free(real);
+  return row;
+}
+
+/* Bytecode is named as it was started, so one file may come under several paths. */
+static bool is_row_of(const struct ta_row *row, const char *path, const char *real) {
+  const char *const known = json_string_value(json_object_get(row->identity, "path"));
+  return strcmp(row->path, path) == 0 ||
+         (real != NULL && known != NULL && strcmp(known, real) == 0);
+}
+
+static struct ta_row *row_of(struct ta_summary *summary, const struct ta_record *record) {
+  const char *const path = record->code_files[0].path;
+  char *const real = realpath(path, NULL);
+  struct ta_row **row = summary->rows, **const last = row + TA_ROWS - 1;
+  while (row < last && *row != NULL && !is_row_of(*row, path, real))
+    row++;
+  free(real);
+  if (*row == NULL)
+    *row = new_row(record, row == last);
+  return *row;
+}
+
+static void keep_timeline(struct ta_summary *summary, const struct ta_row *row,
+                          const struct ta_process *process, const struct ta_record *record) {
+  struct ta_kept_timeline **least = summary->timelines;
+  for (struct ta_kept_timeline **kept = least + 1;
+       kept < summary->timelines + TA_TIMELINES && *least != NULL; kept++)
+    if (*kept == NULL || (*kept)->timeline.head.cpu_ns < (*least)->timeline.head.cpu_ns)
+      least = kept;
+  if (*least == NULL)
+    *least = ta_allocate(1, sizeof **least);
+  else if ((*least)->timeline.head.cpu_ns >= record->head.cpu_ns)
+    return;
+  (*least)->row = row;
+  ta_timeline_set(&(*least)->timeline, process, record);
+}
+
+void ta_summary_add(struct ta_summary *summary, const struct ta_process *process,
+                    const struct ta_record *record, bool is_running) {
+  struct ta_row *const row = row_of(summary, record);
+  summary->running += is_running && record->head.exit_at == 0;
+  summary->unfinished += !is_running && record->head.exit_at == 0;
+  ta_totals_add(&summary->totals, record);
+  ta_totals_add(&row->totals, record);
+  ta_allocators_add(&row->allocators, record);
+  if (row->details == NULL || record->head.cpu_ns > row->details_cpu_ns) {
+    json_decref(row->details);
+    row->details = ta_details(record, summary->start_at);
+    row->details_cpu_ns = record->head.cpu_ns;
+  }
+  if (summary->wants_timelines)
+    keep_timeline(summary, row, process, record);
+}
+
+static void note(json_t *report, bool applies, const char *text) {
+  if (applies)
+    json_array_append_new(json_object_get(report, "notes"), json_string(text));
+}
+
+static void note_processes(json_t *report, uint64_t count, const char *what) {
+  char *const text = ta_format("%" PRIu64 " process%s %s", count, count == 1 ? "" : "es", what);
+  note(report, count != 0, text);
+  free(text);
+}
+
+static void add_notes(const struct ta_summary *summary, json_t *report) {
+  const unsigned gaps = summary->totals.gaps;
+  note(report, gaps & TA_GAP_HOOKS,
+       "A program replaced the collector's timing hooks, so its GC time and pauses are unknown.");
+  note(report, gaps & TA_GAP_FINALISE_HOOKS && ta_has_times(gaps),
+       "A program replaced the finalisers' hooks, so the GC time leaves its finalisers out.");
+  note(report, gaps & TA_GAP_EVENTS,
+       "Runtime events were lost or paused, so GC time and pauses are unknown. If a program "
+       "writes many events of its own, raise the ring's size with OCAMLRUNPARAM=e=20.");
+  note_processes(report, summary->unfinished,
+                 "ended by a signal, exec or _exit: counts stop at the last collection.");
+  note_processes(report, summary->running, "outlived the command: figures stop where it ended.");
+  note_processes(report, summary->unreadable, "left no readable measurements.");
+}
+
+static int by_cpu(const void *a, const void *b) {
+  const struct ta_row *const *const left = a, *const *const right = b;
+  return ((*left)->totals.cpu_ns < (*right)->totals.cpu_ns) -
+         ((*left)->totals.cpu_ns > (*right)->totals.cpu_ns);
+}
+
+static int by_timeline_cpu(const void *a, const void *b) {
+  const struct ta_kept_timeline *const *const left = a, *const *const right = b;
+  return ((*left)->timeline.head.cpu_ns < (*right)->timeline.head.cpu_ns) -
+         ((*left)->timeline.head.cpu_ns > (*right)->timeline.head.cpu_ns);
+}
+
+static json_t *finish_timelines(struct ta_summary *summary) {
+  json_t *const timelines = json_array();
+  size_t count = 0;
+  while (count < TA_TIMELINES && summary->timelines[count] != NULL)
+    count++;
+  qsort(summary->timelines, count, sizeof(void *), by_timeline_cpu);
+  for (size_t i = 0; i < count; i++) {
+    struct ta_kept_timeline *const kept = summary->timelines[i];
+    json_array_append_new(
+        timelines, ta_timeline_describe(&kept->timeline, kept->row->rank, summary->start_at));
+    free(kept);
+  }
+  return timelines;
+}
+
+static json_t *finish_row(struct ta_row *row, json_t *report) {
+  json_t *const program = row->identity;
+  ta_totals_describe(&row->totals, program);
+  json_object_set_new(row->details, "allocators", ta_allocators_finish(&row->allocators));
+  if (row->rank == 0)
+    json_object_update(report, row->details);
+  json_object_update_new(program, row->details);
+  free(row->path);
+  free(row);
+  return program;
+}
+
+void ta_summary_finish(struct ta_summary *summary, json_t *report) {
+  static struct ta_record nothing; /* not const, which would take room in the executable */
+  size_t count = 0;
+  while (count < TA_ROWS && summary->rows[count] != NULL)
+    count++;
+  qsort(summary->rows, count, sizeof(void *), by_cpu);
+  for (size_t i = 0; i < count; i++)
+    summary->rows[i]->rank = i;
+  add_notes(summary, report);
+  ta_totals_describe(&summary->totals, report);
+  json_object_update_new(report, ta_details(&nothing, 0));
+  json_object_set_new(report, "allocators", json_null());
+  json_t *const timelines = finish_timelines(summary), *const programs = json_array();
+  for (size_t i = 0; i < count; i++)
+    json_array_append_new(programs, finish_row(summary->rows[i], report));
+  json_object_set_new(report, "programs", programs);
+  json_object_set_new(report, "timelines", timelines);
+}

@@ -1,0 +1,26 @@
+/* All the processes of a run, summed in bounded memory, and the report that they make. */
+#ifndef TREEALLOC_INTEGRATION_COMMAND_TIME_SUMMARY_H
+#define TREEALLOC_INTEGRATION_COMMAND_TIME_SUMMARY_H
+
+#include "integration/command/time/process.h"
+#include "integration/command/time/totals.h"
+
+enum { TA_ROWS = 256, TA_TIMELINES = 32 };
+
+/* Starts all zero, but for the first two. */
+struct ta_summary {
+  uint64_t start_at;
+  bool wants_timelines;
+  struct ta_totals totals;
+  uint64_t unreadable, unfinished, running; /* processes */
+  struct ta_row *rows[TA_ROWS];             /* the last takes all further programs */
+  struct ta_kept_timeline *timelines[TA_TIMELINES];
+};
+
+void ta_summary_add(struct ta_summary *summary, const struct ta_process *process,
+                    const struct ta_record *record, bool is_running);
+
+/* Adds all that was measured to `report`, and frees what the summary holds. */
+void ta_summary_finish(struct ta_summary *summary, json_t *report);
+
+#endif

@@ -1,0 +1,265 @@
+/* The timer's entry point on OCaml 4, and its hooks.
+ *
+ * Minor collections and slices have a hook at each end. An explicit collection has none of its own,
+ * but every step of it shows:
+ *
+ *   it starts          as its minor collection ends (decoy.h sees to it that there is one)
+ *   a cycle starts     caml_scan_roots_hook, with caml_darken
+ *   sweeping starts    caml_major_gc_hook
+ *   compaction starts  caml_scan_roots_hook, with caml_invert_root
+ *   it ends            with the slice that every finished cycle asks for
+ *
+ * So one of the middle three outside a slice, or a cycle that has ended outside one, reveals that
+ * the time since the last hook was the collector's. */
+#include "integration/ocaml4/timer/decoy.h"
+#include "integration/ocaml4/timer/figures.h"
+#include "integration/ocaml4/timer/probe.h"
+#include "integration/ocaml4/timer/spans.h"
+#include "integration/ocaml4/timer/survey.h"
+#include "integration/ocaml4/timer/view.h"
+#include "integration/ocaml4/timer/watch.h"
+#include "integration/timer/chain.h"
+#include "integration/timer/recorder.h"
+#include "integration/timer/tally.h"
+
+static struct ta_chain minor_begin, minor_end, slice_begin, slice_end, sweep_begin;
+static struct ta_chain finalise_begin, finalise_end;
+static void (*previous_roots_hook)(scanning_action);
+
+static struct {
+  bool in_minor, in_slice, in_probe;
+  bool only_decoy;           /* the minor collection is none of the program's */
+  bool allocation_waits;     /* a young allocation caused this pause, and follows it */
+  bool hooks_lost;           /* for good */
+  unsigned doubtful_minors;  /* in a row, while a slice hook was not known to call ours */
+  enum ta_phase interrupted; /* by the minor collection */
+  intnat cycles, surveyed_cycles, forced_cycles, compactions;
+  uint64_t minor_words; /* when the program went on */
+} state;
+
+static bool holds_slices(void) {
+  return ta_chain_holds(&slice_begin) && ta_chain_holds(&slice_end);
+}
+
+static bool holds_collections(void) {
+  return !state.hooks_lost && holds_slices() && ta_chain_holds(&minor_begin) &&
+         ta_chain_holds(&minor_end);
+}
+
+/* Others' hooks must not see a slice that does nothing. */
+static bool may_probe(void) {
+  return caml_major_slice_begin_hook == slice_begin.ours &&
+         caml_major_slice_end_hook == slice_end.ours && holds_collections();
+}
+
+static void publish(void) {
+  const bool finalisers = ta_chain_holds(&finalise_begin) && ta_chain_holds(&finalise_end);
+  ta_record->gaps =
+      (holds_collections() ? 0 : TA_GAP_HOOKS) | (finalisers ? 0 : TA_GAP_FINALISE_HOOKS);
+  ta_figures_publish();
+}
+
+/* Starts a span of the collector. `unseen` is what an explicit collection was doing, if this hook
+ * shows that there is one; otherwise TA_PROGRAM. */
+static void enter(enum ta_phase phase, enum ta_phase unseen) {
+  ta_recorder_wake();
+  ta_watch_stop();
+  const bool is_explicit = unseen != TA_PROGRAM && !state.in_slice;
+  if (Caml_state->stat_major_collections != state.cycles)
+    unseen = TA_SWEEP;
+  state.cycles = Caml_state->stat_major_collections;
+  if (ta_span_phase() == TA_PROGRAM && unseen != TA_PROGRAM)
+    ta_span_was_explicit(unseen);
+  state.allocation_waits &= unseen == TA_PROGRAM || state.in_slice;
+  ta_span_switch(phase, is_explicit);
+}
+
+static void notice_cause(const value *trigger) {
+  if (ta_minor_words() != state.minor_words)
+    state.allocation_waits = ta_young_has_reached(trigger);
+  if (state.allocation_waits)
+    ta_probe_fall_back();
+  ta_watch_fall_back();
+}
+
+/* The program goes on, for all we know. */
+static void leave(bool after_minor) {
+  state.cycles = Caml_state->stat_major_collections;
+  state.minor_words = ta_minor_words();
+  publish();
+  if (!holds_collections())
+    return;
+  ta_watch_program();
+  if (!state.allocation_waits)
+    ta_decoy_plant(after_minor);
+  if (may_probe())
+    ta_probe_arm();
+}
+
+static void on_minor_begin(void) {
+  ta_chain_called(&minor_begin);
+  state.only_decoy = ta_decoy_lift();
+  state.interrupted = state.in_slice ? ta_span_phase() : TA_PROGRAM;
+  ta_probe_before_minor();
+  enter(TA_MINOR, TA_PROGRAM);
+  state.hooks_lost |= state.in_minor; /* the end hook did not come */
+  state.in_minor = true;
+  if (!state.in_slice)
+    notice_cause(Caml_state->young_alloc_start);
+  ta_figures_notice_heap();
+  if (!state.only_decoy)
+    ta_tally_minor(0, Caml_state->bottom_of_stack != NULL || !ta_is_native()
+                          ? Bsize_wsize(caml_stack_usage())
+                          : 0);
+  ta_chain_forward(&minor_begin);
+  ta_watch_promotion();
+}
+
+static void on_minor_end(void) {
+  ta_chain_called(&minor_end);
+  if (!state.in_minor) {
+    ta_chain_forward(&minor_end);
+    return;
+  }
+  state.in_minor = false;
+  Caml_state->stat_minor_collections -= state.only_decoy;
+  ta_watch_stop();
+  ta_chain_forward(&minor_end);
+  ta_watch_promotion_done(ta_span_switch(state.interrupted, false));
+  ta_figures_notice_heap();
+  state.doubtful_minors = holds_slices() ? 0 : state.doubtful_minors + 1;
+  state.hooks_lost |= state.doubtful_minors > 2;
+  if (!state.in_slice)
+    leave(true);
+}
+
+static void on_slice_begin(void) {
+  ta_chain_called(&slice_begin);
+  ta_recorder_wake();
+  state.in_probe = may_probe() && ta_probe_start();
+  if (state.in_probe)
+    return;
+  ta_decoy_lift();
+  const bool lacks_minor = ta_probe_before_slice();
+  enter(caml_gc_phase == Phase_sweep ? TA_SWEEP : TA_MARK, TA_PROGRAM);
+  state.in_slice = true;
+  state.compactions = Caml_state->stat_compactions;
+  notice_cause(Caml_state->young_alloc_mid);
+  if (lacks_minor)
+    caml_empty_minor_heap();
+  ta_figures_notice_heap();
+  ta_figures_slice_starts();
+  ta_chain_forward(&slice_begin);
+}
+
+static void on_slice_end(void) {
+  ta_chain_called(&slice_end);
+  if (state.in_probe) {
+    state.in_probe = false;
+    ta_probe_finish();
+    ta_probe_arm();
+    return;
+  }
+  ta_chain_forward(&slice_end);
+  if (!state.in_slice)
+    return;
+  state.in_slice = false;
+  ta_span_switch(TA_PROGRAM, false);
+  ta_record->domains[0].counts[TA_AUTOMATIC_COMPACTIONS] +=
+      (uint64_t)(Caml_state->stat_compactions - state.compactions);
+  ta_figures_notice_heap();
+  /* The count goes up as Gc.full_major or Gc.compact ends, so calls in a row are not one pause. */
+  if (state.forced_cycles != Caml_state->stat_forced_major_collections &&
+      caml_gc_phase != Phase_idle) {
+    state.forced_cycles = Caml_state->stat_forced_major_collections;
+    ta_span_end_pause();
+  }
+  if (state.surveyed_cycles != Caml_state->stat_major_collections || ta_record->survey.at == 0) {
+    state.surveyed_cycles = Caml_state->stat_major_collections;
+    ta_survey_consider(ta_span_start_at());
+    ta_span_skip();
+  }
+  leave(false);
+}
+
+static void on_sweep_begin(void) {
+  ta_decoy_lift();
+  enter(TA_SWEEP, TA_MARK);
+  ta_chain_forward(&sweep_begin);
+}
+
+/* The runtime calls this when it has scanned its own roots, the stack above all. */
+static void on_roots(scanning_action action) {
+  if (Caml_state->in_minor_collection && state.in_minor) {
+    ta_record->domains[0].counts[TA_STACK_SCAN_NS] += ta_span_cpu_so_far_ns();
+  } else if (Caml_state->in_minor_collection) {
+    state.hooks_lost = true;
+    ta_recorder_wake();
+    ta_watch_stop();
+    publish();
+  } else if (action == caml_darken && caml_gc_phase == Phase_idle) {
+    if (!state.in_slice || ta_span_phase() != TA_MARK) {
+      ta_decoy_lift();
+      enter(TA_MARK, TA_MARK);
+    }
+    ta_figures_notice_heap();
+    ta_figures_cycle_starts();
+  } else if (action == caml_invert_root) {
+    ta_decoy_lift();
+    enter(TA_COMPACT, TA_SWEEP);
+  }
+  if (previous_roots_hook != NULL)
+    previous_roots_hook(action);
+}
+
+static void on_finalise_begin(void) {
+  ta_chain_called(&finalise_begin);
+  ta_recorder_wake();
+  ta_span_end_pause();
+  ta_tally_finalisers_begin();
+  ta_chain_forward(&finalise_begin);
+}
+
+static void on_finalise_end(void) {
+  ta_chain_called(&finalise_end);
+  ta_chain_forward(&finalise_end);
+  ta_tally_finalisers_end(0);
+}
+
+static bool has_started(void) {
+  return Caml_state != NULL && Caml_state->stat_heap_wsz + Caml_state->stat_top_heap_wsz != 0;
+}
+
+static void on_fork(void) {
+  if (!has_started())
+    return;
+  ta_figures_forget();
+  ta_probe_forget();
+  ta_survey_forget();
+}
+
+/* The heap may be gone, or another thread's: this reads only counters. */
+static void on_process_exit(void) {
+  if (!has_started())
+    return;
+  ta_span_switch(TA_PROGRAM, false);
+  publish();
+}
+
+const char *treealloc_attach(const struct ta_attachment *attachment) {
+  static struct ta_family family = {TA_RELEASE, .on_fork = on_fork, .on_exit = on_process_exit};
+  family.is_native = ta_is_native();
+  const char *const reason = ta_recorder_start(attachment, &family);
+  if (reason != NULL)
+    return reason;
+  ta_chain_install(&minor_begin, &caml_minor_gc_begin_hook, on_minor_begin);
+  ta_chain_install(&minor_end, &caml_minor_gc_end_hook, on_minor_end);
+  ta_chain_install(&slice_begin, &caml_major_slice_begin_hook, on_slice_begin);
+  ta_chain_install(&slice_end, &caml_major_slice_end_hook, on_slice_end);
+  ta_chain_install(&sweep_begin, &caml_major_gc_hook, on_sweep_begin);
+  ta_chain_install(&finalise_begin, &caml_finalise_begin_hook, on_finalise_begin);
+  ta_chain_install(&finalise_end, &caml_finalise_end_hook, on_finalise_end);
+  previous_roots_hook = caml_scan_roots_hook;
+  caml_scan_roots_hook = on_roots;
+  return NULL;
+}

@@ -1,0 +1,144 @@
+#include "integration/ocaml4/timer/probe.h"
+
+#include "integration/ocaml4/timer/view.h"
+#include "integration/timer/sites.h"
+
+#include <string.h>
+
+/* A short run needs close samples, and a long one cheap ones. */
+enum { EARLY_SAMPLES = 400, EARLY_GAP_WORDS = 1 << 13, GAP_WORDS = 1 << 18 };
+enum { NEAREST_WORDS = 2 * Max_young_whsize };
+
+/* The messages of OCAMLRUNPARAM's v that every slice prints. */
+enum { SLICE_MESSAGES = 0x40 };
+
+/* What a slice changes even if it does no work. */
+struct pace {
+  double ring[Max_major_window], credit, clock;
+  int ring_index, window;
+};
+
+static struct {
+  value *point; /* NULL if not armed */
+  bool in_second_half;
+  uint64_t minor_heap_words;
+  uint64_t samples, sampled_words, due_words;
+  struct pace pace;
+  uintnat allocated_words, dependent_words;
+  double major_words, resources;
+  int phase;
+} probe;
+
+static value *true_trigger(void) {
+  return probe.in_second_half ? Caml_state->young_alloc_start : Caml_state->young_alloc_mid;
+}
+
+/* Gc.set may have replaced the minor heap, and the trigger with it. */
+static const value *armed_point(void) {
+  return probe.minor_heap_words == Caml_state->minor_heap_wsz ? probe.point : NULL;
+}
+
+static void sample(void) {
+  const uint64_t words = ta_minor_words();
+  const uint64_t gap_words = ++probe.samples < EARLY_SAMPLES ? EARLY_GAP_WORDS : GAP_WORDS;
+  ta_sites_sample(ta_excess(words, probe.sampled_words), 0);
+  probe.sampled_words = words;
+  probe.due_words = words + gap_words / 2 + ta_random_below(gap_words);
+}
+
+/* The two reasons for which the runtime asks for a slice by itself. */
+static bool slice_is_due(void) {
+  return caml_allocated_words > Caml_state->minor_heap_wsz || caml_extra_heap_resources >= 1;
+}
+
+void ta_probe_arm(void) {
+  /* When the collector is idle, any trigger brings a minor collection too. */
+  if (caml_gc_phase == Phase_idle || Caml_state->requested_major_slice ||
+      Caml_state->requested_minor_gc || (caml_verb_gc & SLICE_MESSAGES) != 0)
+    return;
+  /* Never so near that a slice for another reason could pass for the probe. */
+  uint64_t ahead_words = ta_excess(probe.due_words, ta_minor_words());
+  if (ahead_words < NEAREST_WORDS)
+    ahead_words = NEAREST_WORDS + ta_random_below(NEAREST_WORDS);
+  probe.in_second_half = Caml_state->young_trigger == Caml_state->young_alloc_start;
+  if (Caml_state->young_trigger != true_trigger() ||
+      Caml_state->young_ptr - true_trigger() <= (intnat)(ahead_words + NEAREST_WORDS) ||
+      Caml_state->young_ptr - ahead_words == Caml_state->young_alloc_mid)
+    return;
+  /* The pace is saved now, because a linked _tree adds to it before the slice's hook is called. */
+  probe.pace.credit = caml_major_work_credit;
+  probe.pace.clock = caml_gc_clock;
+  probe.pace.ring_index = caml_major_ring_index;
+  probe.pace.window = caml_major_window;
+  memcpy(probe.pace.ring, caml_major_ring, (size_t)caml_major_window * sizeof(double));
+  probe.minor_heap_words = Caml_state->minor_heap_wsz;
+  Caml_state->young_trigger = probe.point = Caml_state->young_ptr - ahead_words;
+  caml_update_young_limit();
+}
+
+/* Returns whether the runtime has just chosen its work by our trigger, where its own would have
+ * told it that the slice of this minor heap was done. */
+static bool disarm(void) {
+  const value *const point = armed_point();
+  probe.point = NULL;
+  if (point == NULL)
+    return false;
+  if (Caml_state->young_trigger != point)
+    return probe.in_second_half;
+  Caml_state->young_trigger = true_trigger();
+  caml_update_young_limit();
+  return false;
+}
+
+void ta_probe_before_minor(void) {
+  if (disarm() && caml_gc_phase != Phase_idle && !slice_is_due())
+    Caml_state->requested_major_slice = 0;
+}
+
+bool ta_probe_before_slice(void) {
+  return disarm() && slice_is_due();
+}
+
+bool ta_probe_start(void) {
+  if (armed_point() == NULL || Caml_state->young_trigger != Caml_state->young_alloc_start ||
+      !ta_young_has_reached(probe.point) || ta_young_is_empty() || slice_is_due() ||
+      caml_major_window != probe.pace.window)
+    return false;
+  sample();
+  probe.allocated_words = caml_allocated_words;
+  probe.dependent_words = caml_dependent_allocated;
+  probe.major_words = Caml_state->stat_major_words;
+  probe.resources = caml_extra_heap_resources;
+  probe.phase = caml_gc_phase;
+  /* An idle collector does nothing while the minor heap is in use. The demand is the most that a
+   * slice takes on, so that the runtime's private backlog stays as it is. */
+  caml_gc_phase = Phase_idle;
+  caml_allocated_words = caml_dependent_allocated = 0;
+  caml_extra_heap_resources = 0.3;
+  return true;
+}
+
+void ta_probe_finish(void) {
+  caml_gc_phase = probe.phase;
+  caml_allocated_words = probe.allocated_words;
+  caml_dependent_allocated = probe.dependent_words;
+  Caml_state->stat_major_words = probe.major_words;
+  caml_extra_heap_resources = probe.resources;
+  caml_major_work_credit = probe.pace.credit;
+  caml_gc_clock = probe.pace.clock;
+  caml_major_ring_index = probe.pace.ring_index;
+  memcpy(caml_major_ring, probe.pace.ring, (size_t)caml_major_window * sizeof(double));
+  Caml_state->young_trigger = probe.point;
+  disarm();
+}
+
+void ta_probe_fall_back(void) {
+  const uint64_t patience_words = 4 * (Caml_state->minor_heap_wsz + GAP_WORDS);
+  if (ta_excess(ta_minor_words(), probe.sampled_words) > patience_words)
+    sample();
+}
+
+void ta_probe_forget(void) {
+  probe.samples = 0;
+  probe.sampled_words = probe.due_words = ta_minor_words();
+}

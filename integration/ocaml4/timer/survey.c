@@ -1,0 +1,154 @@
+#include "integration/ocaml4/timer/survey.h"
+
+#include "integration/ocaml4/timer/view.h"
+#include "integration/timer/recorder.h"
+
+#include <string.h>
+
+/* The budget is in steps, of about 8 instructions each, and is earned by counts and not by time, so
+ * that it does not depend on the machine. A program spends at least 3 instructions on a young word,
+ * 20 on a promoted one, and 10 on a live word in each cycle: the walks get 0.3% of that. */
+enum { FREE_STEPS = 1 << 15, MOST_STEPS = 1 << 21, STEPS_PER_HOLE = 4, STEPS_PER_MAP = 8192 };
+enum { YOUNG_WORDS_PER_STEP = 900, PROMOTED_WORDS_PER_STEP = 130, LIVE_WORDS_PER_STEP = 270 };
+
+static struct {
+  uint64_t earned_by_cycles, spent;
+  uint64_t whole_walk; /* what the last walk would have cost in full */
+} steps;
+
+struct walk {
+  struct ta_survey *survey;
+  uint64_t seen_words[TA_MAP_CELLS], free_words[TA_MAP_CELLS];
+  uint64_t holes[TA_HOLE_CLASSES], hole_words[TA_HOLE_CLASSES]; /* in this chunk */
+};
+
+/* Spreads the stretch of the heap from `start` over the cells that it lies in. */
+static void spread(uint64_t *cells, uint64_t cell_words, uint64_t start, uint64_t words) {
+  for (uint64_t cell = start / cell_words; words > 0 && cell < TA_MAP_CELLS; cell++) {
+    const uint64_t part = ta_least(words, (cell + 1) * cell_words - start);
+    cells[cell] += part;
+    start += part;
+    words -= part;
+  }
+}
+
+static void note_hole(struct walk *walk, uint64_t start, uint64_t words) {
+  struct ta_survey *const survey = walk->survey;
+  const unsigned size_class = (unsigned)(63 - __builtin_clzll(words)) % TA_HOLE_CLASSES;
+  walk->holes[size_class]++;
+  walk->hole_words[size_class] += words;
+  ta_raise_to(&survey->largest_words, words);
+  survey->cells[start / survey->cell_words % TA_MAP_CELLS].holes++;
+  spread(walk->free_words, survey->cell_words, start, words);
+}
+
+/* The part that was walked stands for the whole chunk, but for holes so large that they say nothing
+ * about the rest. */
+static void add_chunk_holes(struct walk *walk, uint64_t walked_words, uint64_t chunk_words) {
+  uint64_t lone_words = 0;
+  for (unsigned i = TA_HOLE_CLASSES; i-- > 0;) {
+    const bool lone = UINT64_C(16) << i > walked_words - lone_words;
+    lone_words += lone ? walk->hole_words[i] : 0;
+    const double scale =
+        lone ? 1 : (double)(chunk_words - lone_words) / (double)(walked_words - lone_words);
+    walk->survey->holes[i].count += (uint64_t)((double)walk->holes[i] * scale);
+    walk->survey->holes[i].words += (uint64_t)((double)walk->hole_words[i] * scale);
+    walk->holes[i] = walk->hole_words[i] = 0;
+  }
+}
+
+/* Only a chunk's start is known to be a header, so a partial walk begins there. Returns its cost.
+ */
+static uint64_t walk_chunk(struct walk *walk, const char *chunk, uint64_t start, uint64_t quota) {
+  const header_t *const first = (const header_t *)chunk, *const end = first + ta_chunk_words(chunk);
+  const header_t *block = first;
+  int64_t left = (int64_t)quota;
+  for (; block < end && left > 0; left--) {
+    const header_t header = *block;
+    if (Is_blue_hd(header)) {
+      note_hole(walk, start + (uint64_t)(block - first), Whsize_hd(header));
+      left -= STEPS_PER_HOLE;
+    }
+    block += Whsize_hd(header);
+  }
+  const uint64_t walked_words = ta_least((uint64_t)(block - first), ta_chunk_words(chunk));
+  walk->survey->walked_words += walked_words;
+  walk->survey->cells[start / walk->survey->cell_words % TA_MAP_CELLS].starts_chunk = true;
+  spread(walk->seen_words, walk->survey->cell_words, start, walked_words);
+  add_chunk_holes(walk, walked_words, ta_chunk_words(chunk));
+  return (uint64_t)((int64_t)quota - left);
+}
+
+/* The free total is exact, so estimates that exceed it are scaled down. */
+static void fit_estimates(struct ta_survey *survey) {
+  uint64_t words = 0;
+  for (size_t i = 0; i < TA_HOLE_CLASSES; i++)
+    words += survey->holes[i].words;
+  for (size_t i = 0; i < TA_HOLE_CLASSES && words > survey->free_words; i++) {
+    const double scale = (double)survey->free_words / (double)words;
+    const uint64_t count = survey->holes[i].count;
+    survey->holes[i].count = count - (uint64_t)((double)count * (1 - scale));
+    survey->holes[i].words = (uint64_t)((double)survey->holes[i].words * scale);
+  }
+}
+
+static void survey_heap(struct ta_survey *survey, uint64_t budget) {
+  static struct walk walk; /* too large for a stack that may be nearly full */
+  const uint64_t heap_words = (uint64_t)Caml_state->stat_heap_wsz;
+  memset(survey, 0, sizeof *survey);
+  memset(&walk, 0, sizeof walk);
+  walk.survey = survey;
+  survey->heap_words = heap_words;
+  survey->free_words = caml_fl_cur_wsz;
+  survey->cell_words = heap_words / TA_MAP_CELLS + (heap_words % TA_MAP_CELLS != 0);
+  /* If the budget allows, no chunk is cut short for being fuller than the rest. */
+  const uint64_t leeway = budget >= 2 * steps.whole_walk ? 4 : 1;
+  uint64_t start = 0, cost = 0;
+  for (const char *chunk = caml_heap_start; chunk != NULL && start < heap_words;
+       chunk = Chunk_next(chunk)) {
+    const double share = (double)ta_chunk_words(chunk) / (double)(heap_words - start);
+    const uint64_t left = ta_excess(budget, cost);
+    const uint64_t quota = ta_least(leeway * (uint64_t)((double)left * share), left);
+    cost += walk_chunk(&walk, chunk, start, quota + 1);
+    start += ta_chunk_words(chunk);
+  }
+  for (size_t i = 0; i < TA_MAP_CELLS; i++)
+    survey->cells[i].free_percent =
+        walk.seen_words[i] == 0
+            ? TA_UNVISITED
+            : (uint8_t)ta_least(100, (100 * walk.free_words[i] + walk.seen_words[i] / 2) /
+                                         walk.seen_words[i]);
+  fit_estimates(survey);
+  steps.spent += cost + STEPS_PER_MAP + 100 * (uint64_t)Caml_state->stat_heap_chunks;
+  steps.whole_walk = (uint64_t)((double)cost * (double)heap_words / (double)survey->walked_words);
+}
+
+static bool differs(uint64_t a, uint64_t b, uint64_t by) {
+  return ta_excess(a, b) + ta_excess(b, a) > by;
+}
+
+void ta_survey_consider(uint64_t at) {
+  struct ta_survey *const survey = &ta_record->survey;
+  const uint64_t *const counts = ta_record->domains[0].counts;
+  const uint64_t heap_words = (uint64_t)Caml_state->stat_heap_wsz;
+  steps.earned_by_cycles += ta_record->head.live_bytes / sizeof(value) / LIVE_WORDS_PER_STEP;
+  const uint64_t earned = FREE_STEPS + steps.earned_by_cycles +
+                          counts[TA_MINOR_WORDS] / YOUNG_WORDS_PER_STEP +
+                          counts[TA_PROMOTED_WORDS] / PROMOTED_WORDS_PER_STEP;
+  const uint64_t saved = ta_excess(earned, steps.spent);
+  /* A heap that has changed is worth a look at once; otherwise we save up for a whole walk. Half
+   * always stays, because the next cycle may be the last. */
+  const uint64_t budget = ta_least(saved / 2, MOST_STEPS);
+  const bool changed = survey->at == 0 || differs(heap_words, survey->heap_words, heap_words / 4) ||
+                       differs(caml_fl_cur_wsz, survey->free_words, heap_words / 8);
+  const uint64_t needed =
+      changed ? STEPS_PER_MAP / 2 : ta_least(2 * steps.whole_walk + STEPS_PER_MAP, MOST_STEPS);
+  if (budget < needed)
+    return;
+  survey_heap(survey, budget);
+  survey->at = at;
+}
+
+void ta_survey_forget(void) {
+  memset(&steps, 0, sizeof steps);
+}

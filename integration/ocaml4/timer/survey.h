@@ -1,0 +1,14 @@
+/* Walks the major heap for its holes and its map. */
+#ifndef TREEALLOC_INTEGRATION_OCAML4_TIMER_SURVEY_H
+#define TREEALLOC_INTEGRATION_OCAML4_TIMER_SURVEY_H
+
+#include <stdint.h>
+
+/* At the end of a slice that ends a cycle, or of the first one. Walks as much as the work that the
+ * program has done so far pays for, if that promises a better picture than the record has. */
+void ta_survey_consider(uint64_t at);
+
+/* For a forked child. */
+void ta_survey_forget(void);
+
+#endif

@@ -1,0 +1,48 @@
+/* What only the timer needs from OCaml 4's runtime. */
+#ifndef TREEALLOC_INTEGRATION_OCAML4_TIMER_VIEW_H
+#define TREEALLOC_INTEGRATION_OCAML4_TIMER_VIEW_H
+
+#include "integration/ocaml4/runtime.h"
+
+#pragma GCC visibility push(default)
+#include <caml/backtrace_prim.h>
+#include <caml/fix_code.h>
+#include <caml/startup_aux.h>
+#include <caml/sys.h>
+
+extern uintnat caml_percent_max, caml_custom_major_ratio, caml_custom_minor_ratio;
+
+/* Only the bytecode runtime has the first two, and only the debug runtime the third. */
+#pragma weak caml_start_code
+#pragma weak caml_code_size
+void caml_heap_check(void) __attribute__((weak));
+
+/* Only a program linked with _tree has these: see tree/slice.c and tree/allocate.c. */
+void treealloc_stock_major_collection_slice(intnat work) __attribute__((weak));
+extern void (*(*treealloc_allocation_hook)(mlsize_t wosize))(void) __attribute__((weak));
+#pragma GCC visibility pop
+
+#define TA_TEXT(number) #number
+#define TA_RELEASE_TEXT(major, minor) TA_TEXT(major) "." TA_TEXT(minor)
+#define TA_RELEASE TA_RELEASE_TEXT(OCAML_VERSION_MAJOR, OCAML_VERSION_MINOR)
+
+static inline bool ta_young_is_empty(void) {
+  return Caml_state->young_ptr == Caml_state->young_alloc_end;
+}
+
+/* Whether the allocation that has stopped the program can have been the one to cross `trigger`. */
+static inline bool ta_young_has_reached(const value *trigger) {
+  return (uintnat)(Caml_state->young_ptr - trigger) < Max_young_whsize;
+}
+
+/* These two count as Gc.quick_stat does. */
+static inline uint64_t ta_minor_words(void) {
+  return (uint64_t)((int64_t)Caml_state->stat_minor_words +
+                    (Caml_state->young_alloc_end - Caml_state->young_ptr));
+}
+
+static inline uint64_t ta_major_words(void) {
+  return (uint64_t)(int64_t)Caml_state->stat_major_words + caml_allocated_words;
+}
+
+#endif

@@ -1,0 +1,170 @@
+/* The record: what one OCaml process measures, and the command reads.
+ *
+ * It is a file of fixed size in the command's folder, which the process maps and updates as it
+ * goes, so it outlives a crash. The mapping holds a lock (flock) on the file: whoever can take that
+ * lock knows that the process has ended or called exec. The record lies in the program's memory, so
+ * a reader trusts none of it. It does not depend on the OCaml release. */
+#ifndef TREEALLOC_INTEGRATION_TIMER_RECORD_H
+#define TREEALLOC_INTEGRATION_TIMER_RECORD_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define TA_RECORD_PREFIX "record."
+#define TA_RECORD_MAGIC (UINT64_C(0x7472656501000000) + sizeof(struct ta_record))
+
+enum {
+  TA_DOMAINS = 128,
+  TA_EVENTS = 4096,
+  TA_SITES = 1024,
+  TA_CODE_FILES = 16,
+  TA_MAP_CELLS = 1024,
+  TA_HOLE_CLASSES = 48,
+  TA_PATH_BYTES = 1024,
+  TA_PAUSE_STEPS = 32, /* buckets for each doubling */
+  TA_PAUSE_BUCKETS = 40 * TA_PAUSE_STEPS,
+  TA_UNVISITED = 255,
+};
+
+enum ta_phase { TA_MINOR, TA_MARK, TA_SWEEP, TA_COMPACT, TA_FINALISE, TA_OTHER, TA_PHASES };
+
+/* Figures that add up over domains and processes. The first are each phase's nanoseconds of CPU. */
+enum ta_count {
+  TA_EXPLICIT_NS = TA_PHASES,
+  TA_FREE_LIST_NS,
+  TA_STACK_SCAN_NS,
+  TA_MINOR_WORDS,
+  TA_PROMOTED_WORDS,
+  TA_MAJOR_WORDS,
+  TA_MINORS_JOINED, /* all domains join in each minor collection */
+  TA_FORCED_CYCLES,
+  TA_PAUSES,
+  TA_LOST_EVENTS,
+  TA_STACK_BYTES, /* summed over TA_MINORS_JOINED */
+  TA_GROWN_WORDS,
+  TA_GROWN_IN_VAIN_WORDS, /* each growth, times the share of the heap that was free but unusable */
+  TA_PACE,                /* the major collector's work, in any unit */
+  TA_CUSTOM_PACE,
+  /* These belong to the process, and are kept with domain 0. */
+  TA_MINOR_COLLECTIONS,
+  TA_MAJOR_CYCLES,
+  TA_COMPACTIONS,
+  TA_AUTOMATIC_COMPACTIONS,
+  TA_COUNTS
+};
+
+/* Why some figures are unknown. */
+enum ta_gap {
+  TA_GAP_HOOKS = 1,          /* the program took the collector's hooks: no times */
+  TA_GAP_FINALISE_HOOKS = 2, /* it took the finalisers' */
+  TA_GAP_EVENTS = 4,         /* runtime events were lost, paused or unreadable: no times */
+  TA_GAP_FREE_LIST = 8,      /* the runtime has none */
+};
+
+enum ta_allocator { TA_NO_ALLOCATOR, TA_NEXT_FIT, TA_FIRST_FIT, TA_BEST_FIT, TA_TREE, TA_POOLS };
+
+struct ta_settings {
+  uint64_t allocator; /* TA_NO_ALLOCATOR until the runtime has started */
+  uint64_t minor_heap_words, space_overhead, custom_major_ratio, custom_minor_ratio;
+  uint64_t allocation_policy, max_overhead, heap_increment; /* not for TA_POOLS */
+};
+
+/* Times of day (`_at`) are nanoseconds of CLOCK_MONOTONIC. */
+struct ta_domain {
+  uint64_t first_at, last_at; /* 0 if the domain never ran */
+  uint64_t counts[TA_COUNTS];
+  uint64_t open_pause_ns; /* the latest pause: counted, but not in the histogram yet */
+  uint64_t max_pause_ns, max_stack_bytes;
+};
+
+struct ta_event {
+  uint64_t at, ns : 48, domain : 12, phase : 3, is_explicit : 1;
+};
+
+/* A file of code. Its time of modification tells whether it is still the same when it is read. */
+struct ta_code_file {
+  uint64_t modified_ns;
+  char path[TA_PATH_BYTES];
+};
+
+struct ta_site {
+  uint64_t pc;     /* the key; 0 if the slot is empty */
+  uint64_t offset; /* the address as its ELF file has it, or the offset into the bytecode */
+  uint64_t young_words, major_words, samples;
+  uint32_t code_file; /* TA_CODE_FILES if unknown */
+  uint32_t line;
+  char function[88], file[72]; /* from the frame's descriptor; empty if that has none */
+};
+
+struct ta_survey {
+  uint64_t at; /* 0 if there is none, or while it is written */
+  uint64_t heap_words, free_words, walked_words, largest_words, cell_words;
+  struct {
+    uint64_t count, words;
+  } holes[TA_HOLE_CLASSES]; /* class n starts at 2^n words */
+  struct ta_cell {
+    uint32_t holes;
+    uint8_t free_percent; /* or TA_UNVISITED */
+    uint8_t starts_chunk;
+  } cells[TA_MAP_CELLS];
+};
+
+/* The part that the command reads again and again while the process runs. */
+struct ta_record_head {
+  uint64_t magic; /* written last */
+  uint64_t pid, pid_namespace;
+  uint64_t start_at, exit_at; /* `exit_at` stays 0 if the process does not call exit */
+  uint64_t cpu_before_ns;     /* what the process had used before `start_at` */
+  uint64_t cpu_ns, gc_ns;
+  uint64_t heap_bytes, live_bytes, rss_bytes; /* 0 if unknown */
+  uint64_t peak_heap_bytes, peak_live_bytes, peak_rss_bytes;
+};
+
+struct ta_record {
+  struct ta_record_head head;
+  char release[8];
+  uint32_t is_native, gaps;
+  uint64_t has_own_ring; /* OCaml 5 keeps a ring of events only because we asked it to */
+  /* The collector's work in progress, for a process that is killed in the middle of it. */
+  uint64_t busy_at, busy_phase;
+  struct ta_settings settings, startup_settings;
+  struct ta_domain domains[TA_DOMAINS];
+  uint64_t pauses[TA_PAUSE_BUCKETS];
+  uint64_t events_seen, events_shift; /* each slot has the longest of 2^events_shift events */
+  struct ta_event events[TA_EVENTS];
+  struct ta_code_file code_files[TA_CODE_FILES];     /* the first is the program */
+  uint64_t sampled_young_words, sampled_major_words; /* with those of sites that made way */
+  struct ta_site sites[TA_SITES];
+  struct ta_survey survey;
+};
+
+/* The buckets are linear within each doubling, so each is at most 1/32 wider than its start. */
+static inline unsigned ta_pause_bucket(uint64_t ns) {
+  if (ns < TA_PAUSE_STEPS)
+    return (unsigned)ns;
+  const unsigned shift = (unsigned)(__builtin_clzll(TA_PAUSE_STEPS) - __builtin_clzll(ns));
+  const unsigned bucket = shift * TA_PAUSE_STEPS + (unsigned)(ns >> shift);
+  return bucket < TA_PAUSE_BUCKETS ? bucket : TA_PAUSE_BUCKETS - 1;
+}
+
+static inline uint64_t ta_pause_bucket_start_ns(unsigned bucket) {
+  if (bucket < TA_PAUSE_STEPS)
+    return bucket;
+  return (uint64_t)(TA_PAUSE_STEPS + bucket % TA_PAUSE_STEPS) << (bucket / TA_PAUSE_STEPS - 1);
+}
+
+static inline void ta_raise_to(uint64_t *peak, uint64_t figure) {
+  if (*peak < figure)
+    *peak = figure;
+}
+
+static inline uint64_t ta_least(uint64_t a, uint64_t b) {
+  return a < b ? a : b;
+}
+
+/* `a` - `b`, or 0. */
+static inline uint64_t ta_excess(uint64_t a, uint64_t b) {
+  return a > b ? a - b : 0;
+}
+
+#endif

@@ -1,0 +1,179 @@
+#include "integration/timer/recorder.h"
+
+#include "integration/timer/clock.h"
+#include "integration/timer/system.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static struct ta_record private_record;
+struct ta_record *ta_record = &private_record;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static struct {
+  const struct ta_attachment *attachment;
+  const struct ta_family *family;
+  char start_folder[TA_PATH_BYTES];
+  struct ta_code_file program;
+  uint64_t start_at, cpu_before_ns;
+  pid_t pid;
+  bool asleep;
+} recorder;
+
+/* Returns NULL with errno set. The blocks are allocated first: a full disk must not be a SIGBUS. */
+static struct ta_record *map_new_file(void) {
+  char path[PATH_MAX];
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < sizeof(struct ta_record)) {
+    errno = EFBIG; /* trying would raise SIGXFSZ */
+    return NULL;
+  }
+  snprintf(path, sizeof path, "%s/" TA_RECORD_PREFIX "XXXXXX", recorder.attachment->folder);
+  const int file = mkostemp(path, O_CLOEXEC);
+  if (file < 0)
+    return NULL;
+  void *memory = MAP_FAILED;
+  /* The mode is for a program whose umask would keep the command from reading. */
+  if (fchmod(file, 0600) == 0 && flock(file, LOCK_SH) == 0 &&
+      (errno = posix_fallocate(file, 0, sizeof(struct ta_record))) == 0)
+    memory = mmap(NULL, sizeof(struct ta_record), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  const int error = errno;
+  close(file);
+  if (memory == MAP_FAILED)
+    unlink(path);
+  errno = error;
+  return memory == MAP_FAILED ? NULL : memory;
+}
+
+static const char *open_record(void) {
+  static char reason[128];
+  struct ta_record *const record = map_new_file();
+  if (record == NULL) {
+    snprintf(reason, sizeof reason, "it cannot write its measurements to the temporary folder: %s",
+             strerrordesc_np(errno));
+    return reason;
+  }
+  record->head = (struct ta_record_head){.pid = (uint64_t)recorder.pid,
+                                         .pid_namespace = ta_pid_namespace(),
+                                         .start_at = recorder.start_at,
+                                         .cpu_before_ns = recorder.cpu_before_ns};
+  snprintf(record->release, sizeof record->release, "%s", recorder.family->release);
+  record->is_native = recorder.family->is_native;
+  record->gaps = recorder.family->gaps;
+  record->code_files[0] = recorder.program;
+  __atomic_store_n(&record->head.magic, TA_RECORD_MAGIC, __ATOMIC_RELEASE);
+  ta_record = record;
+  return NULL;
+}
+
+static void begin_process(void) {
+  recorder.pid = getpid();
+  recorder.start_at = ta_clock_ns(CLOCK_MONOTONIC);
+  recorder.cpu_before_ns = ta_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+}
+
+static void on_fork(void) {
+  const int saved_errno = errno;
+  if (ta_record != &private_record)
+    munmap(ta_record, sizeof *ta_record);
+  ta_record = &private_record;
+  recorder.asleep = true;
+  pthread_mutex_init(&lock, NULL); /* a thread of C may fork while another collects */
+  ta_clock_reset();
+  begin_process();
+  recorder.family->on_fork();
+  errno = saved_errno;
+}
+
+__attribute__((destructor)) static void on_process_exit(void) {
+  /* A child of vfork or clone shares its parent's record. */
+  if (recorder.family == NULL || recorder.pid != getpid())
+    return;
+  ta_recorder_wake();
+  recorder.family->on_exit();
+  struct ta_record_head *const head = &ta_record->head;
+  ta_read_rss(head, "/proc/self/status");
+  head->cpu_ns = ta_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - recorder.cpu_before_ns;
+  head->exit_at = ta_clock_ns(CLOCK_MONOTONIC);
+}
+
+const char *ta_recorder_start(const struct ta_attachment *attachment,
+                              const struct ta_family *family) {
+  char path[TA_PATH_BYTES] = "";
+  recorder.attachment = attachment;
+  recorder.family = family;
+  if (getcwd(recorder.start_folder, sizeof recorder.start_folder) == NULL)
+    recorder.start_folder[0] = '\0';
+  const bool found = readlink("/proc/self/exe", path, sizeof path - 1) > 0;
+  ta_code_file_set(&recorder.program, found ? path : program_invocation_name);
+  begin_process();
+  const char *const reason = open_record();
+  if (reason == NULL)
+    pthread_atfork(NULL, NULL, on_fork);
+  else
+    recorder.family = NULL;
+  return reason;
+}
+
+void ta_recorder_wake(void) {
+  if (!recorder.asleep)
+    return;
+  recorder.asleep = false;
+  const int saved_errno = errno;
+  const char *const reason = open_record();
+  if (reason != NULL)
+    recorder.attachment->refuse(recorder.attachment, reason);
+  errno = saved_errno;
+}
+
+void ta_recorder_lock(void) {
+  pthread_mutex_lock(&lock);
+}
+
+void ta_recorder_unlock(void) {
+  pthread_mutex_unlock(&lock);
+}
+
+void ta_recorder_name_bytecode(const char *path) {
+  char absolute[2 * TA_PATH_BYTES];
+  if (path[0] != '/' && recorder.start_folder[0] != '\0') {
+    snprintf(absolute, sizeof absolute, "%s/%s", recorder.start_folder, path);
+    path = absolute;
+  }
+  ta_code_file_set(&recorder.program, path);
+  ta_record->code_files[0] = recorder.program;
+}
+
+void ta_recorder_publish(const struct ta_settings *settings, uint64_t heap_words) {
+  struct ta_record_head *const head = &ta_record->head;
+  ta_record->settings = *settings;
+  head->heap_bytes = heap_words * sizeof(uint64_t);
+  ta_raise_to(&head->peak_heap_bytes, head->heap_bytes);
+}
+
+void ta_recorder_publish_live(uint64_t live_words) {
+  struct ta_record_head *const head = &ta_record->head;
+  head->live_bytes = live_words * sizeof(uint64_t);
+  ta_raise_to(&head->peak_live_bytes, head->live_bytes);
+}
+
+void ta_code_file_set(struct ta_code_file *file, const char *path) {
+  const int saved_errno = errno;
+  const size_t bytes = strlen(path) + 1;
+  if (bytes <= sizeof file->path) {
+    file->modified_ns = ta_modified_ns(path);
+    memcpy(file->path, path, bytes);
+  }
+  errno = saved_errno;
+}

@@ -1,0 +1,113 @@
+#include "integration/timer/sites.h"
+
+#include "integration/timer/clock.h"
+#include "integration/timer/recorder.h"
+
+#include <link.h>
+#include <string.h>
+
+enum { PROBES = 8 };
+
+static const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+
+uint64_t ta_random_below(uint64_t bound) {
+  TA_PER_THREAD uint64_t state;
+  state = state * 6364136223846793005 + golden_ratio;
+  return (state >> 24) % bound;
+}
+
+static uint64_t weight(const struct ta_site *site) {
+  return site->young_words + site->major_words;
+}
+
+/* The slot that has `pc`, or else the best one to give it. */
+static struct ta_site *slot_for(uintptr_t pc) {
+  const uint64_t hash = pc * golden_ratio >> 32;
+  struct ta_site *lightest = &ta_record->sites[hash % TA_SITES];
+  for (uint64_t i = 0; i < PROBES; i++) {
+    struct ta_site *const site = &ta_record->sites[(hash + i) % TA_SITES];
+    if (site->pc == pc || site->pc == 0)
+      return site;
+    if (weight(site) < weight(lightest))
+      lightest = site;
+  }
+  return lightest;
+}
+
+void ta_sites_sample(uint64_t young_words, uint64_t major_words) {
+  const uintptr_t pc = ta_caller_pc();
+  if (pc == 0)
+    return;
+  ta_recorder_lock();
+  struct ta_site *const site = slot_for(pc);
+  if (site->pc != pc) {
+    *site = (struct ta_site){.pc = pc, .code_file = TA_CODE_FILES};
+    ta_caller_describe(site);
+  }
+  site->young_words += young_words;
+  site->major_words += major_words;
+  site->samples++;
+  ta_record->sampled_young_words += young_words;
+  ta_record->sampled_major_words += major_words;
+  ta_recorder_unlock();
+}
+
+static uint32_t code_file_of(const char *path) {
+  if (path[0] == '\0')
+    return 0;
+  for (uint32_t i = 1; i < TA_CODE_FILES; i++) {
+    struct ta_code_file *const file = &ta_record->code_files[i];
+    if (file->path[0] == '\0')
+      ta_code_file_set(file, path);
+    if (strncmp(file->path, path, sizeof file->path) == 0)
+      return i;
+  }
+  return TA_CODE_FILES;
+}
+
+struct search {
+  uintptr_t address;
+  struct ta_object found;
+};
+
+static int search_object(struct dl_phdr_info *object, size_t bytes, void *context) {
+  (void)bytes;
+  struct search *const search = context;
+  for (size_t i = 0; i < object->dlpi_phnum; i++) {
+    const ElfW(Phdr) *const segment = &object->dlpi_phdr[i];
+    if (segment->p_type == PT_LOAD &&
+        search->address - object->dlpi_addr - segment->p_vaddr < segment->p_memsz) {
+      search->found = (struct ta_object){object->dlpi_addr, object->dlpi_name};
+      return 1;
+    }
+  }
+  return 0;
+}
+
+/* Not dladdr, which goes through all the symbols. */
+struct ta_object ta_object_of(uintptr_t address) {
+  struct search search = {.address = address};
+  dl_iterate_phdr(search_object, &search);
+  return search.found;
+}
+
+void ta_site_locate(struct ta_site *site) {
+  const struct ta_object object = ta_object_of(site->pc);
+  site->offset = site->pc - object.base;
+  if (object.path != NULL)
+    site->code_file = code_file_of(object.path);
+}
+
+/* The end of a name tells more than its start. */
+static void copy_end(char *to, size_t room, const char *text) {
+  const size_t bytes = strlen(text) + 1;
+  memcpy(to, text + ta_excess(bytes, room), ta_least(bytes, room));
+  if (bytes > room)
+    memset(to, '.', 3);
+}
+
+void ta_site_name(struct ta_site *site, const char *function, const char *file, int line) {
+  copy_end(site->function, sizeof site->function, function);
+  copy_end(site->file, sizeof site->file, file);
+  site->line = (uint32_t)line;
+}

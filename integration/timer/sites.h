@@ -1,0 +1,35 @@
+/* Samples of allocation, summed by the place in the code that made them. */
+#ifndef TREEALLOC_INTEGRATION_TIMER_SITES_H
+#define TREEALLOC_INTEGRATION_TIMER_SITES_H
+
+#include "integration/timer/record.h"
+
+/* Adds a sample that stands for so many words, for the OCaml code that is calling the runtime. When
+ * the table is full, light sites make way. */
+void ta_sites_sample(uint64_t young_words, uint64_t major_words);
+
+/* Uniform below `bound`, from a fixed seed, so that a run can be repeated. */
+uint64_t ta_random_below(uint64_t bound);
+
+/* The executable or library that holds an address. */
+struct ta_object {
+  uintptr_t base;
+  const char *path; /* empty for the executable, NULL if there is no such object */
+};
+
+struct ta_object ta_object_of(uintptr_t address);
+
+/* Each runtime family defines these two. */
+
+/* Where the OCaml code that is calling the runtime will go on; 0 if there is none. */
+uintptr_t ta_caller_pc(void);
+
+/* Fills in a new site for that caller, with the help of the next two. */
+void ta_caller_describe(struct ta_site *site);
+
+/* Finds the executable or library that holds a native site. */
+void ta_site_locate(struct ta_site *site);
+
+void ta_site_name(struct ta_site *site, const char *function, const char *file, int line);
+
+#endif

@@ -1,0 +1,29 @@
+/* What Linux knows about a process, read in the same way by the module and by the command. */
+#ifndef TREEALLOC_INTEGRATION_TIMER_SYSTEM_H
+#define TREEALLOC_INTEGRATION_TIMER_SYSTEM_H
+
+#include "integration/timer/record.h"
+
+#include <time.h>
+
+static inline uint64_t ta_timespec_ns(struct timespec time) {
+  return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
+/* 0 if the clock cannot be read. */
+static inline uint64_t ta_clock_ns(clockid_t clock) {
+  struct timespec time = {0, 0};
+  clock_gettime(clock, &time);
+  return ta_timespec_ns(time);
+}
+
+/* Identifies the namespace in which our own process numbers hold. */
+uint64_t ta_pid_namespace(void);
+
+/* 0 if the file is not there. */
+uint64_t ta_modified_ns(const char *path);
+
+/* Sets the head's RSS and raises its peak from a /proc/PID/status, if that can be read. */
+void ta_read_rss(struct ta_record_head *head, const char *status_path);
+
+#endif
