@@ -1,5 +1,6 @@
 #include "checker/finding.h"
 
+#include "checker/memcheck.h"
 #include "checker/memory.h"
 #include "checker/symbols.h"
 
@@ -7,6 +8,7 @@
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -96,14 +98,12 @@ bool ta_report_has_suppressions(void) {
   return settings.suppression_count != 0;
 }
 
-bool ta_is_suppressed(uintptr_t pc) {
+static bool matches_a_pattern(uintptr_t pc) {
   static struct verdict {
     uintptr_t pc;
     bool suppressed;
   } * verdicts;
   static size_t count, capacity;
-  if (settings.suppression_count == 0 || pc == 0)
-    return false;
   for (size_t i = 0; i < count; i++)
     if (verdicts[i].pc == pc)
       return verdicts[i].suppressed;
@@ -113,6 +113,16 @@ bool ta_is_suppressed(uintptr_t pc) {
     suppressed |= fnmatch(settings.suppressions[i], symbol.function, 0) == 0;
   verdicts = ta_make_room(verdicts, count, &capacity, sizeof *verdicts);
   verdicts[count++] = (struct verdict){pc, suppressed};
+  return suppressed;
+}
+
+bool ta_is_suppressed(uintptr_t pc) {
+  static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+  if (settings.suppression_count == 0 || pc == 0)
+    return false;
+  pthread_mutex_lock(&mutex);
+  const bool suppressed = matches_a_pattern(pc);
+  pthread_mutex_unlock(&mutex);
   return suppressed;
 }
 
@@ -186,8 +196,7 @@ void ta_report(const struct ta_finding *finding) {
     if (finding->inferred)
       say("  (inferred from the block's history: the fault was noticed only afterwards)\n");
   } else if (finding->fault != TA_BROKEN_INVARIANT) {
-    say("  (no function can be named: the calls of [@@noalloc] externals, for one, are not "
-        "seen)\n");
+    say("  (no function can be named: the fault was noticed too long afterwards)\n");
   }
   say("noticed at:\n");
   print_trace(&finding->trace);
@@ -195,7 +204,8 @@ void ta_report(const struct ta_finding *finding) {
     print_story(&finding->story, finding->address);
   say("GC phase: %s\n", finding->phase);
   if (settings.stress)
-    say("replay: treealloc check --stress --seed %" PRIu64 "\n", settings.seed);
+    say("replay: treealloc check%s --stress --seed %" PRIu64 "\n",
+        ta_memcheck_mode == TA_MEMCHECK_OFF ? " --no-valgrind" : "", settings.seed);
   say("cure: %s\n", wording->cure);
   _exit(TA_EXIT_FINDING);
 }

@@ -10,7 +10,7 @@ enum {
 
 _Static_assert(sizeof(union ta_record) == sizeof(uint64_t), "the table is half the heap's size");
 
-union ta_record **ta_shadow;
+void *_Atomic *ta_shadow;
 static struct ta_collection *collections;
 static uint32_t latest_collection;
 
@@ -20,9 +20,9 @@ void ta_history_start(void) {
 }
 
 static inline union ta_record *make_cell(const ta_word *word) {
-  union ta_record **leaf = &ta_shadow[(uintptr_t)word >> TA_SHADOW_LEAF_LOG];
+  void *_Atomic *leaf = &ta_shadow[(uintptr_t)word >> TA_SHADOW_LEAF_LOG];
   if (*leaf == NULL)
-    *leaf = ta_pages(sizeof **leaf << (TA_SHADOW_LEAF_LOG - TA_CELL_LOG));
+    ta_pages_once(leaf, sizeof(union ta_record) << (TA_SHADOW_LEAF_LOG - TA_CELL_LOG));
   return ta_history_cell(word);
 }
 

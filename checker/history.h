@@ -2,7 +2,8 @@
  *
  * The table shadows the heap with one record for each two words, so a look-up is a few loads. A
  * block and its red zone have at least two words each, and so a record each, at their headers.
- * Records outlive their blocks until the place is used again.
+ * Records outlive their blocks until the place is used again. Threads may record different blocks
+ * at once; collections are added while all others are stopped.
  */
 #ifndef TREEALLOC_CHECKER_HISTORY_H
 #define TREEALLOC_CHECKER_HISTORY_H
@@ -63,7 +64,7 @@ struct ta_story {
 enum { TA_CELL_LOG = 4, TA_SHADOW_LEAF_LOG = 24, TA_ADDRESS_LOG = 47 };
 
 /* A leaf for each 16 MiB of addresses, or NULL. Only the pages that are used cost memory. */
-extern union ta_record **ta_shadow;
+extern void *_Atomic *ta_shadow;
 
 void ta_history_start(void);
 

@@ -4,12 +4,13 @@
 #include "checker/memcheck.h"
 
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-static unsigned errors_counted;
+static atomic_uint errors_counted;
 static long offset;
 static pid_t owner; /* a forked child gets a log of its own */
 
@@ -70,9 +71,13 @@ static void note_progress(void) {
   }
 }
 
+bool ta_memcheck_has_news(void) {
+  return ta_memcheck_mode == TA_MEMCHECK_LOGS && ta_memcheck_error_count() != errors_counted;
+}
+
 bool ta_memcheck_next_error(struct ta_memcheck_error *error) {
-  if (ta_memcheck_mode != TA_MEMCHECK_LOGS || ta_memcheck_error_count() == errors_counted)
-    return false;
+  /* Counted first: another thread may add one while we read. */
+  const unsigned errors = ta_memcheck_error_count();
   if (owner != getpid())
     offset = 0;
   owner = getpid();
@@ -82,7 +87,7 @@ bool ta_memcheck_next_error(struct ta_memcheck_error *error) {
     offset = ftell(log);
     note_progress();
   } else {
-    errors_counted = ta_memcheck_error_count();
+    errors_counted = errors;
   }
   if (log != NULL)
     fclose(log);

@@ -15,7 +15,10 @@ struct ta_memcheck_error {
   struct ta_trace trace;
 };
 
-/* Takes the next error that has not been taken, if there is one. Cheap when there is none. */
+/* Whether there may be an error that has not been taken. Cheap, and for any thread. */
+bool ta_memcheck_has_news(void);
+
+/* Takes the next such error, if there is one. For one thread at a time. */
 bool ta_memcheck_next_error(struct ta_memcheck_error *error);
 
 #endif

@@ -1,5 +1,6 @@
 #include "checker/memory.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -24,6 +25,16 @@ void *ta_pages(size_t bytes) {
 void ta_pages_free(void *pages, size_t bytes) {
   if (pages != NULL)
     munmap(pages, bytes);
+}
+
+void *ta_pages_once(void *_Atomic *place, size_t bytes) {
+  void *earlier = *place;
+  if (earlier != NULL)
+    return earlier;
+  void *pages = ta_pages(bytes);
+  if (!atomic_compare_exchange_strong(place, &earlier, pages))
+    ta_pages_free(pages, bytes);
+  return *place;
 }
 
 void *ta_make_room(void *items, size_t count, size_t *capacity, size_t item_bytes) {

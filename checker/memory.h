@@ -10,6 +10,9 @@ _Noreturn void ta_out_of_memory(void);
 void *ta_pages(size_t bytes);
 void ta_pages_free(void *pages, size_t bytes);
 
+/* The pages at `*place`, which the first caller puts there. For any thread. */
+void *ta_pages_once(void *_Atomic *place, size_t bytes);
+
 /* Returns `items` with room for one more than `count`, updating `*capacity`. */
 void *ta_make_room(void *items, size_t count, size_t *capacity, size_t item_bytes);
 

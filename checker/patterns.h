@@ -13,8 +13,6 @@
 #define TA_POISON UINT64_C(0xdeadb10cdeadb10d)
 #define TA_UNSET UINT64_C(0x0badf1e1d0badf11)
 
-enum { TA_FILLER_TAG = 251 }; /* Abstract_tag */
-
 static inline void ta_fill(ta_word *start, size_t words, ta_word pattern) {
   for (size_t i = 0; i < words; i++)
     start[i] = pattern;
@@ -29,13 +27,13 @@ static inline const ta_word *ta_first_other(const ta_word *start, size_t words, 
 }
 
 static inline void ta_zone_write(ta_word *zone, size_t words, enum ta_colour colour) {
-  *zone = ta_header(words, colour, TA_FILLER_TAG);
+  *zone = ta_header(words, colour, TA_ABSTRACT_TAG);
   ta_fill(zone + 1, words - 1, TA_CANARY);
 }
 
 static inline bool ta_is_filler_of(ta_word header, size_t words) {
-  return header == ta_header(words, TA_WHITE, TA_FILLER_TAG) ||
-         header == ta_header(words, TA_BLACK, TA_FILLER_TAG);
+  return header == ta_header(words, TA_WHITE, TA_ABSTRACT_TAG) ||
+         header == ta_header(words, TA_BLACK, TA_ABSTRACT_TAG);
 }
 
 /* The first overwritten word of a red zone, or NULL. Truncation makes a zone that swallows the

@@ -3,9 +3,8 @@
 #include "checker/memory.h"
 
 uint64_t ta_schedule_visit(struct ta_schedule *schedule, ta_stack place) {
-  if (schedule->visits == NULL)
-    schedule->visits = ta_pages(sizeof *schedule->visits << TA_STACK_BITS);
-  return ++schedule->visits[place];
+  _Atomic uint64_t *visits = ta_pages_once(&schedule->visits, sizeof *visits << TA_STACK_BITS);
+  return ++visits[place];
 }
 
 bool ta_schedule_due(const struct ta_schedule *schedule, ta_stack place, uint64_t visit,

@@ -5,13 +5,14 @@
 
 #include "checker/stacks.h"
 
+#include <stdatomic.h>
 #include <stdbool.h>
 
 /* Starts all zero. Places are stacks, whose numbers are the same in every run, so the seed and the
- * program's own course settle every choice. */
+ * program's own course settle every choice. For any thread. */
 struct ta_schedule {
-  uint64_t seed;
-  uint64_t *visits;
+  _Atomic uint64_t seed;
+  void *_Atomic visits;
 };
 
 /* Counts a visit to `place`, and returns its number, from 1. */

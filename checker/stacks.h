@@ -1,4 +1,4 @@
-/* Call stacks, each stored once and named by a small number. */
+/* Call stacks, each stored once and named by a small number. For any thread. */
 #ifndef TREEALLOC_CHECKER_STACKS_H
 #define TREEALLOC_CHECKER_STACKS_H
 
@@ -18,6 +18,7 @@ typedef uint32_t ta_stack;
 
 /* Returns TA_NO_STACK once the numbers have run out. */
 ta_stack ta_stack_store(const struct ta_trace *trace);
+ta_stack ta_stack_of_function(uintptr_t function);
 
 /* Empty for TA_NO_STACK. */
 struct ta_trace ta_stack_trace(ta_stack stack);

@@ -57,7 +57,7 @@ static bool check_block(const struct ta_scan *scan, const struct ta_span *home,
     const struct ta_span *span = ta_span_holds(home, field) ? home : ta_scan_span(scan, field);
     const uintptr_t header = field - sizeof(ta_word);
     if (span != NULL && !ta_span_test(span, header) && !is_infix(span, header))
-      return ta_scan_role(scan, block) == TA_HALF_BUILT || fail_at(scan, block, &block[1 + i]);
+      return fail_at(scan, block, &block[1 + i]);
     if (span == NULL && scan->view->outside != NULL)
       scan->view->outside(block, &block[1 + i]);
   }

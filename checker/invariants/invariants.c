@@ -68,7 +68,7 @@ enum ta_verdict ta_check_heap(const struct ta_heap_view *view, struct ta_violati
   if (scan.spans == NULL)
     return TA_NO_MEMORY;
   const bool sound = ta_check_blocks(&scan) && (view->tree == NULL || ta_check_index(&scan)) &&
-                     (view->skip_fields || ta_check_fields(&scan));
+                     ta_check_fields(&scan);
   free(scan.spans);
   return sound ? TA_SOUND : TA_VIOLATED;
 }

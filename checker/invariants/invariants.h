@@ -43,7 +43,6 @@ struct ta_chunk {
 /* What the host knows of a block beyond its header. */
 enum ta_role {
   TA_ORDINARY,
-  TA_HALF_BUILT,  /* in use, but its fields are not set yet */
   TA_QUARANTINED, /* free, but held back from the allocator: white, with Abstract_tag */
   TA_RED_ZONE,    /* filler, of either colour, with Abstract_tag */
 };
@@ -68,7 +67,6 @@ struct ta_heap_view {
   /* If not NULL, is shown each live field that points outside the chunks, which is no fault here.
    */
   void (*outside)(const ta_word *block, const ta_word *field);
-  bool skip_fields; /* leaves out the two checks of fields */
 };
 
 enum ta_verdict { TA_SOUND, TA_VIOLATED, TA_NO_MEMORY };

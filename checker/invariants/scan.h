@@ -9,8 +9,8 @@
 
 #include "checker/invariants/invariants.h"
 
-/* The runtime's tags. Blocks from TA_ABSTRACT_TAG up hold no values. */
-enum { TA_CLOSURE_TAG = 247, TA_INFIX_TAG = 249, TA_ABSTRACT_TAG = 251 };
+/* The runtime's tags. */
+enum { TA_CLOSURE_TAG = 247, TA_INFIX_TAG = 249 };
 
 struct ta_span {
   uintptr_t start;

@@ -7,7 +7,8 @@ objects = $(patsubst %.c,build/obj/$1/%.o,$2)
 
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
 # The heap is read as words, values and pointers by turns, so strict aliasing is off.
-BASE_FLAGS = -std=c11 -D_GNU_SOURCE -fno-strict-aliasing -I$(SRC) -isystem .ocamllib $(CPPFLAGS)
+BASE_FLAGS = -std=c11 -D_GNU_SOURCE -fno-strict-aliasing -I$(SRC) -I$(SRC)/integration/$(FAMILY) \
+  -isystem .ocamllib $(CPPFLAGS)
 COMPILE = $(CC) $(BASE_FLAGS) $(WARNINGS) -fvisibility=hidden $(CFLAGS) -MMD -MP
 TOOLS = AR=$(call quote,$(AR)) NM=$(call quote,$(NM)) OBJCOPY=$(call quote,$(OBJCOPY))
 SAY = @printf '  %-7s %s\n' $1 $@; mkdir -p $(@D)
@@ -16,11 +17,12 @@ Q = $(if $(V),,@)
 ALLOC_SOURCES := $(call sources,alloc)
 RUNTIME_SOURCES := $(call sources,integration/options integration/ocaml4/$(ALLOC)) \
   $(if $(filter tree,$(ALLOC)),$(ALLOC_SOURCES))
+CHECK_FOLDERS := integration/check integration/$(FAMILY)/check
 CHECK_SOURCES := $(call sources,integration/options checker checker/invariants \
-  integration/ocaml4/check $(addprefix integration/ocaml4/check/,major young stubs))
+  $(CHECK_FOLDERS) $(CHECK_FOLDERS:=/*))
 REDIRECTS := $(SRC)/integration/ocaml4/$(ALLOC)/redirects
 RELEASE_REDIRECTS := $(wildcard $(SRC)/integration/ocaml4/$(ALLOC)/*.redirects)
-CHECK := $(SRC)/integration/ocaml4/check
+check_redirects = $(wildcard $(foreach folder,$(CHECK_FOLDERS),$(SRC)/$(folder)/$1redirects))
 MAKE_ARCHIVE := $(SRC)/integration/build/make-archive
 GATHER_CODE := $(SRC)/integration/build/gather-code
 
@@ -58,7 +60,7 @@ build/obj/$1/treealloc.o: $(call objects,$1,$(RUNTIME_SOURCES))
 	$$(link_privately)
 
 build/obj/$1/treealloc_check.o: $(call objects,$1,$(CHECK_SOURCES)) \
-  build/obj/$1/integration/ocaml4/check/stubs/thunks.o $(GATHER_CODE)
+  build/obj/$1/integration/check/stubs/thunks.o $(GATHER_CODE)
 	$$(link_privately)
 	$$Q$$(TOOLS) $(GATHER_CODE) treealloc_checker $$@
 
@@ -72,9 +74,11 @@ build/obj/$1/libasmrun.a build/obj/$1/libcamlrun.a: build/obj/$1/lib%.a: \
 	$$(make_archive)
 	$$Q$$(TOOLS) $(GATHER_CODE) treealloc_runtime $$@
 
+build/lib/libasmrun_tree_check$3.a: $(call check_redirects,asmrun.)
+build/lib/libcamlrun_tree_check$3.a: $(call check_redirects,camlrun.)
 build/lib/libasmrun_tree_check$3.a build/lib/libcamlrun_tree_check$3.a: \
   build/lib/lib%_tree_check$3.a: build/obj/$1/lib%.a build/obj/$1/treealloc_check.o \
-  $(CHECK)/redirects $(CHECK)/%.redirects $(MAKE_ARCHIVE)
+  $(call check_redirects,) $(MAKE_ARCHIVE)
 	$$(make_archive)
 endef
 $(eval $(call code_rules,pie,-fPIE,))

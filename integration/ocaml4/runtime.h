@@ -37,11 +37,11 @@ void caml_shrink_heap(char *chunk);
 /* Only the debug runtime has it. */
 extern void (*caml_fl_p_check)(void) __attribute__((weak));
 
-/* Only the native runtime has the first two, and only the bytecode runtime the third. */
+/* Only the native runtime has the frames and segments, and only bytecode the table. */
 #pragma weak caml_next_frame_descriptor
 extern const struct ta_segment {
   const char *begin, *end;
-} caml_data_segments[] __attribute__((weak));
+} caml_data_segments[] __attribute__((weak)), caml_code_segments[] __attribute__((weak));
 extern struct ext_table caml_prim_table __attribute__((weak));
 #pragma GCC visibility pop
 

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { CLOSURE_TAG = 247, INFIX_TAG = 249, ABSTRACT_TAG = 251, STRING_TAG = 252 };
+enum { CLOSURE_TAG = 247, INFIX_TAG = 249, STRING_TAG = 252 };
 
 /* The pieces of the heap that every test starts from. LAST_HOLE is in a second leaf. */
 enum { HOLDER, SMALL, TARGET, SMALL_2, GARBAGE, HOLE, BETWEEN, HOLE_2, LONG, LAST_HOLE, END };
@@ -178,7 +178,7 @@ TEST(membership_covers_the_bump_region) {
 
 TEST(membership_covers_the_quarantine) {
   start();
-  *at[TARGET] = ta_header(8, TA_WHITE, ABSTRACT_TAG);
+  *at[TARGET] = ta_header(8, TA_WHITE, TA_ABSTRACT_TAG);
   give_role(at[TARGET], TA_QUARANTINED);
   assert_broken("membership", NULL);
   view.quarantine_words = 8;
@@ -243,7 +243,7 @@ TEST(a_dangling_field_points_into_a_hole_or_a_red_zone) {
   start();
   BREAK(at[HOLDER][7], value_of(at[SMALL]), "dangling-field", &at[HOLDER][7]);
   BREAK(at[HOLDER][1], value_of(at[HOLE] + 5), "dangling-field", &at[HOLDER][1]);
-  *at[BETWEEN] = ta_header(4, TA_BLACK, ABSTRACT_TAG);
+  *at[BETWEEN] = ta_header(4, TA_BLACK, TA_ABSTRACT_TAG);
   give_role(at[BETWEEN], TA_RED_ZONE);
   BREAK(at[HOLDER][1], value_of(at[BETWEEN]), "dangling-field", &at[HOLDER][1]);
 }
@@ -299,15 +299,12 @@ TEST(fields_outside_the_chunks_are_no_fault) {
   assert_sound();
 }
 
-TEST(fields_that_are_dead_unscanned_or_unset_are_no_fault) {
+TEST(fields_that_are_dead_or_unscanned_are_no_fault) {
   start_sweeping(1);
   *at[GARBAGE] = ta_header(4, TA_WHITE, 0);
   at[GARBAGE][1] = at[LONG][1] = at[HOLDER][1] = value_of(at[HOLE]);
   assert_broken("dangling-field", &at[HOLDER][1]);
-  view.skip_fields = true;
-  assert_sound();
-  view.skip_fields = false;
-  give_role(at[HOLDER], TA_HALF_BUILT);
+  at[HOLDER][1] = 1;
   assert_sound();
 }
 
@@ -347,7 +344,7 @@ int main(void) {
       RIG_TEST(a_closure_has_values_only_in_its_environment),
       RIG_TEST(an_infix_pointer_needs_its_header_and_its_closure),
       RIG_TEST(fields_outside_the_chunks_are_no_fault),
-      RIG_TEST(fields_that_are_dead_unscanned_or_unset_are_no_fault),
+      RIG_TEST(fields_that_are_dead_or_unscanned_are_no_fault),
       RIG_TEST(stale_fields_in_what_best_fit_leaves_at_the_end_of_a_chunk_are_no_fault),
   };
   return cmocka_run_group_tests_name("invariants", tests, NULL, NULL);

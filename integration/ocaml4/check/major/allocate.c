@@ -1,14 +1,10 @@
 /* Allocation in the major heap: each block is taken from the allocator together with its red zone.
  */
-#include "checker/memory.h"
-#include "integration/ocaml4/check/code.h"
+#include "integration/check/code.h"
+#include "integration/check/stubs/stubs.h"
 #include "integration/ocaml4/check/major/major.h"
-#include "integration/ocaml4/check/stubs/stubs.h"
 
 DECLARE_REAL(caml_alloc_shr_no_track_noexc);
-
-static ta_word **unfinished;
-static size_t unfinished_count;
 
 union ta_record *ta_major_guard(ta_word *block, size_t zone_words, ta_stack born) {
   const size_t words = ta_words(*block);
@@ -54,7 +50,7 @@ value caml_alloc_shr_for_minor_gc(mlsize_t wosize, tag_t tag, header_t young_hea
   const size_t words = Whsize_wosize(wosize);
   /* The bytecode runtime promotes its globals at start-up, outside any collection. */
   ta_memcheck_mute();
-  ta_word *block = ta_major_allocate(words, tag, TA_PROMOTED_ZONE_WORDS, ta_check.collection_at);
+  ta_word *block = ta_major_allocate(words, tag, TA_PROMOTED_ZONE_WORDS, ta_collector.stack);
   ta_memcheck_unmute();
   if (block == NULL)
     caml_fatal_error("out of memory");
@@ -62,31 +58,24 @@ value caml_alloc_shr_for_minor_gc(mlsize_t wosize, tag_t tag, header_t young_hea
   return Val_hp(block);
 }
 
-static value allocate_directly(mlsize_t wosize, tag_t tag, uintptr_t caller) {
-  static size_t capacity;
+static value allocate_directly(mlsize_t wosize, tag_t tag, struct ta_entry entry) {
   if (wosize == 0)
     return Atom(tag);
   if (wosize > Max_wosize - TA_C_ZONE_WORDS)
     return 0;
-  const bool from_stub = ta_calls_enter_runtime("caml_alloc_shr", caller);
-  const ta_stack born = ta_code_site(__func__, caller);
+  const bool from_stub = ta_calls_enter_runtime(entry);
+  const ta_stack born = ta_code_site(entry);
   ta_memcheck_mute();
   ta_word *block = ta_major_allocate(Whsize_wosize(wosize), tag, TA_C_ZONE_WORDS, born);
-  if (block != NULL && from_stub && tag < No_scan_tag) {
-    ta_fill(block + 1, wosize, TA_UNSET);
-    unfinished = ta_make_room(unfinished, unfinished_count, &capacity, sizeof *unfinished);
-    unfinished[unfinished_count++] = block;
-  }
   ta_memcheck_unmute();
   if (block == NULL)
     return 0;
-  if (tag < No_scan_tag || ta_check.options.undefined_bytes != 0)
-    ta_memcheck_undefine(block + 1, Bsize_wsize(wosize));
+  ta_major_given(block, from_stub);
   return Val_hp(block);
 }
 
 value caml_alloc_shr_no_track_noexc(mlsize_t wosize, tag_t tag) {
-  return allocate_directly(wosize, tag, TA_CALLER());
+  return allocate_directly(wosize, tag, TA_ENTRY());
 }
 
 static value track(value block) {
@@ -97,16 +86,10 @@ static value track(value block) {
 }
 
 value caml_alloc_shr(mlsize_t wosize, tag_t tag) {
-  return track(allocate_directly(wosize, tag, TA_CALLER()));
+  return track(allocate_directly(wosize, tag, TA_ENTRY()));
 }
 
 value caml_alloc_shr_with_profinfo(mlsize_t wosize, tag_t tag, intnat profinfo) {
   (void)profinfo;
-  return track(allocate_directly(wosize, tag, TA_CALLER()));
-}
-
-void ta_major_check_unfinished(void) {
-  for (size_t i = 0; i < unfinished_count; i++)
-    ta_check_filled(unfinished[i], ta_history_find(unfinished[i])->born);
-  unfinished_count = 0;
+  return track(allocate_directly(wosize, tag, TA_ENTRY()));
 }

@@ -1,32 +1,5 @@
 /* Looking at one block, and walking over all of them. */
-#include "integration/ocaml4/check/code.h"
 #include "integration/ocaml4/check/major/major.h"
-
-#include <inttypes.h>
-
-static void report_overflow(const ta_word *block, const ta_word *damage, const char *part,
-                            uintptr_t suspect) {
-  const struct ta_story story = ta_story_of(block);
-  const uintptr_t maker = story.promoted ? 0 : ta_code_c_culprit_at(story.born);
-  ta_found((struct ta_finding){.fault = TA_OVERFLOW,
-                               .address = damage,
-                               .story = story,
-                               .culprit = suspect != 0 ? suspect : maker,
-                               .inferred = suspect == 0},
-           "%s was overwritten: %p holds %#" PRIxPTR, part, (const void *)damage, *damage);
-}
-
-void ta_check_bounds(ta_word *block, size_t words, size_t zone_words, bool padded,
-                     uintptr_t suspect) {
-  const ta_word *damage = zone_words == 0 ? NULL : ta_zone_damage(block + words, zone_words);
-  if (damage != NULL) {
-    report_overflow(block, damage, "the red zone after the block", suspect);
-    ta_zone_write(block + words, zone_words, TA_WHITE);
-  }
-  if (padded && ta_tag(*block) == String_tag && ta_words(*block) == words &&
-      (damage = ta_padding_damage(block, words)) != NULL)
-    report_overflow(block, damage, "the padding after the string's last byte", suspect);
-}
 
 static bool has_its_zone(const union ta_record *zone, size_t words) {
   return zone != NULL && zone->state == TA_ZONE && zone->block_words == words;
@@ -64,18 +37,6 @@ void ta_major_check_guards(ta_word *block) {
     ta_major_check_block(block, 0);
 }
 
-void ta_check_filled(ta_word *block, ta_stack born) {
-  for (size_t i = 1; ta_tag(*block) < No_scan_tag && i < ta_words(*block); i++) {
-    if (block[i] != TA_UNSET)
-      continue;
-    ta_found((struct ta_finding){.fault = TA_UNINITIALISED_FIELD,
-                                 .address = block + i,
-                                 .culprit = ta_code_c_culprit_at(born)},
-             "field %zu was never set, and the block is now in use", i - 1);
-    block[i] = Val_unit;
-  }
-}
-
 bool ta_major_chunks_are_sound(void) {
   intnat chunks = 0;
   size_t words = 0;
@@ -87,29 +48,38 @@ bool ta_major_chunks_are_sound(void) {
   return chunks == Caml_state->stat_heap_chunks && words == (size_t)Caml_state->stat_heap_wsz;
 }
 
-void ta_major_walk(void (*visit)(ta_word *block)) {
+bool ta_major_holds(const void *address) {
+  return Is_in_heap(address) != 0;
+}
+
+void ta_major_each_range(void (*visit)(const void *start, const void *end)) {
+  for (const char *chunk = caml_heap_start; chunk != NULL; chunk = Chunk_next(chunk))
+    visit(chunk, chunk + Chunk_size(chunk));
+}
+
+size_t ta_major_words(void) {
+  return (size_t)Caml_state->stat_heap_wsz;
+}
+
+size_t ta_major_used_words(void) {
+  return ta_major_words() - caml_fl_cur_wsz;
+}
+
+/* It leaves a chunk at a header that does not fit, so it is safe on a corrupt heap. */
+bool ta_major_walk(void (*visit)(ta_word *block)) {
+  if (!ta_major_chunks_are_sound())
+    return false;
   for (char *chunk = caml_heap_start; chunk != NULL; chunk = Chunk_next(chunk)) {
     const ta_word *end = (ta_word *)chunk + ta_chunk_words(chunk);
     for (ta_word *block = (ta_word *)chunk;
          block < end && ta_words(*block) <= (size_t)(end - block); block += ta_words(*block))
       visit(block);
   }
-}
-
-size_t ta_first_value_word(const ta_word *block) {
-  if (ta_tag(*block) != Closure_tag || ta_words(*block) <= 2)
-    return 1;
-  return 1 + Start_env_closinfo(Closinfo_val(Val_hp(block)));
+  return true;
 }
 
 bool ta_major_is_scanned(const ta_word *block) {
   const bool dead = ta_colour(*block) == TA_WHITE && caml_gc_phase == Phase_sweep &&
                     (const char *)block >= caml_gc_sweep_hp;
   return ta_tag(*block) < No_scan_tag && !dead && ta_history_state(block) == TA_LIVE;
-}
-
-ta_word *ta_major_block_of_value(ta_word word) {
-  if (word % sizeof word != 0 || word == 0)
-    return NULL;
-  return ta_history_state((ta_word *)word - 1) == TA_LIVE ? (ta_word *)word - 1 : NULL;
 }

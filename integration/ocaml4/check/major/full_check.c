@@ -1,16 +1,14 @@
 /* The full check: the heap's invariants, and the checker's own guards. It runs at the start of
  * each sweep, after each compaction, at exit, and as often as check_every asks. */
 #include "checker/invariants/invariants.h"
-#include "checker/memory.h"
-#include "integration/ocaml4/check/code.h"
+#include "integration/check/stubs/stubs.h"
+#include "integration/check/young/young.h"
 #include "integration/ocaml4/check/major/major.h"
-#include "integration/ocaml4/check/stubs/stubs.h"
-#include "integration/ocaml4/check/young/young.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-static bool marking_is_done;
+static bool at_sweep_start;
 static const ta_word *newly_suspect;
 
 static bool is_naked(ta_word word) {
@@ -29,13 +27,8 @@ static void check_naked_pointer(const ta_word *block, const ta_word *field) {
     newly_suspect = block;
   }
   if (again || ta_check.options.naked_pointers != 0)
-    ta_found(
-        (struct ta_finding){.fault = TA_NAKED_POINTER,
-                            .address = field,
-                            .culprit = record->promoted ? 0 : ta_code_c_culprit_at(record->born),
-                            .inferred = true},
-        "field %td holds %p%s", field - block - 1, (const void *)*field,
-        dangles ? ", which has been freed: the heap may grow into that place" : "");
+    ta_report_naked(block, field, 0,
+                    dangles ? ", which has been freed: the heap may grow into that place" : "");
 }
 
 static void check_outside(const ta_word *block, const ta_word *field) {
@@ -43,7 +36,7 @@ static void check_outside(const ta_word *block, const ta_word *field) {
     return;
   if (ta_area_holds((const void *)*field))
     ta_barrier_check_field(block, field, 0);
-  else if (marking_is_done &&
+  else if (at_sweep_start &&
            (ta_memcheck_mode != TA_MEMCHECK_OFF || ta_check.options.naked_pointers != 0) &&
            is_naked(*field))
     check_naked_pointer(block, field);
@@ -117,10 +110,10 @@ static void check_invariants(void) {
   const struct ta_heap_view view = {
       .chunks = chunks,
       .chunk_count = count,
-      .phase = marking_is_done ? TA_SWEEPING : (enum ta_phase)caml_gc_phase,
-      .cursor = (const ta_word *)(marking_is_done ? caml_heap_start : caml_gc_sweep_hp),
+      .phase = at_sweep_start ? TA_SWEEPING : (enum ta_phase)caml_gc_phase,
+      .cursor = (const ta_word *)(at_sweep_start ? caml_heap_start : caml_gc_sweep_hp),
       .free_words = caml_fl_cur_wsz,
-      .white_remnants = treealloc_tree() == NULL && !marking_is_done,
+      .white_remnants = treealloc_tree() == NULL && !at_sweep_start,
       .tree = treealloc_tree(),
       .quarantine_words = ta_quarantine_words(),
       .role = role_of,
@@ -130,20 +123,20 @@ static void check_invariants(void) {
   if (verdict == TA_NO_MEMORY)
     ta_out_of_memory();
   /* A damaged guard tells the cause of a violation better. A sweep checks each guard anyway. */
-  if (verdict == TA_VIOLATED || !marking_is_done)
+  if (verdict == TA_VIOLATED || !at_sweep_start)
     ta_major_walk(ta_major_check_guards);
   if (verdict == TA_VIOLATED)
     report(&violation, 0);
 }
 
-void ta_full_check(bool sweep_start) {
+void ta_full_check(bool marking_is_done) {
   if (!ta_major_chunks_are_sound()) {
     ta_found((struct ta_finding){.invariant = "tiling"},
              "the list of chunks does not add up to the heap's %ld words in %ld chunks",
              Caml_state->stat_heap_wsz, Caml_state->stat_heap_chunks);
     return;
   }
-  marking_is_done = sweep_start;
+  at_sweep_start = marking_is_done;
   newly_suspect = NULL;
   check_invariants();
 }

@@ -6,10 +6,7 @@
  * A dead block waits in the quarantine if there is room. The interface lets a block be freed only
  * as the sweeper passes, so a sweep that finds the quarantine more than half full empties it.
  */
-#include "integration/ocaml4/check/code.h"
 #include "integration/ocaml4/check/major/major.h"
-
-#include <inttypes.h>
 
 static struct {
   void (*init_merge)(void);
@@ -29,43 +26,15 @@ size_t ta_quarantine_words(void) {
   return quarantine_words;
 }
 
-void ta_quarantine_check(ta_word *block) {
-  if (ta_memcheck_mode != TA_MEMCHECK_OFF)
-    return;
-  const size_t words = ta_words(*block);
-  const ta_word *damage = ta_first_other(block + 1, words - 1, TA_POISON);
-  if (damage == NULL)
-    return;
-  const struct ta_story story = ta_story_of(block);
-  ta_found((struct ta_finding){.fault = TA_USE_AFTER_FREE,
-                               .address = damage,
-                               .story = story,
-                               .culprit = story.promoted ? 0 : ta_code_c_culprit_at(story.born),
-                               .inferred = true},
-           "a freed block was written to: %p holds %#" PRIxPTR, (const void *)damage, *damage);
-  ta_fill(block + 1, words - 1, TA_POISON);
-}
-
 void ta_quarantine_leave(ta_word *block) {
   ta_quarantine_check(block);
   quarantine_words -= ta_words(*block);
   ta_history_find(block)->state = TA_RELEASED;
 }
 
-static void finalise(ta_word *block) {
-  if (ta_tag(*block) != Custom_tag || Custom_ops_val(Val_hp(block))->finalize == NULL)
-    return;
-  ta_check.finaliser = (uintptr_t)Custom_ops_val(Val_hp(block))->finalize;
-  const unsigned depth = ta_memcheck_listen();
-  ta_finalise(block);
-  ta_access_poll();
-  ta_memcheck_restore(depth);
-  ta_check.finaliser = 0;
-}
-
 /* Makes a dead block and its zone one inert block, and says whether it is in the quarantine. */
 static bool bury(ta_word *block) {
-  finalise(block);
+  ta_major_finalise(block);
   const size_t words = ta_words(*block);
   const size_t whole_words = words + ta_major_check_block(block, 0);
   const bool held = quarantine_words + whole_words <= quarantine_limit_words();
@@ -74,8 +43,7 @@ static bool bury(ta_word *block) {
   *block = ta_header(whole_words, TA_WHITE, Abstract_tag);
   if (held) {
     quarantine_words += whole_words;
-    if (ta_memcheck_mode == TA_MEMCHECK_OFF)
-      ta_fill(block + 1, whole_words - 1, TA_POISON);
+    ta_quarantine_poison(block);
   }
   return held;
 }

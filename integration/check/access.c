@@ -1,0 +1,166 @@
+/* Explains a bad access, which Valgrind has logged or which has hit a page that we protect. */
+#include "checker/memcheck_log.h"
+#include "integration/check/code.h"
+#include "integration/check/machine.h"
+#include "integration/check/old.h"
+#include "integration/check/stubs/stubs.h"
+#include "integration/check/young/young.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+
+/* When OCaml code or the collector trips over a stale value, some C function left it there: the one
+ * that was running when the block went, or else the one that made the block. */
+static void blame(struct ta_finding *finding) {
+  finding->culprit = ta_code_c_culprit(&finding->trace);
+  if (finding->culprit == 0 && finding->story.fate != NULL &&
+      (ta_word)Val_hp(finding->story.block) == ta_check.stale_result) {
+    finding->culprit = ta_check.stale_result_of;
+  } else if (finding->culprit == 0 && finding->story.fate != NULL) {
+    finding->culprit = ta_code_c_culprit_at(finding->story.collection.stack);
+    if (finding->culprit == 0)
+      finding->culprit = ta_code_c_culprit_at(finding->story.born);
+    finding->inferred = true;
+  } else if (finding->culprit == 0) {
+    finding->culprit = ta_code_culprit(&finding->trace);
+  }
+}
+
+static enum ta_fault fault_after(const struct ta_story *story) {
+  return strcmp(story->fate, "moved") == 0 ? TA_USE_AFTER_MOVE : TA_USE_AFTER_FREE;
+}
+
+static void explain(const void *address, const struct ta_trace *raw, const char *what,
+                    const char *more) {
+  const bool in_heap = address != NULL && (ta_area_holds(address) || ta_major_holds(address));
+  const bool unlocked = ta_lock_expose_heap() && in_heap;
+  struct ta_finding finding = {
+      .fault = TA_MEMORY_ERROR, .address = address, .trace = ta_code_mend(raw)};
+  const bool ours = in_heap || ta_compaction_left(address);
+  if (ours)
+    finding.story = ta_story_of(address);
+  else
+    finding.address = NULL;
+
+  if (ours && !ta_lock_is_held() && (unlocked || finding.story.fate != NULL))
+    finding.fault = TA_USE_WITHOUT_LOCK;
+  else if (finding.story.fate != NULL)
+    finding.fault = fault_after(&finding.story);
+  else if (finding.story.block != NULL)
+    finding.fault = TA_OVERFLOW;
+  else if (ours)
+    finding.fault = ta_area_is_spent(address) ? TA_USE_AFTER_MOVE : TA_USE_AFTER_FREE;
+  blame(&finding);
+  if (ours)
+    ta_found(finding, "%s at %p", what, address);
+  else
+    ta_found(finding, "%s%s", what, more);
+}
+
+bool ta_is_stale(ta_word word) {
+  return word % sizeof word == 0 && word != 0 &&
+         (ta_area_is_spent((void *)word) || ta_compaction_left((void *)word) ||
+          ta_history_state((ta_word *)word - 1) == TA_IN_QUARANTINE);
+}
+
+void ta_report_stale(ta_word word, uintptr_t culprit, const char *how) {
+  ta_memcheck_mute();
+  const struct ta_story story = ta_story_of((void *)word);
+  ta_memcheck_unmute();
+  ta_found(
+      (struct ta_finding){.fault = story.fate == NULL ? TA_USE_AFTER_MOVE : fault_after(&story),
+                          .address = (void *)word,
+                          .story = story,
+                          .culprit = culprit},
+      "the stale value %p %s", (void *)word, how);
+}
+
+void ta_access_poll(void) {
+  static pthread_mutex_t mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+  static struct ta_memcheck_error error;
+  if (!ta_memcheck_has_news())
+    return;
+  const int saved_errno = errno;
+  pthread_mutex_lock(&mutex);
+  while (ta_memcheck_next_error(&error)) {
+    ta_memcheck_mute();
+    /* An undefined byte is no bad address, wherever it lies. */
+    const bool undefined = strstr(error.what, "ninitialised") != NULL;
+    explain(undefined ? NULL : error.address, &error.trace, error.what, error.rest);
+    ta_memcheck_unmute();
+  }
+  pthread_mutex_unlock(&mutex);
+  errno = saved_errno;
+}
+
+/* The runtime's signal stack is too small for a report, so that is written on a stack of its own.
+ */
+static struct {
+  atomic_flag busy;
+  struct sigaction next;
+  ucontext_t handler, reporter;
+  void *address;
+  const char *access;
+  struct ta_trace trace;
+  _Alignas(16) char stack[1 << 18];
+} trap = {.busy = ATOMIC_FLAG_INIT};
+
+static bool is_protected(const void *address) {
+  return ta_area_holds(address) || ta_compaction_left(address) || ta_lock_hides(address);
+}
+
+static void report_trap(void) {
+  const bool ours = is_protected(trap.address);
+  ta_access_poll();
+  if (!ours)
+    return;
+  char what[32];
+  snprintf(what, sizeof what, "Invalid %s", trap.access);
+  ta_memcheck_mute();
+  explain(trap.address, &trap.trace, what, "");
+  ta_memcheck_unmute();
+  /* It was suppressed, so the access is made again, and must succeed. */
+  ta_protect((void *)((uintptr_t)trap.address & -ta_page_bytes()), ta_page_bytes(), true);
+}
+
+static void on_fault(int number, siginfo_t *info, void *context) {
+  const bool ours = info->si_code > 0 && is_protected(info->si_addr);
+  if (ours || ta_memcheck_mode == TA_MEMCHECK_LOGS) {
+    const int saved_errno = errno;
+    while (atomic_flag_test_and_set(&trap.busy))
+      sched_yield();
+    trap.address = ours ? info->si_addr : NULL;
+    trap.access = ta_context_access(context);
+    if (ours)
+      ta_code_unwind(&trap.trace, ta_context_pc(context));
+    getcontext(&trap.reporter);
+    trap.reporter.uc_stack = (stack_t){.ss_sp = trap.stack, .ss_size = sizeof trap.stack};
+    trap.reporter.uc_link = &trap.handler;
+    makecontext(&trap.reporter, report_trap, 0);
+    swapcontext(&trap.handler, &trap.reporter);
+    atomic_flag_clear(&trap.busy);
+    errno = saved_errno;
+  }
+  if (ours)
+    return;
+  if ((trap.next.sa_flags & SA_SIGINFO) != 0) {
+    trap.next.sa_sigaction(number, info, context);
+  } else {
+    /* A fault happens again on return, but a signal that was sent has to be sent again. */
+    sigaction(SIGSEGV, &trap.next, NULL);
+    if (info->si_code <= 0)
+      raise(SIGSEGV);
+  }
+}
+
+void ta_access_trap(void) {
+  struct sigaction ours = {.sa_sigaction = on_fault,
+                           .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
+  struct sigaction current;
+  sigaction(SIGSEGV, &ours, &current);
+  if (current.sa_sigaction != on_fault)
+    trap.next = current;
+}

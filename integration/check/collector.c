@@ -1,0 +1,36 @@
+/* What is due as any collection starts and ends. */
+#include "integration/check/code.h"
+#include "integration/check/old.h"
+#include "integration/check/stubs/stubs.h"
+
+_Thread_local struct ta_collector ta_collector;
+
+void ta_collection_note(const char *kind, uint64_t number) {
+  ta_history_add_collection(
+      (struct ta_collection){kind, number, ta_collector.stack, ta_check.forcing != 0});
+}
+
+void ta_collector_enter(struct ta_entry entry) {
+  ta_access_poll();
+  ta_memcheck_mute();
+  if (ta_collector.depth++ != 0)
+    return;
+  ta_major_check_unfinished();
+  if (ta_is_stand_in())
+    return;
+  ta_roots_check_left(entry.frame);
+  ta_roots_check_contents();
+  ta_barrier_settle();
+  ta_collector.stack = ta_code_site(entry);
+}
+
+void ta_collector_leave(void) {
+  ta_collector.depth--;
+  ta_memcheck_unmute();
+}
+
+bool ta_full_check_is_due(void) {
+  static uint64_t collections;
+  const uint64_t every = ta_check.options.check_every;
+  return !ta_check.shut_down && every != 0 && ++collections % every == 0;
+}

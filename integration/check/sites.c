@@ -1,0 +1,83 @@
+/* The stacks of allocations and collections, without an unwinding for each. */
+#include "integration/check/code.h"
+#include "integration/check/stubs/stubs.h"
+
+enum { SITE_OCAML_FRAMES = 4, SITES = 1 << 14 };
+
+static _Thread_local uintptr_t entered_from;
+
+void ta_code_entered_from(uintptr_t caller) {
+  if (!ta_is_runtime_code(caller))
+    entered_from = caller;
+}
+
+static ta_stack capture_c_frames(void) {
+  ta_memcheck_mute();
+  struct ta_trace trace = ta_code_trace();
+  ta_memcheck_unmute();
+  size_t c_frames = 0;
+  while (c_frames < trace.count && !ta_is_ocaml_code(trace.pcs[c_frames]))
+    c_frames++;
+  trace.count = c_frames;
+  return ta_stack_store(&trace);
+}
+
+struct site {
+  uint64_t key;
+  ta_stack c_frames;
+  ta_stack whole; /* with the OCaml callers that it had last time */
+  size_t callers;
+  struct {
+    size_t offset_bytes; /* from the top of OCaml's stack */
+    uintptr_t return_address;
+  } caller[SITE_OCAML_FRAMES - 1];
+};
+
+/* Each return address fixes the size of a frame, so while they match the next offset is right. */
+static bool has_same_callers(const struct site *site) {
+  for (size_t i = 0; i < site->callers; i++)
+    if (*ta_return_slot(ta_ocaml_top() + site->caller[i].offset_bytes) !=
+        site->caller[i].return_address)
+      return false;
+  return true;
+}
+
+/* It stops at a callback, beyond which the offsets depend on C frames. */
+static void find_callers(struct site *site) {
+  struct ta_trace trace = ta_stack_trace(site->c_frames);
+  struct ta_frames frames = ta_is_native() ? ta_frames_start() : (struct ta_frames){0};
+  site->callers = 0;
+  for (size_t i = 0; frames.top != NULL && i < SITE_OCAML_FRAMES; i++) {
+    const uintptr_t return_address = frames.return_address;
+    if (ta_frames_step(&frames) != return_address)
+      break;
+    ta_trace_add(&trace, return_address - 1);
+    if (i + 1 < SITE_OCAML_FRAMES) {
+      site->caller[site->callers].offset_bytes = (size_t)(frames.top - ta_ocaml_top());
+      site->caller[site->callers++].return_address = frames.return_address;
+    }
+  }
+  site->whole = ta_stack_store(&trace);
+}
+
+/* Unwinding is slow, but the C frames between OCaml and here are as good as settled by their two
+ * ends and their depth. */
+ta_stack ta_code_site(struct ta_entry entry) {
+  static void *caches[TA_MOST_DOMAINS];
+  struct site *sites = ta_domain_part(caches, SITES * sizeof *sites);
+  ta_code_entered_from(entry.caller);
+  const uintptr_t stub = ta_stub_function();
+  const uintptr_t depth = ta_c_stack_base() - (uintptr_t)__builtin_frame_address(0);
+  uint64_t key = ta_hash_step(entry.caller + (depth << 32), ta_ocaml_return_address() << 8);
+  key = ta_hash_step(key, (uintptr_t)entry.name);
+  if (stub != 0)
+    key = ta_hash_step(ta_hash_step(key, stub), entered_from);
+  struct site *site = &sites[key % SITES];
+  if (site->key != key) {
+    *site = (struct site){.key = key, .c_frames = capture_c_frames()};
+    find_callers(site);
+  } else if (!has_same_callers(site)) {
+    find_callers(site);
+  }
+  return site->whole;
+}

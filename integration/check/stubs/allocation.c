@@ -1,0 +1,167 @@
+/* The allocation functions of the C interface. Each is checked, is a place for --stress, and gives
+ * a young block a red zone. A large block gets its own in caml_alloc_shr. */
+#include "integration/check/code.h"
+#include "integration/check/old.h"
+#include "integration/check/stubs/stubs.h"
+#include "integration/check/young/young.h"
+
+DECLARE_REAL(caml_alloc);
+DECLARE_REAL(caml_alloc_small);
+DECLARE_REAL(caml_alloc_tuple);
+DECLARE_REAL(caml_alloc_some);
+DECLARE_REAL(caml_alloc_float_array);
+DECLARE_REAL(caml_alloc_string);
+DECLARE_REAL(caml_alloc_initialized_string);
+DECLARE_REAL(caml_copy_string);
+DECLARE_REAL(caml_copy_double);
+DECLARE_REAL(caml_alloc_custom);
+DECLARE_REAL(caml_alloc_custom_mem);
+DECLARE_REAL(caml_alloc_array);
+DECLARE_REAL(caml_input_value_from_block);
+DECLARE_REAL(caml_input_value_from_malloc);
+DECLARE_REAL(caml_process_pending_actions);
+DECLARE_REAL(caml_process_pending_actions_exn);
+
+struct request {
+  bool from_stub;
+  ta_stack site;
+  const ta_word *zone;
+};
+
+static struct request begin(struct ta_entry entry, size_t wosize) {
+  /* An empty block is static: no collection can happen. */
+  if (wosize == 0)
+    return (struct request){0};
+  struct request request = {.from_stub = ta_calls_enter_runtime(entry)};
+  if (ta_collector.depth != 0 || !ta_lock_is_held())
+    return request;
+  request.site = ta_code_site(entry);
+  if (request.from_stub)
+    ta_stress(request.site);
+  if (wosize <= Max_young_wosize)
+    request.zone = ta_young_reserve(Whsize_wosize(wosize));
+  return request;
+}
+
+static value finish(struct request request, value block, bool padded) {
+  if (request.zone != NULL)
+    ta_young_record(Hp_val(block), request.zone, request.site, padded, request.from_stub);
+  else if (padded && ta_major_block_of_value((ta_word)block) != NULL)
+    ta_history_find(Hp_val(block))->padded = true;
+  return block;
+}
+
+/* For a young block whose contents the runtime does not set. */
+static value leave_undefined(value block, size_t bytes) {
+  if (ta_check.options.undefined_bytes != 0 && Tag_val(block) >= No_scan_tag)
+    ta_memcheck_undefine(Op_val(block), bytes);
+  return block;
+}
+
+static size_t string_wosize(size_t bytes) {
+  return bytes / sizeof(value) + 1;
+}
+
+value caml_alloc(mlsize_t wosize, tag_t tag) {
+  const struct request request = begin(TA_ENTRY(), wosize);
+  return leave_undefined(finish(request, REAL(caml_alloc)(wosize, tag), false),
+                         Bsize_wsize(wosize));
+}
+
+value caml_alloc_tuple(mlsize_t wosize) {
+  const struct request request = begin(TA_ENTRY(), wosize);
+  return finish(request, REAL(caml_alloc_tuple)(wosize), false);
+}
+
+value caml_alloc_small(mlsize_t wosize, tag_t tag) {
+  if (wosize == 0 || wosize > Max_young_wosize) {
+    ta_found(ta_caught_in_the_act(TA_OVERSIZED_SMALL, 0),
+             "it was asked for %zu words, and Max_young_wosize is %d", wosize, Max_young_wosize);
+    return REAL(caml_alloc_small)(wosize, tag);
+  }
+  const struct request request = begin(TA_ENTRY(), wosize);
+  const value block = REAL(caml_alloc_small)(wosize, tag);
+  if (request.from_stub && tag < No_scan_tag) {
+    ta_fill((ta_word *)block, wosize, TA_UNSET);
+    ta_memcheck_undefine(Op_val(block), Bsize_wsize(wosize));
+  }
+  return leave_undefined(finish(request, block, false), Bsize_wsize(wosize));
+}
+
+value caml_alloc_some(value content) {
+  CAMLparam1(content);
+  /* No frame is given: the latest roots are ours. */
+  const struct request request = begin((struct ta_entry){__func__, TA_CALL_SITE(), NULL}, 1);
+  CAMLreturn(finish(request, REAL(caml_alloc_some)(content), false));
+}
+
+value caml_alloc_float_array(mlsize_t length) {
+  const struct request request = begin(TA_ENTRY(), length);
+  return leave_undefined(finish(request, REAL(caml_alloc_float_array)(length), false),
+                         length * sizeof(double));
+}
+
+value caml_copy_double(double number) {
+  const struct request request = begin(TA_ENTRY(), Double_wosize);
+  return finish(request, REAL(caml_copy_double)(number), false);
+}
+
+value caml_alloc_string(mlsize_t bytes) {
+  const struct request request = begin(TA_ENTRY(), string_wosize(bytes));
+  return leave_undefined(finish(request, REAL(caml_alloc_string)(bytes), true), bytes);
+}
+
+value caml_alloc_initialized_string(mlsize_t bytes, const char *text) {
+  const struct request request = begin(TA_ENTRY(), string_wosize(bytes));
+  return finish(request, REAL(caml_alloc_initialized_string)(bytes, text), true);
+}
+
+value caml_copy_string(const char *text) {
+  const struct request request = begin(TA_ENTRY(), string_wosize(strlen(text)));
+  return finish(request, REAL(caml_copy_string)(text), true);
+}
+
+value caml_alloc_array(value (*convert)(const char *), const char *TA_CONST *items) {
+  if (items[0] != NULL)
+    ta_may_collect(TA_ENTRY(), NULL, 0);
+  return REAL(caml_alloc_array)(convert, items);
+}
+
+value caml_copy_string_array(const char *TA_CONST *items) {
+  if (items[0] != NULL)
+    ta_may_collect(TA_ENTRY(), NULL, 0);
+  return REAL(caml_alloc_array)(caml_copy_string, items);
+}
+
+value caml_input_value_from_block(TA_CONST char *data, intnat bytes) {
+  ta_may_collect(TA_ENTRY(), NULL, 0);
+  return REAL(caml_input_value_from_block)(data, bytes);
+}
+
+value caml_input_value_from_malloc(char *data, intnat offset) {
+  ta_may_collect(TA_ENTRY(), NULL, 0);
+  return REAL(caml_input_value_from_malloc)(data, offset);
+}
+
+void caml_process_pending_actions(void) {
+  ta_may_collect(TA_ENTRY(), NULL, 0);
+  REAL(caml_process_pending_actions)();
+}
+
+value caml_process_pending_actions_exn(void) {
+  ta_may_collect(TA_ENTRY(), NULL, 0);
+  return REAL(caml_process_pending_actions_exn)();
+}
+
+/* These two go on to caml_alloc_small or caml_alloc_shr. */
+value caml_alloc_custom(TA_CONST struct custom_operations *operations, uintnat bytes, mlsize_t used,
+                        mlsize_t most) {
+  ta_code_entered_from(TA_CALL_SITE());
+  return REAL(caml_alloc_custom)(operations, bytes, used, most);
+}
+
+value caml_alloc_custom_mem(TA_CONST struct custom_operations *operations, uintnat bytes,
+                            mlsize_t used) {
+  ta_code_entered_from(TA_CALL_SITE());
+  return REAL(caml_alloc_custom_mem)(operations, bytes, used);
+}

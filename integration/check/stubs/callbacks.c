@@ -1,0 +1,65 @@
+/* Callbacks from C to OCaml: each is checked, and is a place for --stress. */
+#include "integration/check/stubs/stubs.h"
+
+DECLARE_REAL(caml_callback_exn);
+DECLARE_REAL(caml_callback2_exn);
+DECLARE_REAL(caml_callback3_exn);
+DECLARE_REAL(caml_callbackN_exn);
+
+/* The caller may have registered its array already, and a root registered twice breaks compaction.
+ * So --stress works on a copy, and the callback gets that. */
+value ta_callback(struct ta_entry entry, value closure, int count, const value *arguments) {
+  value copy[1 + (count > 0 ? count : 0)];
+  copy[0] = closure;
+  memcpy(copy + 1, arguments, sizeof copy - sizeof closure);
+  ta_may_collect(entry, copy, sizeof copy / sizeof *copy);
+  ta_barrier_settle();
+  switch (count) {
+  case 1:
+    return REAL(caml_callback_exn)(copy[0], copy[1]);
+  case 2:
+    return REAL(caml_callback2_exn)(copy[0], copy[1], copy[2]);
+  case 3:
+    return REAL(caml_callback3_exn)(copy[0], copy[1], copy[2], copy[3]);
+  default:
+    return REAL(caml_callbackN_exn)(copy[0], count, copy + 1);
+  }
+}
+
+static value or_raise(value result) {
+  if (Is_exception_result(result))
+    caml_raise(Extract_exception(result));
+  return result;
+}
+
+value caml_callback_exn(value closure, value a) {
+  return ta_callback(TA_ENTRY(), closure, 1, &a);
+}
+
+value caml_callback2_exn(value closure, value a, value b) {
+  return ta_callback(TA_ENTRY(), closure, 2, (value[]){a, b});
+}
+
+value caml_callback3_exn(value closure, value a, value b, value c) {
+  return ta_callback(TA_ENTRY(), closure, 3, (value[]){a, b, c});
+}
+
+value caml_callbackN_exn(value closure, int count, value arguments[]) {
+  return ta_callback(TA_ENTRY(), closure, count, arguments);
+}
+
+value caml_callback(value closure, value a) {
+  return or_raise(ta_callback(TA_ENTRY(), closure, 1, &a));
+}
+
+value caml_callback2(value closure, value a, value b) {
+  return or_raise(ta_callback(TA_ENTRY(), closure, 2, (value[]){a, b}));
+}
+
+value caml_callback3(value closure, value a, value b, value c) {
+  return or_raise(ta_callback(TA_ENTRY(), closure, 3, (value[]){a, b, c}));
+}
+
+value caml_callbackN(value closure, int count, value arguments[]) {
+  return or_raise(ta_callback(TA_ENTRY(), closure, count, arguments));
+}

@@ -1,0 +1,178 @@
+/* Which stub is running, and the rules about when it may call the runtime and how it returns. */
+#include "checker/schedule.h"
+#include "integration/check/code.h"
+#include "integration/check/host.h"
+#include "integration/check/old.h"
+#include "integration/check/stubs/stubs.h"
+#include "integration/check/young/young.h"
+
+#include <errno.h>
+
+/* For thunks.S. The first returns the function to call, and the second where to return to. */
+uintptr_t ta_stub_starts(uintptr_t target, const ta_word *arguments, uintptr_t *return_slot,
+                         value *young_ptr);
+uintptr_t ta_stub_returns(ta_word result, uintptr_t *return_slot);
+
+TA_SHARED _Noreturn void treealloc_check_raise(caml_domain_state *state, value exception);
+TA_SHARED _Noreturn void caml_raise_exception(caml_domain_state *state, value exception)
+    __attribute__((weak));
+
+/* Stubs nested deeper than this, through callbacks, go unseen. */
+enum { MOST_NESTED = 32, ALWAYS_WATCHED = 1000 };
+
+/* An exception leaves entries behind, which the next call at that depth or above removes. */
+static _Thread_local struct ta_stub_call calls[MOST_NESTED];
+static _Thread_local size_t depth;
+
+const struct ta_stub_call *ta_stub_current(void) {
+  if (depth != 0 && !ta_lock_is_held())
+    return &calls[depth - 1];
+  for (size_t i = depth; i-- > 0;)
+    if (calls[i].ocaml_position == ta_ocaml_position() &&
+        *calls[i].return_slot == (uintptr_t)ta_stub_return)
+      return &calls[i];
+  return NULL;
+}
+
+uintptr_t ta_stub_function(void) {
+  const struct ta_stub_call *call = ta_stub_current();
+  return call == NULL ? 0 : call->function;
+}
+
+static bool is_watched(uintptr_t function) {
+  static struct ta_schedule schedule;
+  const ta_stack place = ta_stack_of_function(function);
+  return ta_schedule_due(&schedule, place, ta_schedule_visit(&schedule, place), ALWAYS_WATCHED);
+}
+
+uintptr_t ta_stub_starts(uintptr_t target, const ta_word *arguments, uintptr_t *return_slot,
+                         value *young_ptr) {
+  const uintptr_t function = target & ~TA_NOALLOC_MARK;
+  const bool noalloc = function != target;
+  /* Such a call leaves it in its register, and a report needs it. */
+  if (noalloc)
+    Caml_state->young_ptr = young_ptr;
+  while (depth > 0 && calls[depth - 1].return_slot <= return_slot)
+    depth--;
+  ta_roots_check_left(return_slot);
+  if (depth == MOST_NESTED || ta_is_runtime_code(function))
+    return function;
+  ta_access_poll();
+  struct ta_stub_call *call = &calls[depth++];
+  *call = (struct ta_stub_call){.function = function,
+                                .return_slot = return_slot,
+                                .return_address = *return_slot,
+                                .ocaml_position = ta_ocaml_position(),
+                                .local_roots = Caml_state->local_roots,
+                                .young_blocks = ta_young_count(),
+                                .noalloc = noalloc,
+                                .watched = is_watched(function)};
+  memcpy(call->arguments, arguments, sizeof call->arguments);
+  ta_memcheck_define(call->arguments, sizeof call->arguments);
+  *return_slot = (uintptr_t)ta_stub_return;
+  ta_barrier_stub_starts(call);
+  return function;
+}
+
+static void check_bounds_of(ta_word word, uintptr_t suspect) {
+  ta_word *block = ta_major_block_of_value(word);
+  if (block != NULL)
+    ta_major_check_block(block, suspect);
+  else
+    ta_young_check_value(word, suspect);
+}
+
+static void check_return(const struct ta_stub_call *call, ta_word result) {
+  if (!ta_lock_is_held()) {
+    ta_found((struct ta_finding){.fault = TA_USE_WITHOUT_LOCK, .culprit = call->function},
+             "the stub returned to OCaml without caml_acquire_runtime_system");
+    return;
+  }
+  if (Caml_state->local_roots != call->local_roots) {
+    ta_found((struct ta_finding){.fault = TA_LOCAL_ROOTS_LEFT, .culprit = call->function},
+             "the stub has returned, but its local roots are still registered");
+    Caml_state->local_roots = (struct caml__roots_block *)call->local_roots;
+  }
+  /* A native stub that returns an unboxed float leaves anything in the register of the result,
+   * so that is only noted, for when the value turns up. */
+  if (!ta_is_stale(result)) {
+    ta_young_check_result(result);
+  } else if (ta_is_native()) {
+    ta_check.stale_result = result;
+    ta_check.stale_result_of = call->function;
+  } else {
+    ta_report_stale(result, call->function, "was returned");
+  }
+  ta_young_check_since(call->young_blocks);
+  if (call->watched) {
+    check_bounds_of(result, call->function);
+    for (size_t i = 0; i < TA_ARGUMENT_REGISTERS; i++)
+      check_bounds_of(call->arguments[i], call->function);
+  }
+  ta_barrier_stub_returns(call, result);
+}
+
+uintptr_t ta_stub_returns(ta_word result, uintptr_t *return_slot) {
+  const int saved_errno = errno;
+  while (calls[depth - 1].return_slot != return_slot)
+    depth--;
+  const struct ta_stub_call *call = &calls[depth - 1];
+  /* The stub stays the current one while it is checked, and the stack looks as it did. */
+  *return_slot = (uintptr_t)ta_stub_return;
+  ta_access_poll();
+  ta_memcheck_mute();
+  check_return(call, result);
+  ta_memcheck_unmute();
+  depth--;
+  errno = saved_errno;
+  return call->return_address;
+}
+
+static bool is_in_noalloc_call(void) {
+  const struct ta_stub_call *call = ta_stub_current();
+  return call != NULL ? call->noalloc : ta_host_entered_as_noalloc();
+}
+
+/* If we did not see the call, and a tail call has left no frame, its instruction names the stub. */
+static void report_noalloc(const char *name) {
+  struct ta_finding finding = ta_caught_in_the_act(TA_NOALLOC_ALLOCATES, ta_stub_function());
+  const uintptr_t caller = ta_code_culprit(&finding.trace);
+  if (finding.culprit == 0 && caller != 0)
+    finding.culprit = ta_call_target(caller);
+  ta_found(finding, "%s was called by a function that OCaml entered as [@@noalloc]", name);
+}
+
+/* Every exception from C in native code comes this way. */
+void treealloc_check_raise(caml_domain_state *state, value exception) {
+  const struct ta_stub_call *call = ta_stub_current();
+  if (call != NULL && call->noalloc)
+    report_noalloc("caml_raise");
+  ta_barrier_settle();
+  caml_raise_exception(state, exception);
+}
+
+bool ta_calls_enter_runtime(struct ta_entry entry) {
+  if (ta_collector.finaliser != 0 || ta_collector.finalising_young) {
+    ta_found(ta_caught_in_the_act(TA_FINALISER_ALLOCATES, ta_collector.finaliser),
+             "%s was called while the collector was running a finaliser", entry.name);
+    return false;
+  }
+  if (!ta_lock_is_held()) {
+    ta_found(ta_caught_in_the_act(TA_USE_WITHOUT_LOCK, ta_stub_function()),
+             "%s was called without the runtime system", entry.name);
+    return false;
+  }
+  /* The profiler allocates its call stacks wherever it is. */
+  if (ta_in_minor_collection())
+    return false;
+  if (is_in_noalloc_call()) {
+    report_noalloc(entry.name);
+    return false;
+  }
+  if (ta_stub_current() == NULL &&
+      (ta_is_runtime_code(entry.caller) || ta_is_ocaml_code(entry.caller)))
+    return false;
+  ta_access_poll();
+  ta_roots_check_left(entry.frame);
+  return true;
+}

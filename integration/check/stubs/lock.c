@@ -1,0 +1,180 @@
+/* Releasing the runtime. Protection is for the whole process, so it is put on only while no thread
+ * is in the runtime or waiting to resume there, and no other domain exists. The next thread to
+ * enter takes it off. */
+#include "checker/schedule.h"
+#include "integration/check/code.h"
+#include "integration/check/old.h"
+#include "integration/check/stubs/stubs.h"
+
+#include <errno.h>
+#include <pthread.h>
+
+DECLARE_REAL(caml_enter_blocking_section);
+DECLARE_REAL(caml_enter_blocking_section_no_pending);
+DECLARE_REAL(caml_leave_blocking_section);
+
+/* Protecting costs time in proportion to the heap, so it thins out sooner on a larger one. */
+static const double always_protected_words = 0x1p26;
+
+static void (*next_enter_hook)(void);
+static void (*next_leave_hook)(void);
+
+/* A thread that has merely yielded still counts as inside: it resumes without telling us. */
+static atomic_size_t threads_inside;
+static _Thread_local bool inside, hid_heap;
+static _Thread_local ta_stack release_site;
+static _Thread_local bool efault_would_tell;
+static pthread_key_t exit_key;
+
+static struct range {
+  uintptr_t start;
+  size_t bytes;
+} * hidden;
+static size_t hidden_count;
+static atomic_bool hiding;
+
+bool ta_lock_is_held(void) {
+  return ta_has_runtime(inside);
+}
+
+bool ta_lock_is_only_ours(void) {
+  return ta_lock_is_held() || hid_heap;
+}
+
+static void come_inside(void) {
+  threads_inside += !inside;
+  inside = true;
+  pthread_setspecific(exit_key, &exit_key);
+}
+
+static void go_outside(void *unused) {
+  (void)unused;
+  threads_inside -= inside;
+  inside = false;
+}
+
+static void forget_other_threads(void) {
+  threads_inside = inside;
+}
+
+void ta_lock_start(void) {
+  pthread_key_create(&exit_key, go_outside);
+  pthread_atfork(NULL, NULL, forget_other_threads);
+  come_inside();
+}
+
+static void note_hidden(const void *start, const void *end) {
+  static size_t capacity;
+  const uintptr_t page = (uintptr_t)start & -ta_page_bytes();
+  hidden = ta_make_room(hidden, hidden_count, &capacity, sizeof *hidden);
+  hidden[hidden_count++] = (struct range){page, ((uintptr_t)end - page) & -ta_page_bytes()};
+}
+
+static void set_access(bool accessible) {
+  for (size_t i = 0; i < hidden_count; i++)
+    ta_protect((void *)hidden[i].start, hidden[i].bytes, accessible);
+}
+
+static void hide_heap(void) {
+  hidden_count = 0;
+  note_hidden(Caml_state->young_start, Caml_state->young_end);
+  ta_major_each_range(note_hidden);
+  ta_access_trap();
+  hiding = hid_heap = true;
+  set_access(false);
+}
+
+bool ta_lock_hides(const void *address) {
+  for (size_t i = 0; hiding && i < hidden_count; i++)
+    if ((uintptr_t)address - hidden[i].start < hidden[i].bytes)
+      return true;
+  return false;
+}
+
+bool ta_lock_expose_heap(void) {
+  if (!hiding)
+    return false;
+  set_access(true);
+  hiding = false;
+  return true;
+}
+
+/* The runtime calls these two after it has run signal handlers, which is why they are hooks. */
+static void enter_hook(void) {
+  static struct ta_schedule schedule;
+  const int saved_errno = errno;
+  ta_barrier_settle();
+  const ta_stack site = release_site;
+  const bool hide = site != TA_NO_STACK && inside && threads_inside == 1 && ta_domain_is_alone() &&
+                    ta_schedule_due(&schedule, site, ta_schedule_visit(&schedule, site),
+                                    always_protected_words / (double)ta_major_words()) &&
+                    !ta_is_suppressed(ta_stub_function());
+  efault_would_tell = hide && saved_errno != EFAULT;
+  ta_state_keep();
+  go_outside(NULL);
+  if (hide)
+    hide_heap();
+  errno = saved_errno;
+  next_enter_hook();
+}
+
+static void leave_hook(void) {
+  /* A system call does not fault on a protected page: it fails. */
+  const bool refused = efault_would_tell && hiding && errno == EFAULT;
+  next_leave_hook();
+  ta_lock_expose_heap();
+  hid_heap = false;
+  come_inside();
+  if (refused)
+    ta_found((struct ta_finding){.fault = TA_USE_WITHOUT_LOCK,
+                                 .culprit = ta_code_c_culprit_at(release_site)},
+             "a system call failed with EFAULT while the heap was protected, so it was probably "
+             "given an address there");
+}
+
+/* The threads library sets these hooks when it starts, without keeping the earlier ones. */
+static void install_hooks(void) {
+  static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+  if (caml_enter_blocking_section_hook == enter_hook &&
+      caml_leave_blocking_section_hook == leave_hook)
+    return;
+  pthread_mutex_lock(&mutex);
+  if (caml_enter_blocking_section_hook != enter_hook) {
+    next_enter_hook = caml_enter_blocking_section_hook;
+    caml_enter_blocking_section_hook = enter_hook;
+  }
+  if (caml_leave_blocking_section_hook != leave_hook) {
+    next_leave_hook = caml_leave_blocking_section_hook;
+    caml_leave_blocking_section_hook = leave_hook;
+  }
+  pthread_mutex_unlock(&mutex);
+}
+
+/* The runtime's own input and output, and its fatal errors, are trusted. */
+static ta_stack site_of_release(struct ta_entry entry) {
+  install_hooks();
+  return !ta_is_runtime_code(entry.caller) && ta_calls_enter_runtime(entry) ? ta_code_site(entry)
+                                                                            : TA_NO_STACK;
+}
+
+void caml_enter_blocking_section(void) {
+  const ta_stack site = site_of_release(TA_ENTRY());
+  if (site != TA_NO_STACK)
+    ta_stress(site);
+  release_site = site;
+  REAL(caml_enter_blocking_section)();
+}
+
+void caml_enter_blocking_section_no_pending(void) {
+  release_site = site_of_release(TA_ENTRY());
+  REAL(caml_enter_blocking_section_no_pending)();
+}
+
+void caml_leave_blocking_section(void) {
+  REAL(caml_leave_blocking_section)();
+  /* A new thread starts here, perhaps before the hooks are in place. */
+  if (!inside) {
+    ta_lock_expose_heap();
+    come_inside();
+  }
+}

@@ -1,0 +1,90 @@
+/* caml_modify and caml_initialize, when the program's C code calls them. */
+#include "integration/check/code.h"
+#include "integration/check/host.h"
+#include "integration/check/old.h"
+#include "integration/check/stubs/stubs.h"
+#include "integration/check/young/young.h"
+
+TA_SHARED value caml_array_fill(value array, value offset, value length, value content);
+DECLARE_REAL(caml_array_fill);
+DECLARE_REAL(caml_modify);
+DECLARE_REAL(caml_initialize);
+
+enum { RECENT_BLOCKS = 8 };
+
+static bool is_from_stub(uintptr_t caller) {
+  return !ta_is_ocaml_code(caller) &&
+         (!ta_is_runtime_code(caller) || caller + 1 == (uintptr_t)ta_stub_return);
+}
+
+static void report(enum ta_fault fault, const void *address, const char *what) {
+  struct ta_finding finding = ta_caught_in_the_act(fault, 0);
+  finding.address = ta_area_holds(address) || ta_major_holds(address) ? address : NULL;
+  ta_found(finding, "%s: %p", what, address);
+}
+
+/* Finding the start of a large block takes long, so the last few are remembered. */
+static const ta_word *old_block_holding(const ta_word *field) {
+  static _Thread_local const ta_word *recent[RECENT_BLOCKS];
+  static _Thread_local size_t next;
+  for (size_t i = 0; i < RECENT_BLOCKS; i++)
+    if (field > recent[i] && ta_history_state(recent[i]) == TA_LIVE &&
+        field < recent[i] + ta_words(*recent[i]))
+      return recent[i];
+  const ta_word *block = ta_history_live_below(field, ta_major_words());
+  if (block == NULL || field >= block + ta_words(*block) + TA_PROMOTED_ZONE_WORDS)
+    return NULL;
+  if (ta_words(*block) > Max_young_wosize)
+    recent[next++ % RECENT_BLOCKS] = block;
+  return block;
+}
+
+static void check_content(value content) {
+  if (ta_is_stale((ta_word)content))
+    ta_report_stale((ta_word)content, ta_caught_in_the_act(TA_USE_AFTER_MOVE, 0).culprit,
+                    "was stored in a block");
+  else if (TA_FORBIDS_NAKED_POINTERS && ta_host_is_naked((ta_word)content))
+    report(TA_NAKED_POINTER, (const void *)content, "this was stored in a block");
+}
+
+/* A field in a place that is protected or forbidden is left for the store itself to trip over. */
+static void check_field(const ta_word *field) {
+  if (ta_area_is_spent(field) || ta_compaction_left(field) || !ta_lock_is_held())
+    return;
+  if (ta_host_is_outside(field)) {
+    report(TA_MODIFY_OUTSIDE_BLOCK, field, "the address is outside the OCaml heap");
+    return;
+  }
+  const bool old = ta_major_holds(field);
+  const ta_word *block = old ? old_block_holding(field) : ta_young_block_holding(field);
+  if (block == NULL)
+    return;
+  if (field >= block + ta_words(*block) || field == block)
+    report(TA_OVERFLOW, field, "caml_modify was given an address outside the block's fields");
+  else if (ta_tag(*block) >= No_scan_tag)
+    report(TA_MODIFY_OUTSIDE_BLOCK, field, "the collector does not scan the block that holds");
+  else if (old && *field == TA_UNSET)
+    report(TA_MODIFY_UNINITIALISED, field, "the field has no old contents yet");
+}
+
+void caml_modify(TA_VOLATILE value *field, value content) {
+  if (is_from_stub(TA_CALL_SITE())) {
+    check_content(content);
+    check_field((const ta_word *)field);
+  }
+  ta_barrier_saw_store((const ta_word *)field, (ta_word)content);
+  REAL(caml_modify)(field, content);
+}
+
+void caml_initialize(TA_VOLATILE value *field, value content) {
+  if (is_from_stub(TA_CALL_SITE()))
+    check_content(content);
+  ta_barrier_saw_store((const ta_word *)field, (ta_word)content);
+  REAL(caml_initialize)(field, content);
+}
+
+/* It has a copy of the barrier inside it, so the watch would not see its stores. */
+value caml_array_fill(value array, value offset, value length, value content) {
+  ta_barrier_settle();
+  return REAL(caml_array_fill)(array, offset, length, content);
+}

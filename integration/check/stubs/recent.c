@@ -1,0 +1,56 @@
+#include "integration/check/stubs/stubs.h"
+
+enum { RECENT_CALLS = 1024 };
+
+/* An entry that another domain is writing may be read torn, which can only misplace the blame. */
+static struct recent_call {
+  uintptr_t function;
+  ta_word arguments[TA_ARGUMENT_REGISTERS];
+  ta_word result;
+  bool cleared;
+} calls[RECENT_CALLS];
+static atomic_uint_fast64_t count;
+
+void ta_recent_add(struct ta_stub_call *call) {
+  call->number = count++;
+  struct recent_call *recent = &calls[call->number % RECENT_CALLS];
+  *recent = (struct recent_call){.function = call->function, .result = Val_unit};
+  memcpy(recent->arguments, call->arguments, sizeof recent->arguments);
+}
+
+void ta_recent_end(const struct ta_stub_call *call, ta_word result, bool cleared) {
+  if (count - call->number > RECENT_CALLS)
+    return;
+  calls[call->number % RECENT_CALLS].result = result;
+  calls[call->number % RECENT_CALLS].cleared = cleared;
+}
+
+/* The latest is of age 1. NULL beyond the oldest. */
+static const struct recent_call *of_age(uint64_t age) {
+  const uint64_t latest = count;
+  return age <= latest && age <= RECENT_CALLS ? &calls[(latest - age) % RECENT_CALLS] : NULL;
+}
+
+static bool is_among(const ta_word *arguments, ta_word word) {
+  for (size_t i = 0; i < TA_ARGUMENT_REGISTERS; i++)
+    if (arguments[i] == word)
+      return true;
+  return false;
+}
+
+uintptr_t ta_recent_given(ta_word one, ta_word other, bool even_cleared) {
+  const struct recent_call *call = NULL;
+  for (uint64_t age = 1; (call = of_age(age)) != NULL; age++)
+    if ((even_cleared || !call->cleared) && is_among(call->arguments, one) &&
+        is_among(call->arguments, other))
+      return call->function;
+  return 0;
+}
+
+uintptr_t ta_recent_returned(ta_word word) {
+  const struct recent_call *call = NULL;
+  for (uint64_t age = 1; (call = of_age(age)) != NULL; age++)
+    if (call->result == word)
+      return call->function;
+  return 0;
+}

@@ -1,0 +1,53 @@
+/* --stress: collections at the places where the stock runtime might have one. */
+#include "checker/schedule.h"
+#include "integration/check/code.h"
+#include "integration/check/host.h"
+#include "integration/check/old.h"
+#include "integration/check/stubs/stubs.h"
+
+#include <errno.h>
+
+/* How many first visits to a place get a minor collection, and how many of those also get a whole
+ * cycle and a compaction. The second shrinks with the heap and with the compactions so far. */
+enum { MINOR_VISITS = 64, FULL_VISITS = 4, SMALL_HEAP_WORDS = 1 << 20, FEW_COMPACTIONS = 100 };
+
+static double full_visits(void) {
+  const double heap_share = (double)ta_major_words() / SMALL_HEAP_WORDS;
+  const double count_share = (double)ta_compactions() / FEW_COMPACTIONS;
+  return FULL_VISITS / (heap_share > 1 ? heap_share : 1) / (count_share > 1 ? count_share : 1);
+}
+
+static bool is_suppressed(ta_stack site) {
+  return ta_report_has_suppressions() &&
+         (ta_is_suppressed(ta_stub_function()) || ta_is_suppressed(ta_code_c_culprit_at(site)));
+}
+
+void ta_stress(ta_stack site) {
+  static struct ta_schedule schedule;
+  if (ta_check.options.stress == 0 || ta_check.shut_down)
+    return;
+  atomic_store_explicit(&schedule.seed, ta_check.options.seed, memory_order_relaxed);
+  const uint64_t visit = ta_schedule_visit(&schedule, site);
+  if (!ta_schedule_due(&schedule, site, visit, MINOR_VISITS) || is_suppressed(site))
+    return;
+  const int saved_errno = errno;
+  ta_check.forcing++;
+  if (ta_schedule_due(&schedule, site, visit, full_visits()))
+    ta_host_collect_fully();
+  else
+    caml_minor_collection();
+  ta_check.forcing--;
+  errno = saved_errno;
+}
+
+void ta_may_collect(struct ta_entry entry, value *values, size_t count) {
+  /* A stub that ends in a tail call seems to be the checker. */
+  const bool direct =
+      !ta_is_runtime_code(entry.caller) || entry.caller + 1 == (uintptr_t)ta_stub_return;
+  if (!direct || !ta_calls_enter_runtime(entry))
+    return;
+  CAMLparam0();
+  CAMLxparamN(values, (intnat)count);
+  ta_stress(ta_code_site(entry));
+  CAMLdrop;
+}

@@ -1,0 +1,92 @@
+/* The way into and out of a stub, on x86-64. calls.c replaces the stub's return address with
+ * ta_stub_return. That leaves arguments on the stack where they are, and an exception, which cuts
+ * the stack, needs no care. The collector is not misled: it has its own record of the caller. */
+        .text
+
+/* Native code calls these with the stub in %rax, and the runtime's versions go on to call that. The
+ * stub travels in %xmm15, which no version touches. The runtime's own functions go straight on. */
+        .irp    entry, caml_c_call, caml_c_call_stack_args
+        .globl  \entry
+        .type   \entry, @function
+        .weak   treealloc_real_\entry
+\entry:
+        .cfi_startproc
+        cmpq    __start_treealloc_runtime@GOTPCREL(%rip), %rax
+        jb      1f
+        cmpq    __stop_treealloc_runtime@GOTPCREL(%rip), %rax
+        jb      2f
+1:      movq    %rax, %xmm15
+        leaq    enter(%rip), %rax
+2:      jmp     *treealloc_real_\entry@GOTPCREL(%rip)
+        .cfi_endproc
+        .size   \entry, . - \entry
+        .endr
+
+/* The Nth of these stands in for the stub in ta_thunk_targets[N]. See machine.h for sizes. */
+        .globl  ta_thunks
+        .hidden ta_thunks, ta_thunk_targets
+        .p2align 4
+ta_thunks:
+        .set    number, 0
+        .rept   4096
+        movq    ta_thunk_targets + 8 * number(%rip), %xmm15
+        jmp     enter
+        .p2align 4
+        .set    number, number + 1
+        .endr
+
+/* The stack is as at the start of the stub. */
+        .type   enter, @function
+enter:
+        .cfi_startproc
+        subq    $120, %rsp
+        .cfi_adjust_cfa_offset 120
+        .set    offset, 0
+        .irp    register, rdi, rsi, rdx, rcx, r8, r9, xmm0, xmm1, xmm2, xmm3, xmm4, xmm5, xmm6, xmm7
+        movq    %\register, offset(%rsp)
+        .set    offset, offset + 8
+        .endr
+        movq    %xmm15, %rdi
+        movq    %rsp, %rsi
+        leaq    120(%rsp), %rdx
+        movq    %r15, %rcx
+        call    ta_stub_starts
+        movq    %rax, %r11
+        .set    offset, 0
+        .irp    register, rdi, rsi, rdx, rcx, r8, r9, xmm0, xmm1, xmm2, xmm3, xmm4, xmm5, xmm6, xmm7
+        movq    offset(%rsp), %\register
+        .set    offset, offset + 8
+        .endr
+        addq    $120, %rsp
+        .cfi_adjust_cfa_offset -120
+        jmp     *%r11
+        .cfi_endproc
+        .size   enter, . - enter
+
+/* An unwinder looks at the byte before a return address, and must stop there. */
+        .globl  ta_stub_return
+        .hidden ta_stub_return, ta_stub_starts, ta_stub_returns
+        .type   return_from_stub, @function
+return_from_stub:
+        .cfi_startproc
+        .cfi_undefined rip
+        nop
+ta_stub_return:
+        subq    $32, %rsp
+        .cfi_def_cfa_offset 32
+        .cfi_offset rip, -8
+        movq    %rax, 0(%rsp)
+        movq    %xmm0, 8(%rsp)
+        movq    %rax, %rdi
+        leaq    24(%rsp), %rsi
+        call    ta_stub_returns
+        movq    %rax, %r11
+        movq    0(%rsp), %rax
+        movq    8(%rsp), %xmm0
+        addq    $32, %rsp
+        .cfi_undefined rip
+        jmp     *%r11
+        .cfi_endproc
+        .size   return_from_stub, . - return_from_stub
+
+        .section .note.GNU-stack, "", @progbits

@@ -1,0 +1,89 @@
+/* A pointer that is overwritten without the barrier may be the one that marking was to follow. So
+ * the old arguments of a watched call are copied, and compared when it ends. There is one watch,
+ * and none while several domains run. */
+#include "integration/check/old.h"
+#include "integration/check/stubs/stubs.h"
+
+enum { COPIED_WORDS = 4096, RECENT_DROPS = 1024 };
+
+/* Kept up to date with the stores that we see. */
+static struct copy {
+  const ta_word *block;
+  size_t words;
+  ta_word was[COPIED_WORDS];
+} copies[TA_ARGUMENT_REGISTERS];
+static atomic_size_t copy_count;
+static const struct ta_stub_call *watched;
+
+static struct drop {
+  const ta_word *block;
+  uintptr_t function;
+} drops[RECENT_DROPS];
+static uint64_t drop_count;
+
+static size_t take_copies(void) {
+  return copy_count == 0 ? 0 : atomic_exchange(&copy_count, 0);
+}
+
+void ta_watch_start(const struct ta_stub_call *call) {
+  take_copies();
+  if (!call->stores_watched)
+    return;
+  watched = call;
+  for (size_t i = 0; i < TA_ARGUMENT_REGISTERS; i++) {
+    const ta_word *block = ta_major_block_of_value(call->arguments[i]);
+    if (block == NULL || !ta_major_is_scanned(block))
+      continue;
+    struct copy *copy = &copies[copy_count++];
+    copy->block = block;
+    copy->words = ta_words(*block) < COPIED_WORDS ? ta_words(*block) : COPIED_WORDS;
+    memcpy(copy->was, block, Bsize_wsize(copy->words));
+  }
+}
+
+void ta_barrier_saw_store(const ta_word *field, ta_word word) {
+  for (size_t i = copy_count; i-- > 0;) {
+    struct copy *copy = &copies[i];
+    if (field > copy->block && field < copy->block + copy->words)
+      copy->was[field - copy->block] = word;
+  }
+}
+
+/* Clearing a field with a plain store is common, and harms only if the value lives on elsewhere. So
+ * that is only noted, for the day when marking does miss the block. */
+static void compare(const struct copy *copy, uintptr_t function) {
+  for (size_t i = ta_first_value_word(copy->block); i < copy->words && i < ta_words(*copy->block);
+       i++) {
+    const ta_word *dropped =
+        copy->block[i] == copy->was[i] ? NULL : ta_major_block_of_value(copy->was[i]);
+    if (dropped == NULL)
+      continue;
+    drops[drop_count++ % RECENT_DROPS] = (struct drop){dropped, function};
+    if (Is_block(copy->block[i]))
+      ta_found((struct ta_finding){.fault = TA_MISSING_BARRIER,
+                                   .address = copy->block + i,
+                                   .culprit = function},
+               "field %zu of an old block held %p, and marking could now miss that value", i - 1,
+               (const void *)copy->was[i]);
+  }
+}
+
+void ta_barrier_settle(void) {
+  const size_t count = take_copies();
+  if (count == 0 || ta_stub_current() != watched)
+    return;
+  ta_memcheck_mute();
+  for (size_t i = 0; i < count; i++)
+    compare(&copies[i], watched->function);
+  ta_memcheck_unmute();
+}
+
+uintptr_t ta_barrier_who_dropped(const ta_word *block, const ta_word *holder) {
+  for (uint64_t age = 1; age <= drop_count && age <= RECENT_DROPS; age++)
+    if (drops[(drop_count - age) % RECENT_DROPS].block == block)
+      return drops[(drop_count - age) % RECENT_DROPS].function;
+  uintptr_t given = ta_recent_given((ta_word)(holder + 1), (ta_word)(holder + 1), true);
+  if (given == 0)
+    given = ta_recent_given((ta_word)(block + 1), (ta_word)(block + 1), true);
+  return given != 0 || drop_count == 0 ? given : drops[(drop_count - 1) % RECENT_DROPS].function;
+}

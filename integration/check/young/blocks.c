@@ -1,0 +1,149 @@
+#include "integration/check/code.h"
+#include "integration/check/host.h"
+#include "integration/check/stubs/stubs.h"
+#include "integration/check/young/records.h"
+#include "integration/check/young/young.h"
+
+struct ta_young_ring ta_young_rings[TA_MOST_DOMAINS];
+
+static struct ta_young_ring *own_ring(void) {
+  return &ta_young_rings[ta_domain_index()];
+}
+
+uint64_t ta_young_count(void) {
+  return own_ring()->count;
+}
+
+/* The minor heap can change its size only while it is empty, and a block takes two words or more.
+ */
+static void fit(struct ta_young_ring *ring) {
+  if (ring->capacity >= Caml_state->minor_heap_wsz)
+    return;
+  ta_pages_free(ring->records, ring->capacity * sizeof *ring->records);
+  for (ring->capacity = 1; ring->capacity < Caml_state->minor_heap_wsz;)
+    ring->capacity *= 2;
+  ring->records = ta_pages(ring->capacity * sizeof *ring->records);
+}
+
+ta_word *ta_young_reserve(size_t words) {
+  ta_word *zone = ta_host_take_young(TA_C_ZONE_WORDS, words);
+  ta_zone_write(zone, TA_C_ZONE_WORDS, TA_WHITE);
+  ta_memcheck_forbid(zone, Bsize_wsize(TA_C_ZONE_WORDS));
+  return zone;
+}
+
+void ta_young_record(ta_word *block, const ta_word *zone, ta_stack born, bool padded,
+                     bool from_stub) {
+  struct ta_young_ring *ring = own_ring();
+  fit(ring);
+  if (ring->count > ring->first_current &&
+      ta_young_record_at(ring, ring->count - 1)->block == block)
+    return;
+  /* A signal or another domain can cause a collection between a zone and its block, which is then
+   * the first. */
+  const ta_word *end = block + ta_words(*block);
+  *ta_young_record_at(ring, ring->count++) =
+      (struct ta_young_record){.block = block,
+                               .born = born,
+                               .words = (uint16_t)ta_words(*block),
+                               .tag = (uint8_t)ta_tag(*block),
+                               .has_zone = end == zone && end != (ta_word *)Caml_state->young_end,
+                               .padded = padded,
+                               .from_stub = from_stub};
+}
+
+static void check_fields(const struct ta_young_record *record, uintptr_t suspect) {
+  for (size_t i = ta_first_value_word(record->block); i < record->words; i++) {
+    if (ta_is_stale(record->block[i]))
+      ta_report_stale(record->block[i], suspect != 0 ? suspect : ta_code_c_culprit_at(record->born),
+                      "was stored in a new block");
+    else if (TA_FORBIDS_NAKED_POINTERS && ta_host_is_naked(record->block[i]))
+      ta_report_naked(record->block, record->block + i, suspect, "");
+  }
+}
+
+static void check(const struct ta_young_record *record, uintptr_t suspect) {
+  const bool has_canary = record->has_zone && ta_memcheck_mode == TA_MEMCHECK_OFF;
+  ta_check_bounds(record->block, record->words, has_canary ? TA_C_ZONE_WORDS : 0, record->padded,
+                  suspect);
+  if (record->from_stub && ta_tag(*record->block) < No_scan_tag)
+    check_fields(record, suspect);
+}
+
+/* Newest first: an overflow runs into older blocks, and we want to name where it began. */
+void ta_young_check_since(uint64_t number) {
+  const struct ta_young_ring *ring = own_ring();
+  for (uint64_t next = ring->count; next > number && next > ring->first_current; next--)
+    check(ta_young_record_at(ring, next - 1), 0);
+}
+
+void ta_young_check_all(void) {
+  ta_young_check_since(0);
+}
+
+static const struct ta_young_record *current_holding(const void *address) {
+  const struct ta_young_ring *ring = own_ring();
+  if (!ta_area_holds(address))
+    return NULL;
+  uint64_t low = ring->first_current;
+  for (uint64_t high = ring->count; low < high;) {
+    const uint64_t middle = low + (high - low) / 2;
+    if ((const void *)ta_young_record_at(ring, middle)->block > address)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low != ring->count && ta_young_record_covers(ta_young_record_at(ring, low), address)
+             ? ta_young_record_at(ring, low)
+             : NULL;
+}
+
+static const struct ta_young_record *current_of_value(ta_word word) {
+  const struct ta_young_record *record = current_holding((const void *)word);
+  return record != NULL && (ta_word)Val_hp(record->block) == word ? record : NULL;
+}
+
+const ta_word *ta_young_block_holding(const void *address) {
+  const struct ta_young_record *record = current_holding(address);
+  return record == NULL ? NULL : record->block;
+}
+
+void ta_young_check_value(ta_word word, uintptr_t suspect) {
+  const struct ta_young_record *record = current_of_value(word);
+  if (record != NULL)
+    check(record, suspect);
+}
+
+void ta_young_check_result(ta_word word) {
+  const struct ta_young_record *record = current_of_value(word);
+  if (record != NULL)
+    ta_check_filled(record->block, record->born);
+}
+
+static _Thread_local unsigned mute_depth;
+
+void ta_young_after_promotion(void) {
+  struct ta_young_ring *ring = own_ring();
+  for (; ring->first_current < ring->count; ring->first_current++) {
+    struct ta_young_record *record = ta_young_record_at(ring, ring->first_current);
+    record->promoted = record->block[0] == 0;
+    ta_word *copy = record->promoted ? ta_major_block_of_value(record->block[1]) : NULL;
+    if (copy == NULL)
+      continue;
+    union ta_record *history = ta_history_find(copy);
+    history->born = record->born & ((1 << TA_STACK_BITS) - 1);
+    history->promoted = false;
+    history->padded = record->padded && ta_words(*copy) == record->words;
+    ta_check_filled(copy, record->born);
+  }
+  ta_collector.finalising_young = true;
+  mute_depth = ta_memcheck_listen();
+}
+
+void ta_young_after_finalisers(void) {
+  ta_collector.finalising_young = false;
+  ta_access_poll();
+  ta_memcheck_restore(mute_depth);
+  ta_area_advance();
+  ta_barrier_after_minor();
+}

@@ -1,0 +1,72 @@
+/* How the checker starts on OCaml 4, and what integration/check/host.h asks of it. */
+#include "integration/check/host.h"
+
+#include "integration/check/code.h"
+#include "integration/check/stubs/stubs.h"
+#include "integration/ocaml4/check/major/major.h"
+
+DECLARE_REAL(caml_set_allocation_policy);
+TA_SHARED value treealloc_check_interpret(code_t program, asize_t bytes);
+TA_SHARED value caml_interprete(code_t program, asize_t bytes) __attribute__((weak));
+
+void caml_set_allocation_policy(uintnat policy) {
+  if (caml_heap_start == NULL)
+    ta_check_start();
+  REAL(caml_set_allocation_policy)(policy);
+  ta_sweep_interpose();
+}
+
+value treealloc_check_interpret(code_t program, asize_t bytes) {
+  if (program != NULL)
+    ta_hook_primitives();
+  return caml_interprete(program, bytes);
+}
+
+const char *ta_host_phase_name(void) {
+  static const char *const names[] = {[Phase_mark] = "marking",
+                                      [Phase_clean] = "cleaning, or starting to sweep",
+                                      [Phase_sweep] = "sweeping",
+                                      [Phase_idle] = "idle"};
+  return caml_gc_phase >= 0 && caml_gc_phase <= Phase_idle ? names[caml_gc_phase] : "unknown";
+}
+
+/* The second cycle frees what died while the first was under way. */
+void ta_host_collect_fully(void) {
+  caml_empty_minor_heap();
+  if (caml_gc_phase != Phase_idle)
+    caml_finish_major_cycle();
+  caml_finish_major_cycle();
+  caml_compact_heap(-1);
+}
+
+static ta_root_visitor *root_visitor;
+
+static void visit_root(value root, value *place) {
+  root_visitor(root, place);
+}
+
+void ta_host_each_global_root(ta_root_visitor *visit) {
+  root_visitor = visit;
+  caml_scan_global_roots(visit_root);
+}
+
+/* The page table knows only pages, and a C variable can share one with OCaml's static data. */
+bool ta_host_is_outside(const void *address) {
+  const int place = caml_page_table_lookup((void *)address);
+  return place == Not_in_heap || (place == In_static_data && ta_is_c_variable(address));
+}
+
+bool ta_host_is_naked(ta_word word) {
+  (void)word;
+  return false;
+}
+
+/* A proper call leaves its return address both on the stack and in Caml_state. A [@@noalloc] one
+ * leaves Caml_state as some earlier call did, and that call's slot has been reused since. */
+bool ta_host_entered_as_noalloc(void) {
+  if (!ta_is_native() || Caml_state->bottom_of_stack == NULL)
+    return false;
+  const uintptr_t *slot = ta_return_slot(Caml_state->bottom_of_stack);
+  return (const void *)slot < __builtin_frame_address(0) ||
+         (*slot != Caml_state->last_return_address && *slot != (uintptr_t)ta_stub_return);
+}

@@ -1,0 +1,80 @@
+/* OCaml 4's minor heap, in the checker's area, and the way into its collections. */
+#include "integration/check/host.h"
+#include "integration/check/stubs/stubs.h"
+#include "integration/check/young/young.h"
+#include "integration/ocaml4/check/major/major.h"
+
+TA_SHARED void treealloc_check_before_minor(void);
+TA_SHARED void treealloc_check_after_promotion(void);
+TA_SHARED void treealloc_check_after_minor(void);
+
+enum { LEAST_LANE_BYTES = 128 << 20 };
+
+/* The runtime goes on to recompute young_limit. */
+void ta_host_place_minor_heap(uintptr_t end) {
+  const intnat trigger = Caml_state->young_trigger - Caml_state->young_alloc_start;
+  value *const start = (value *)end - Caml_state->minor_heap_wsz;
+  Caml_state->young_start = Caml_state->young_alloc_start = start;
+  Caml_state->young_alloc_mid = start + Caml_state->minor_heap_wsz / 2;
+  Caml_state->young_trigger = start + trigger;
+  Caml_state->young_ptr = Caml_state->young_end = Caml_state->young_alloc_end = (value *)end;
+}
+
+ta_word *ta_host_take_young(size_t zone_words, size_t block_words) {
+  caml_check_urgent_gc(Val_unit);
+  while (Caml_state->young_ptr - Caml_state->young_trigger < (intnat)(block_words + zone_words)) {
+    caml_gc_dispatch();
+    /* As after any collection from C, finalisers get their turn when OCaml code next allocates. */
+    caml_something_to_do = 1;
+  }
+  Caml_state->young_ptr -= zone_words;
+  if (caml_memprof_young_trigger - Caml_state->young_alloc_start >= (intnat)zone_words)
+    caml_memprof_young_trigger -= zone_words;
+  caml_update_young_limit();
+  Caml_state->stat_minor_words -= (double)zone_words;
+  return (ta_word *)Caml_state->young_ptr;
+}
+
+/* The runtime keeps its own memory in young_base, and frees it in due course. All of the area
+ * counts as young, so that compare and hash follow a stale pointer, and fault. */
+static void adopt(void) {
+  if (ta_area_holds(Caml_state->young_start))
+    return;
+  caml_page_table_remove(In_young, Caml_state->young_start, Caml_state->young_end);
+  if (ta_area.bytes != 0)
+    caml_page_table_remove(In_young, (void *)ta_area.start, (void *)ta_area_end());
+  ta_area_fit(1, LEAST_LANE_BYTES, Bsize_wsize(Caml_state->minor_heap_wsz));
+  if (caml_page_table_add(In_young, (void *)ta_area.start, (void *)ta_area_end()) != 0)
+    ta_out_of_memory();
+  ta_area_adopt();
+}
+
+static bool in_minor;
+
+void treealloc_check_before_minor(void) {
+  ta_collector_enter(TA_ENTRY());
+  in_minor = true;
+  ta_young_check_all();
+  ta_barrier_before_minor();
+  ta_collection_note("minor collection", ta_minor_collections() + 1);
+  ta_area_note_use();
+  caml_oldify_local_roots();
+}
+
+void treealloc_check_after_promotion(void) {
+  caml_memprof_minor_update();
+  ta_young_after_promotion();
+}
+
+/* The runtime also comes here with a new minor heap, and on some slow paths of allocation. */
+void treealloc_check_after_minor(void) {
+  if (!in_minor) {
+    adopt();
+    caml_memprof_renew_minor_sample();
+    return;
+  }
+  in_minor = false;
+  ta_young_after_finalisers();
+  caml_memprof_renew_minor_sample();
+  ta_major_leave_collector();
+}

@@ -1,0 +1,99 @@
+/* OCaml 4 as the common part of the checker sees it: a runtime with a single domain. */
+#ifndef TREEALLOC_INTEGRATION_OCAML4_CHECK_VIEW_H
+#define TREEALLOC_INTEGRATION_OCAML4_CHECK_VIEW_H
+
+#include "integration/ocaml4/backend.h"
+
+enum { TA_MOST_DOMAINS = 1, TA_FORBIDS_NAKED_POINTERS = false };
+
+#define TA_INTERPRETER_NAME "caml_interprete"
+
+/* The qualifiers that some parameters of the C interface have only from OCaml 5 on. */
+#define TA_CONST
+#define TA_VOLATILE
+
+static inline size_t ta_domain_index(void) {
+  return 0;
+}
+
+static inline bool ta_domain_is_alone(void) {
+  return true;
+}
+
+/* Whether this thread only collects in the place of one that has released the runtime. */
+static inline bool ta_is_stand_in(void) {
+  return false;
+}
+
+/* Whether this thread has the runtime, given whether we saw it come in. */
+static inline bool ta_has_runtime(bool seen) {
+  return seen;
+}
+
+/* The state of this thread's domain, even while it has released it after ta_state_keep. */
+static inline caml_domain_state *ta_state(void) {
+  return Caml_state;
+}
+
+static inline void ta_state_keep(void) {
+}
+
+/* The innermost OCaml frame of native code, or NULL, and the return address into it. */
+static inline char *ta_ocaml_top(void) {
+  return Caml_state->bottom_of_stack;
+}
+
+static inline uintptr_t ta_ocaml_return_address(void) {
+  return Caml_state->last_return_address;
+}
+
+/* Where the C frames that OCaml code has called begin, in native code. */
+static inline uintptr_t ta_c_stack_base(void) {
+  return (uintptr_t)Caml_state->bottom_of_stack;
+}
+
+/* The same all through one call from OCaml to C, and another in each callback. */
+static inline uintptr_t ta_ocaml_position(void) {
+  return ta_is_native() ? (uintptr_t)Caml_state->bottom_of_stack
+                        : (uintptr_t)(Caml_state->stack_high - Caml_state->extern_sp);
+}
+
+/* A walk over the frames of native code. */
+struct ta_frames {
+  uintnat return_address;
+  char *top;
+};
+
+static inline struct ta_frames ta_frames_start(void) {
+  return (struct ta_frames){ta_ocaml_return_address(), ta_ocaml_top()};
+}
+
+/* Steps over a frame, and any callback before it. Returns its return address, or 0 at the end. */
+static inline uintptr_t ta_frames_step(struct ta_frames *frames) {
+  const frame_descr *frame =
+      frames->top == NULL ? NULL
+                          : caml_next_frame_descriptor(&frames->return_address, &frames->top);
+  return frame == NULL ? 0 : frame->retaddr;
+}
+
+static inline bool ta_in_minor_collection(void) {
+  return Caml_state->in_minor_collection != 0;
+}
+
+static inline uint64_t ta_minor_collections(void) {
+  return (uint64_t)Caml_state->stat_minor_collections;
+}
+
+static inline uint64_t ta_compactions(void) {
+  return (uint64_t)Caml_state->stat_compactions;
+}
+
+static inline const struct caml_ref_table *ta_remembered_table(void) {
+  return Caml_state->ref_table;
+}
+
+static inline void ta_remember(value *field) {
+  add_to_ref_table(Caml_state->ref_table, field);
+}
+
+#endif
