@@ -11,6 +11,7 @@
 #include <stdint.h>
 
 #define TA_RECORD_PREFIX "record."
+#define TA_WANTS_MAP "wants-map" /* a file there: a whole map of the heap is worth its cost */
 #define TA_RECORD_MAGIC (UINT64_C(0x7472656501000000) + sizeof(struct ta_record))
 
 enum {
@@ -59,6 +60,7 @@ enum ta_gap {
   TA_GAP_FINALISE_HOOKS = 2, /* it took the finalisers' */
   TA_GAP_EVENTS = 4,         /* runtime events were lost, paused or unreadable: no times */
   TA_GAP_FREE_LIST = 8,      /* the runtime has none */
+  TA_GAP_DOMAINS = 16,       /* more than TA_DOMAINS at once: no times */
 };
 
 enum ta_allocator { TA_NO_ALLOCATOR, TA_NEXT_FIT, TA_FIRST_FIT, TA_BEST_FIT, TA_TREE, TA_POOLS };

@@ -70,6 +70,7 @@ static const char *open_record(void) {
                                          .cpu_before_ns = recorder.cpu_before_ns};
   snprintf(record->release, sizeof record->release, "%s", recorder.family->release);
   record->is_native = recorder.family->is_native;
+  record->has_own_ring = recorder.family->has_own_ring;
   record->gaps = recorder.family->gaps;
   record->code_files[0] = recorder.program;
   __atomic_store_n(&record->head.magic, TA_RECORD_MAGIC, __ATOMIC_RELEASE);

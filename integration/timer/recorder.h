@@ -5,10 +5,15 @@
 #include "integration/preload/module.h"
 #include "integration/timer/record.h"
 
+/* "4.14", once a runtime's headers are included. */
+#define TA_TEXT(number) #number
+#define TA_RELEASE_TEXT(major, minor) TA_TEXT(major) "." TA_TEXT(minor)
+#define TA_RELEASE TA_RELEASE_TEXT(OCAML_VERSION_MAJOR, OCAML_VERSION_MINOR)
+
 /* What the recorder needs from a runtime family. */
 struct ta_family {
   const char *release;
-  bool is_native;
+  bool is_native, has_own_ring;
   unsigned gaps;
   void (*on_fork)(void); /* in the child, which has no record yet */
   void (*on_exit)(void); /* the last chance to bring the record up to date */
@@ -24,6 +29,10 @@ const char *ta_recorder_start(const struct ta_attachment *attachment,
 /* A forked child gets its file only now, so that fork and exec alone make none. Each hook calls
  * this first. Keeps errno. */
 void ta_recorder_wake(void);
+
+static inline void ta_recorder_note_gap(enum ta_gap gap) {
+  __atomic_fetch_or(&ta_record->gaps, gap, __ATOMIC_RELAXED);
+}
 
 /* Guards the events and the sites, which domains share. Hold it only briefly. */
 void ta_recorder_lock(void);

@@ -98,6 +98,22 @@ void ta_site_locate(struct ta_site *site) {
     site->code_file = code_file_of(object.path);
 }
 
+void ta_site_locate_bytecode(struct ta_site *site, const void *code, uint64_t code_bytes) {
+  if (site->pc - (uintptr_t)code > code_bytes)
+    return; /* loaded by Dynlink or the toplevel */
+  site->offset = site->pc - (uintptr_t)code;
+  site->code_file = 0;
+}
+
+uintptr_t ta_bytecode_pc(const void *top, const void *end, bool (*is_code)(uintptr_t word)) {
+  enum { SAVED_WORDS = 4 };
+  const uintptr_t *const words = top;
+  for (size_t i = 0; i < SAVED_WORDS && (const void *)(words + i) < end; i++)
+    if (words[i] % 2 == 0 && is_code(words[i]))
+      return words[i];
+  return 0;
+}
+
 /* The end of a name tells more than its start. */
 static void copy_end(char *to, size_t room, const char *text) {
   const size_t bytes = strlen(text) + 1;

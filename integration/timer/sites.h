@@ -24,12 +24,14 @@ struct ta_object ta_object_of(uintptr_t address);
 /* Where the OCaml code that is calling the runtime will go on; 0 if there is none. */
 uintptr_t ta_caller_pc(void);
 
-/* Fills in a new site for that caller, with the help of the next two. */
+/* Fills in a new site for that caller, with the help of those below. */
 void ta_caller_describe(struct ta_site *site);
 
-/* Finds the executable or library that holds a native site. */
 void ta_site_locate(struct ta_site *site);
-
+void ta_site_locate_bytecode(struct ta_site *site, const void *code, uint64_t code_bytes);
 void ta_site_name(struct ta_site *site, const char *function, const char *file, int line);
+
+/* The place that the interpreter has saved among the top few words of its stack, or 0. */
+uintptr_t ta_bytecode_pc(const void *top, const void *end, bool (*is_code)(uintptr_t word));
 
 #endif

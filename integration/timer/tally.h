@@ -6,6 +6,9 @@
 #include "integration/timer/clock.h"
 #include "integration/timer/record.h"
 
+/* The runtime goes from one piece of work to the next within this, if the program does not run. */
+enum { TA_SAME_PAUSE_NS = 10000 };
+
 /* Notes that the domain, and the calling thread, ran until `now`. */
 void ta_tally_alive(unsigned domain, struct ta_instant now);
 

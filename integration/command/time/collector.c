@@ -1,14 +1,13 @@
 #include "integration/command/time/collector.h"
 
 #include "integration/command/failure.h"
-#include "integration/command/text.h"
+#include "integration/command/time/rings.h"
 #include "integration/command/time/values.h"
 #include "integration/timer/system.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -45,18 +44,6 @@ static struct followed **follow(const char *name) {
   return link;
 }
 
-/* OCaml 5 deletes its ring of events only at exit. The module has it put in our folder, unless the
- * user has chosen another; and a ring that the user has asked for is theirs. */
-static void remove_ring(const struct ta_record *record) {
-  const char *const chosen = getenv("OCAML_RUNTIME_EVENTS_DIR");
-  if (!record->has_own_ring)
-    return;
-  char *const path = ta_format("%s/%" PRIu64 ".events", chosen != NULL ? chosen : collector.path,
-                               record->head.pid);
-  unlink(path);
-  free(path);
-}
-
 static void visit(const char *name, bool is_last) {
   static struct ta_record record;
   const int folder = dirfd(collector.folder);
@@ -68,7 +55,7 @@ static void visit(const char *name, bool is_last) {
   if (state == TA_ENDED || is_last) {
     if (ta_process_read(&followed->process, file, &record)) {
       ta_summary_add(collector.summary, &followed->process, &record, state == TA_RUNNING);
-      remove_ring(&record);
+      ta_rings_note(collector.path, &record);
     } else {
       collector.summary->unreadable++;
     }
@@ -85,6 +72,7 @@ static void look(bool is_last) {
     if (strncmp(entry->d_name, TA_RECORD_PREFIX, strlen(TA_RECORD_PREFIX)) == 0 &&
         strlen(entry->d_name) < sizeof collector.followed->name)
       visit(entry->d_name, is_last);
+  ta_rings_remove(is_last);
 }
 
 static void *keep_looking(void *unused) {

@@ -2,15 +2,30 @@
 
 #include "integration/command/preload.h"
 #include "integration/command/scratch.h"
+#include "integration/command/text.h"
 #include "integration/command/time/collector.h"
 #include "integration/command/time/values.h"
 #include "integration/timer/system.h"
 
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 enum { FORMAT_VERSION = 1 };
+
+static bool wants_map;
+
+void ta_measure_want_map(void) {
+  wants_map = true;
+}
+
+/* If this fails, so will the records, and they say why. */
+static void ask_for_map(const char *folder) {
+  char *const path = ta_format("%s/" TA_WANTS_MAP, folder);
+  mknod(path, S_IFREG | 0600, 0);
+  free(path);
+}
 
 static uint64_t children_cpu_ns(void) {
   struct rusage usage;
@@ -35,6 +50,8 @@ json_t *ta_measure(const struct ta_program *program, char *const *words, bool wa
   struct ta_summary summary = {.wants_timelines = wants_timelines};
   const char *const folder = ta_scratch_create();
   ta_preload_request(TA_MODULE_TIMER, folder);
+  if (wants_map)
+    ask_for_map(folder);
   const uint64_t cpu_before_ns = children_cpu_ns(); /* of a shell that has become us by exec */
   summary.start_at = ta_clock_ns(CLOCK_MONOTONIC);
   ta_collector_start(folder, &summary);

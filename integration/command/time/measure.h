@@ -12,4 +12,7 @@
 json_t *ta_measure(const struct ta_program *program, char *const *words, bool wants_timelines,
                    struct ta_child *child);
 
+/* Has later runs spend more on walking the heap, for the page's map. */
+void ta_measure_want_map(void);
+
 #endif

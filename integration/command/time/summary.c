@@ -109,8 +109,11 @@ static void add_notes(const struct ta_summary *summary, json_t *report) {
   note(report, gaps & TA_GAP_FINALISE_HOOKS && ta_has_times(gaps),
        "A program replaced the finalisers' hooks, so the GC time leaves its finalisers out.");
   note(report, gaps & TA_GAP_EVENTS,
-       "Runtime events were lost or paused, so GC time and pauses are unknown. If a program "
+       "Runtime events were lost, paused or unavailable, so GC time and pauses are unknown. If a "
+       "program "
        "writes many events of its own, raise the ring's size with OCAMLRUNPARAM=e=20.");
+  note(report, gaps & TA_GAP_DOMAINS,
+       "A program ran more than 128 domains at once: GC time is unknown, and words are too few.");
   note_processes(report, summary->unfinished,
                  "ended by a signal, exec or _exit: counts stop at the last collection.");
   note_processes(report, summary->running, "outlived the command: figures stop where it ended.");

@@ -11,7 +11,7 @@ static const char help[] =
     "the collector's time went, which functions allocate most, and what to change. Every OCaml\n"
     "process that PROGRAM starts is measured too, and one that is killed still gets its report.\n\n"
     "  --json FILE   also write the report as JSON\n"
-    "  --html FILE   also write one page with charts and a map of the heap\n"
+    "  --html FILE   also write one page with charts and a map of the heap, which costs more\n"
     "  --trace FILE  also write trace events, which Perfetto opens\n"
     "  -h, --help    print this and exit\n\n"
     "A FILE of - is standard output. The exit status is PROGRAM's.";
@@ -39,6 +39,8 @@ int ta_time_main(int argc, char **argv) {
     ta_fail(TA_EXIT_FAILURE, "no program given; see 'treealloc time --help'");
   struct ta_program program = ta_program_find(words[0]);
   ta_outputs_prepare(outputs, OUTPUTS, program.path);
+  if (outputs[HTML].name != NULL)
+    ta_measure_want_map();
   struct ta_child child;
   json_t *const report = ta_measure(&program, words, has_output, &child);
   ta_report_diagnose(report);

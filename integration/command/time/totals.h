@@ -25,7 +25,7 @@ void ta_totals_describe(const struct ta_totals *totals, json_t *object);
 void ta_phases_describe(const uint64_t counts[TA_COUNTS], unsigned gaps, json_t *object);
 
 static inline bool ta_has_times(unsigned gaps) {
-  return (gaps & (TA_GAP_HOOKS | TA_GAP_EVENTS)) == 0;
+  return (gaps & (TA_GAP_HOOKS | TA_GAP_EVENTS | TA_GAP_DOMAINS)) == 0;
 }
 
 #endif

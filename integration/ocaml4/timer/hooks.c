@@ -252,6 +252,7 @@ const char *treealloc_attach(const struct ta_attachment *attachment) {
   const char *const reason = ta_recorder_start(attachment, &family);
   if (reason != NULL)
     return reason;
+  ta_survey_start(attachment->folder);
   ta_chain_install(&minor_begin, &caml_minor_gc_begin_hook, on_minor_begin);
   ta_chain_install(&minor_end, &caml_minor_gc_end_hook, on_minor_end);
   ta_chain_install(&slice_begin, &caml_major_slice_begin_hook, on_slice_begin);

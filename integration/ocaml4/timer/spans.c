@@ -4,9 +4,6 @@
 #include "integration/timer/recorder.h"
 #include "integration/timer/tally.h"
 
-/* The runtime goes from one hook to the next within this, when the program does not run between. */
-enum { SAME_PAUSE_NS = 10000 };
-
 static struct {
   enum ta_phase phase;
   bool is_explicit, continues_pause;
@@ -22,7 +19,7 @@ uint64_t ta_span_switch(enum ta_phase next, bool is_explicit) {
   const struct ta_instant now = ta_now();
   const uint64_t cpu_ns = ta_cpu_between(span.start, now), wall_ns = now.at - span.start.at;
   if (span.phase == TA_PROGRAM) {
-    span.continues_pause &= wall_ns < SAME_PAUSE_NS && span.allocated_words == allocated_words();
+    span.continues_pause &= wall_ns < TA_SAME_PAUSE_NS && span.allocated_words == allocated_words();
   } else if (span.start.at >= ta_record->head.start_at) {
     ta_tally_cpu(0, span.phase, span.is_explicit, cpu_ns);
     ta_tally_event(0, span.phase, span.is_explicit, span.start.at, wall_ns);

@@ -3,7 +3,10 @@
 #include "integration/ocaml4/timer/view.h"
 #include "integration/timer/recorder.h"
 
+#include <limits.h>
+#include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 /* The budget is in steps, of about 8 instructions each, and is earned by counts and not by time, so
  * that it does not depend on the machine. A program spends at least 3 instructions on a young word,
@@ -15,6 +18,10 @@ static struct {
   uint64_t earned_by_cycles, spent;
   uint64_t whole_walk; /* what the last walk would have cost in full */
 } steps;
+
+/* With this a heap that has changed is walked in full, up to MAP_STEPS. */
+enum { MAP_STEPS = 1 << 24 };
+static bool wants_map;
 
 struct walk {
   struct ta_survey *survey;
@@ -123,6 +130,12 @@ static void survey_heap(struct ta_survey *survey, uint64_t budget) {
   steps.whole_walk = (uint64_t)((double)cost * (double)heap_words / (double)survey->walked_words);
 }
 
+void ta_survey_start(const char *folder) {
+  char path[PATH_MAX];
+  snprintf(path, sizeof path, "%s/" TA_WANTS_MAP, folder);
+  wants_map = access(path, F_OK) == 0;
+}
+
 static bool differs(uint64_t a, uint64_t b, uint64_t by) {
   return ta_excess(a, b) + ta_excess(b, a) > by;
 }
@@ -138,9 +151,9 @@ void ta_survey_consider(uint64_t at) {
   const uint64_t saved = ta_excess(earned, steps.spent);
   /* A heap that has changed is worth a look at once; otherwise we save up for a whole walk. Half
    * always stays, because the next cycle may be the last. */
-  const uint64_t budget = ta_least(saved / 2, MOST_STEPS);
   const bool changed = survey->at == 0 || differs(heap_words, survey->heap_words, heap_words / 4) ||
                        differs(caml_fl_cur_wsz, survey->free_words, heap_words / 8);
+  const uint64_t budget = changed && wants_map ? MAP_STEPS : ta_least(saved / 2, MOST_STEPS);
   const uint64_t needed =
       changed ? STEPS_PER_MAP / 2 : ta_least(2 * steps.whole_walk + STEPS_PER_MAP, MOST_STEPS);
   if (budget < needed)

@@ -4,6 +4,9 @@
 
 #include <stdint.h>
 
+/* Finds out from the command's folder whether the user wants the map. */
+void ta_survey_start(const char *folder);
+
 /* At the end of a slice that ends a cycle, or of the first one. Walks as much as the work that the
  * program has done so far pays for, if that promises a better picture than the record has. */
 void ta_survey_consider(uint64_t at);

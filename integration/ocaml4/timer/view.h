@@ -22,10 +22,6 @@ void treealloc_stock_major_collection_slice(intnat work) __attribute__((weak));
 extern void (*(*treealloc_allocation_hook)(mlsize_t wosize))(void) __attribute__((weak));
 #pragma GCC visibility pop
 
-#define TA_TEXT(number) #number
-#define TA_RELEASE_TEXT(major, minor) TA_TEXT(major) "." TA_TEXT(minor)
-#define TA_RELEASE TA_RELEASE_TEXT(OCAML_VERSION_MAJOR, OCAML_VERSION_MINOR)
-
 static inline bool ta_young_is_empty(void) {
   return Caml_state->young_ptr == Caml_state->young_alloc_end;
 }

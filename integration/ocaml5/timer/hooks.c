@@ -1,0 +1,135 @@
+/* The timer's entry point on OCaml 5, and its hooks. The times come from the runtime's events; the
+ * hooks are where each domain reads them, and copies its counts. */
+#include "integration/ocaml5/timer/figures.h"
+#include "integration/ocaml5/timer/ring.h"
+#include "integration/ocaml5/timer/samples.h"
+#include "integration/ocaml5/timer/spans.h"
+#include "integration/ocaml5/timer/view.h"
+#include "integration/timer/chain.h"
+#include "integration/timer/recorder.h"
+#include "integration/timer/tally.h"
+
+static struct ta_chain minor_begin, minor_end, slice_begin, slice_end, finalise_begin, finalise_end;
+static scan_roots_hook previous_roots_hook;
+static const char *folder;
+
+TA_PER_THREAD bool in_minor;
+
+static unsigned own_domain(void) {
+  return (unsigned)Caml_state->id;
+}
+
+/* Returns whether the record has room for this domain. */
+static bool catch_up(void) {
+  ta_recorder_wake();
+  if (own_domain() >= TA_DOMAINS) {
+    ta_recorder_note_gap(TA_GAP_DOMAINS);
+    return false;
+  }
+  ta_spans_catch_up(own_domain());
+  return true;
+}
+
+static void on_minor_begin(void) {
+  in_minor = true;
+  if (catch_up()) {
+    ta_figures_notice_cycle();
+    ta_tally_minor(own_domain(), ta_figures_stack_bytes());
+  }
+  ta_chain_forward(&minor_begin);
+}
+
+static void on_minor_end(void) {
+  ta_chain_called(&minor_end);
+  ta_chain_forward(&minor_end);
+  in_minor = false;
+  if (!catch_up())
+    return;
+  ta_figures_publish();
+  ta_samples_after_minor();
+}
+
+static void on_slice_begin(void) {
+  if (catch_up()) {
+    ta_figures_notice_cycle();
+    ta_figures_publish();
+    ta_samples_at_slice();
+  }
+  ta_chain_forward(&slice_begin);
+}
+
+static void on_slice_end(void) {
+  ta_chain_forward(&slice_end);
+  catch_up();
+}
+
+/* The only hook in a compaction and at the start of a cycle, and the last one that is left to us
+ * if the program takes the others. */
+static void on_roots(scanning_action action, scanning_action_flags flags, void *context,
+                     caml_domain_state *domain) {
+  if (domain == Caml_state_opt && (!in_minor || !ta_chain_holds(&minor_end)) && catch_up())
+    ta_figures_publish();
+  if (previous_roots_hook != NULL)
+    previous_roots_hook(action, flags, context, domain);
+}
+
+static void on_finalise_begin(void) {
+  ta_chain_called(&finalise_begin);
+  if (catch_up())
+    ta_spans_end_pause(own_domain());
+  ta_tally_finalisers_begin();
+  ta_chain_forward(&finalise_begin);
+}
+
+static void on_finalise_end(void) {
+  ta_chain_called(&finalise_end);
+  ta_chain_forward(&finalise_end);
+  if (catch_up())
+    ta_tally_finalisers_end(own_domain());
+}
+
+static void on_fork(void) {
+  ta_spans_forget();
+  ta_samples_forget();
+  ta_figures_forget();
+  /* The command learns of a ring outside its folder only from a record. */
+  if (ta_ring_forget(folder))
+    ta_recorder_wake();
+}
+
+static void on_process_exit(void) {
+  ta_spans_finish();
+  if (!ta_chain_holds(&finalise_begin) || !ta_chain_holds(&finalise_end))
+    ta_recorder_note_gap(TA_GAP_FINALISE_HOOKS);
+  if (Caml_state_opt == NULL || own_domain() >= TA_DOMAINS || caml_params->cleanup_on_exit)
+    return;
+  ta_tally_alive(own_domain(), ta_now());
+  ta_figures_notice_cycle();
+  ta_figures_publish();
+  ta_figures_publish_heap();
+  /* With no hook at all the ring was never opened, and it is gone by now. */
+  const struct ta_domain *const main_domain = &ta_record->domains[0];
+  if (main_domain->counts[TA_MINOR_COLLECTIONS] != 0 && main_domain->counts[TA_PAUSES] == 0)
+    ta_recorder_note_gap(TA_GAP_EVENTS);
+}
+
+const char *treealloc_attach(const struct ta_attachment *attachment) {
+  static struct ta_family family = {TA_RELEASE, .gaps = TA_GAP_FREE_LIST, .on_fork = on_fork,
+                                    .on_exit = on_process_exit};
+  folder = attachment->folder;
+  family.is_native = ta_runs_native_code();
+  family.has_own_ring = ta_ring_request(folder);
+  const char *const reason = ta_recorder_start(attachment, &family);
+  if (reason != NULL) {
+    ta_ring_withdraw(folder);
+    return reason;
+  }
+  ta_chain_install(&minor_begin, &caml_minor_gc_begin_hook, on_minor_begin);
+  ta_chain_install(&minor_end, &caml_minor_gc_end_hook, on_minor_end);
+  ta_chain_install(&slice_begin, &caml_major_slice_begin_hook, on_slice_begin);
+  ta_chain_install(&slice_end, &caml_major_slice_end_hook, on_slice_end);
+  ta_chain_install(&finalise_begin, &caml_finalise_begin_hook, on_finalise_begin);
+  ta_chain_install(&finalise_end, &caml_finalise_end_hook, on_finalise_end);
+  previous_roots_hook = atomic_exchange(&caml_scan_roots_hook, on_roots);
+  return NULL;
+}

@@ -1,0 +1,31 @@
+/* The runtime's ring of events, read from inside the process. Each domain reads its own part in
+ * every hook, so the reader keeps up however busy the machine is. The ring itself is never written
+ * to, so the program and other tools can read it too. */
+#ifndef TREEALLOC_INTEGRATION_OCAML5_TIMER_RING_H
+#define TREEALLOC_INTEGRATION_OCAML5_TIMER_RING_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Before the runtime starts: has it keep a ring, in `folder` unless the user has chosen a place.
+ * Returns false if the user has asked for the ring, or if there can be none. */
+bool ta_ring_request(const char *folder);
+
+/* Takes back a request, ours or an inherited one, whose folder cannot be used. */
+void ta_ring_withdraw(const char *folder);
+
+/* For a forked child, to which the runtime is about to give a new ring. Returns whether that lies
+ * outside `folder`. */
+bool ta_ring_forget(const char *folder);
+
+struct ta_ring_reading {
+  const uint64_t *words;
+  uint64_t mask, end;
+  uint64_t lost_words; /* overwritten before they were read */
+};
+
+/* What the domain has written from `*cursor` on, which moves past lost words. Returns false if
+ * there is no ring, or not of the format that we know. Keeps errno. */
+bool ta_ring_read(unsigned domain, uint64_t *cursor, struct ta_ring_reading *reading);
+
+#endif

@@ -1,0 +1,53 @@
+#include "integration/ocaml5/timer/samples.h"
+
+#include "integration/ocaml5/timer/view.h"
+#include "integration/timer/recorder.h"
+#include "integration/timer/sites.h"
+
+#include <string.h>
+
+/* The runtime's own: it asks for a slice when the minor heap's size over this has gone past it. */
+enum { DIRECT_SLICES_PER_MINOR_HEAP = 5 };
+
+/* More would shift the ends of cycles enough to change how many there are. */
+enum { LEEWAYS_PER_MINOR_HEAP = 32 };
+
+/* It stops when a largest block would no longer fit above the trigger. */
+enum { REACH_WORDS = 2 * Whsize_wosize(Max_young_wosize) };
+
+static struct domain {
+  _Alignas(64) const value *trigger;
+  uint64_t young_words, direct_words; /* that samples stand for */
+  uint64_t direct_words_at_slice;
+} domains[TA_DOMAINS];
+
+void ta_samples_after_minor(void) {
+  caml_domain_state *const own = Caml_state;
+  const uint64_t leeway_words = own->minor_heap_wsz / LEEWAYS_PER_MINOR_HEAP;
+  /* The debug runtime asserts that the trigger is in the middle. */
+  if (caml_failed_assert == NULL)
+    own->young_trigger += (intnat)ta_random_below(2 * leeway_words + 1) - (intnat)leeway_words;
+  domains[own->id].trigger = own->young_trigger;
+}
+
+void ta_samples_at_slice(void) {
+  const caml_domain_state *const own = Caml_state;
+  const uint64_t *const counts = ta_record->domains[own->id].counts;
+  const uint64_t direct_words = ta_excess(counts[TA_MAJOR_WORDS], counts[TA_PROMOTED_WORDS]);
+  struct domain *const domain = &domains[own->id];
+  if (direct_words - domain->direct_words_at_slice >
+      own->minor_heap_wsz / DIRECT_SLICES_PER_MINOR_HEAP) {
+    ta_sites_sample(0, direct_words - domain->direct_words);
+    domain->direct_words = direct_words;
+  } else if (domain->trigger != NULL && own->young_trigger == own->young_start &&
+             (uintptr_t)(own->young_ptr - domain->trigger) < REACH_WORDS) {
+    ta_sites_sample(counts[TA_MINOR_WORDS] - domain->young_words, 0);
+    domain->young_words = counts[TA_MINOR_WORDS];
+    domain->trigger = NULL;
+  }
+  domain->direct_words_at_slice = direct_words;
+}
+
+void ta_samples_forget(void) {
+  memset(domains, 0, sizeof domains);
+}

@@ -1,0 +1,180 @@
+#include "integration/ocaml5/timer/spans.h"
+
+#include "integration/ocaml5/timer/ring.h"
+#include "integration/ocaml5/timer/view.h"
+#include "integration/ocaml5/timer/window.h"
+#include "integration/timer/recorder.h"
+#include "integration/timer/tally.h"
+
+#include <string.h>
+
+enum { DEEPEST = 16 };
+
+/* The runtime's spans that matter, by its own numbering; the others are parts of these. Those named
+ * EV_EXPLICIT_* are not among them, because they hold finalisers, and an exception skips their end.
+ */
+#define AS(phase) ((phase) + 1)
+static const uint8_t phase_of[] = {
+    [EV_MINOR] = AS(TA_MINOR),
+    [EV_MINOR_FINALIZED] = AS(TA_MINOR),
+    [EV_MINOR_FINALIZERS_ADMIN] = AS(TA_MINOR),
+    [EV_MINOR_LOCAL_ROOTS] = AS(TA_WINDOW_STACK),
+    [EV_MINOR_LOCAL_ROOTS_PROMOTE] = AS(TA_MINOR),
+    [EV_MAJOR_MARK] = AS(TA_MARK),
+    [EV_MAJOR_MARK_ROOTS] = AS(TA_MARK),
+    [EV_MAJOR_EPHE_MARK] = AS(TA_MARK),
+    [EV_MAJOR_FINISH_MARKING] = AS(TA_MARK),
+    [EV_FINALISE_UPDATE_FIRST] = AS(TA_MARK),
+    [EV_FINALISE_UPDATE_LAST] = AS(TA_MARK),
+    [EV_MAJOR_SWEEP] = AS(TA_SWEEP),
+    [EV_MAJOR_EPHE_SWEEP] = AS(TA_SWEEP),
+    [EV_MAJOR_FINISH_SWEEPING] = AS(TA_SWEEP),
+    [EV_COMPACT] = AS(TA_COMPACT),
+    [EV_MAJOR] = AS(TA_OTHER),
+    [EV_MAJOR_SLICE] = AS(TA_OTHER),
+    [EV_MAJOR_GC_CYCLE_DOMAINS] = AS(TA_OTHER),
+    [EV_MAJOR_FINISH_CYCLE] = AS(TA_OTHER),
+    [EV_STW_LEADER] = AS(TA_OTHER),
+    [EV_STW_HANDLER] = AS(TA_OTHER),
+};
+
+static struct domain {
+  _Alignas(64) atomic_bool is_read; /* only exit can find another reader */
+  uint64_t cursor, read_at;
+  uint8_t open[DEEPEST];
+  unsigned depth;
+  bool is_explicit;
+  uint64_t since_at, pause_at, pause_end_at;
+  struct ta_event event; /* for the trace: waits and bookkeeping join the phase beside them */
+  uint64_t word_pace;
+} domains[TA_DOMAINS];
+
+static void end_event(struct domain *domain, uint64_t at) {
+  ta_tally_event((unsigned)(domain - domains), domain->event.phase, domain->event.is_explicit,
+                 domain->event.at, at - domain->event.at);
+  domain->event = (struct ta_event){at, .phase = TA_OTHER};
+}
+
+static void advance(struct domain *domain, struct ta_window *window, uint64_t at) {
+  if (domain->depth > 0)
+    window->ns[phase_of[domain->open[domain->depth - 1]] - 1][domain->is_explicit] +=
+        ta_excess(at, domain->since_at);
+  ta_raise_to(&domain->since_at, at);
+}
+
+static void begin(struct domain *domain, uint8_t span, uint64_t at) {
+  const unsigned phase = phase_of[span] - 1U;
+  if (domain->depth == 0) {
+    domain->pause_at = at;
+    domain->event = (struct ta_event){at, .phase = TA_OTHER};
+  }
+  if (domain->depth < DEEPEST)
+    domain->open[domain->depth++] = span;
+  domain->is_explicit |= span == EV_MAJOR_FINISH_CYCLE;
+  if (phase >= TA_OTHER || phase == domain->event.phase)
+    return;
+  if (domain->event.phase != TA_OTHER)
+    end_event(domain, at);
+  domain->event.phase = phase & 7;
+  domain->event.is_explicit = domain->is_explicit;
+}
+
+static void end(struct domain *domain, uint8_t span, uint64_t at) {
+  const uint8_t *const match = memrchr(domain->open, span, domain->depth);
+  if (match == NULL)
+    return; /* it began before the ring did */
+  domain->depth = (unsigned)(match - domain->open);
+  domain->is_explicit &= span != EV_MAJOR_FINISH_CYCLE;
+  if (domain->depth > 0)
+    return;
+  end_event(domain, at);
+  ta_tally_pause((unsigned)(domain - domains), at - domain->pause_at,
+                 domain->pause_at - domain->pause_end_at < TA_SAME_PAUSE_NS);
+  domain->pause_end_at = at;
+}
+
+/* A slice does the larger of two amounts: one for the words allocated, and one for what custom
+ * blocks have declared. The runtime reports them in this order. */
+static void count(struct domain *domain, uint64_t counter, uint64_t amount) {
+  uint64_t *const counts = ta_record->domains[domain - domains].counts;
+  if (counter == EV_C_MAJOR_ALLOCATED_WORK) {
+    domain->word_pace = amount;
+  } else if (counter == EV_C_MAJOR_EXTRA_WORK) {
+    counts[TA_CUSTOM_PACE] += ta_excess(amount, domain->word_pace);
+    counts[TA_PACE] += domain->word_pace + ta_excess(amount, domain->word_pace);
+  }
+}
+
+/* An item is its header, its time, and what it carries. */
+static void read_item(struct domain *domain, struct ta_window *window, const uint64_t *item) {
+  const uint64_t type = RUNTIME_EVENTS_ITEM_TYPE(*item), id = RUNTIME_EVENTS_ITEM_ID(*item);
+  if (type == EV_BEGIN || type == EV_EXIT) {
+    if (id < sizeof phase_of && phase_of[id] != 0) {
+      advance(domain, window, item[1]);
+      (type == EV_BEGIN ? begin : end)(domain, (uint8_t)id, domain->since_at);
+    } else if (id <= EV_EXPLICIT_GC_COMPACT) {
+      domain->pause_end_at = 0;
+    }
+  } else if (type == EV_COUNTER) {
+    count(domain, id, item[2]);
+  } else if (type == EV_LIFECYCLE && id == EV_RING_PAUSE) {
+    ta_recorder_note_gap(TA_GAP_EVENTS);
+  }
+}
+
+static bool read_items(struct domain *domain, struct ta_window *window) {
+  const unsigned index = (unsigned)(domain - domains);
+  struct ta_ring_reading reading;
+  if (!ta_ring_read(index, &domain->cursor, &reading))
+    return false;
+  if (reading.lost_words != 0) {
+    ta_record->domains[index].counts[TA_LOST_EVENTS] += reading.lost_words;
+    domain->depth = 0;
+    ta_recorder_note_gap(TA_GAP_EVENTS);
+  }
+  for (uint64_t words = 0; domain->cursor < reading.end; domain->cursor += words) {
+    const uint64_t place = domain->cursor & reading.mask, *const item = reading.words + place;
+    words = RUNTIME_EVENTS_ITEM_LENGTH(*item);
+    if (words == 0 || place + words - 1 > reading.mask)
+      return false;
+    if (RUNTIME_EVENTS_ITEM_IS_RUNTIME(*item))
+      read_item(domain, window, item);
+  }
+  return true;
+}
+
+static void catch_up(unsigned index, bool is_own) {
+  struct domain *const domain = &domains[index];
+  if (atomic_exchange_explicit(&domain->is_read, true, memory_order_acquire))
+    return;
+  const struct ta_instant now = ta_now();
+  struct ta_window window = {0};
+  if (!read_items(domain, &window))
+    ta_recorder_note_gap(TA_GAP_EVENTS);
+  if (is_own) {
+    advance(domain, &window, now.at);
+    ta_window_drop_time_away(&window, domain->read_at, now);
+    ta_tally_alive(index, now);
+  }
+  domain->read_at = now.at;
+  ta_window_tally(&window, index);
+  atomic_store_explicit(&domain->is_read, false, memory_order_release);
+}
+
+void ta_spans_catch_up(unsigned domain) {
+  catch_up(domain, true);
+}
+
+void ta_spans_finish(void) {
+  for (unsigned i = 0; i < TA_DOMAINS; i++)
+    if (domains[i].read_at != 0)
+      catch_up(i, Caml_state_opt != NULL && Caml_state->id == (int)i);
+}
+
+void ta_spans_end_pause(unsigned domain) {
+  domains[domain].pause_end_at = 0;
+}
+
+void ta_spans_forget(void) {
+  memset(domains, 0, sizeof domains);
+}

@@ -1,0 +1,48 @@
+#include "integration/ocaml5/timer/window.h"
+
+#include "integration/timer/recorder.h"
+#include "integration/timer/tally.h"
+
+#include <stddef.h>
+
+static uint64_t sum(const uint64_t *ns, size_t count) {
+  uint64_t total = 0;
+  for (size_t i = 0; i < count; i++)
+    total += ns[i];
+  return total;
+}
+
+/* Shares the loss in proportion, and returns what is left of it. */
+static uint64_t take(uint64_t *ns, size_t count, uint64_t loss_ns) {
+  const uint64_t total = loss_ns == 0 ? 0 : sum(ns, count);
+  for (size_t i = 0; i < count && total != 0; i++)
+    if (ns[i] != 0)
+      ns[i] = (uint64_t)((double)ns[i] * (double)ta_excess(total, loss_ns) / (double)total);
+  return ta_excess(loss_ns, total);
+}
+
+/* A thread is most likely away while it waits for other domains, and next while the program runs:
+ * the hooks stand at the edges of the collector's work, which so has windows to itself. */
+void ta_window_drop_time_away(struct ta_window *window, uint64_t start_at, struct ta_instant now) {
+  enum { CELLS = sizeof window->ns / sizeof **window->ns };
+  TA_PER_THREAD uint64_t last_cpu_ns;
+  ta_raise_to(&start_at, ta_record->head.start_at);
+  const uint64_t wall_ns = now.at - start_at;
+  uint64_t away_ns = ta_excess(wall_ns, ta_excess(now.cpu_ns, last_cpu_ns));
+  last_cpu_ns = now.cpu_ns;
+  if (away_ns < TA_SAME_PAUSE_NS / 10)
+    return; /* the clocks' own difference */
+  uint64_t *const cells = (uint64_t *)window->ns;
+  const uint64_t program_ns = ta_excess(wall_ns, sum(cells, CELLS));
+  away_ns = take(window->ns[TA_OTHER], 2, away_ns);
+  take(cells, CELLS, ta_excess(away_ns, program_ns));
+}
+
+void ta_window_tally(const struct ta_window *window, unsigned domain) {
+  for (unsigned part = 0; part < TA_WINDOW_PARTS; part++)
+    for (unsigned is_explicit = 0; is_explicit < 2; is_explicit++)
+      if (window->ns[part][is_explicit] != 0)
+        ta_tally_cpu(domain, part == TA_WINDOW_STACK ? TA_MINOR : part, is_explicit,
+                     window->ns[part][is_explicit]);
+  ta_record->domains[domain].counts[TA_STACK_SCAN_NS] += sum(window->ns[TA_WINDOW_STACK], 2);
+}
