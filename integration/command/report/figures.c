@@ -77,16 +77,6 @@ void ta_print_pauses_and_memory(FILE *stream, const json_t *report) {
                    ta_bytes(ta_figure(report, "rss_bytes")).text);
 }
 
-static double bytes_in_holes(const json_t *classes, double from_bytes, double to_bytes) {
-  double bytes = 0;
-  for (size_t i = 0; i < json_array_size(classes); i++) {
-    const json_t *const class = json_array_get(classes, i);
-    if (ta_figure(class, "from_bytes") >= from_bytes && ta_figure(class, "from_bytes") < to_bytes)
-      bytes += ta_figure(class, "bytes");
-  }
-  return bytes;
-}
-
 void ta_print_holes(FILE *stream, const json_t *report) {
   const json_t *const holes = json_object_get(report, "holes");
   if (!json_is_object(holes)) {
@@ -99,14 +89,15 @@ void ta_print_holes(FILE *stream, const json_t *report) {
       ta_seconds(ta_figure(holes, "at_s")).text, ta_figure(holes, "walked_share") < 1 ? "~" : "",
       ta_counted(ta_figure(holes, "count"), "hole").text,
       ta_bytes(ta_figure(holes, "largest_bytes")).text);
-  const json_t *const classes = json_object_get(holes, "by_size");
-  if (json_array_size(classes) == 0)
+  if (json_array_size(json_object_get(holes, "by_size")) == 0)
     return;
   static const double limits[] = {0, 256, 4096, 65536, 1048576, INFINITY};
   fprintf(stream, "  %-9s%11s%11s%11s%11s%11s\n  %-9s", "holes of", "<256 B", "<4 KiB", "<64 KiB",
           "<1 MiB", "more", "hold");
   for (size_t i = 1; i < sizeof limits / sizeof *limits; i++)
-    fprintf(stream, "%11s", ta_bytes(bytes_in_holes(classes, limits[i - 1], limits[i])).text);
+    fprintf(stream, "%11s", ta_bytes(ta_bytes_in_holes(holes, limits[i - 1], limits[i])).text);
+  if (ta_figure(holes, "walked_share") < 1)
+    fprintf(stream, "  (%.0f%% seen)", floor(100 * ta_figure(holes, "walked_share")));
   fputc('\n', stream);
 }
 

@@ -17,6 +17,17 @@ const char *ta_string(const json_t *object, const char *key) {
   return text != NULL ? text : "";
 }
 
+double ta_bytes_in_holes(const json_t *holes, double from_bytes, double to_bytes) {
+  const json_t *const classes = json_object_get(holes, "by_size");
+  double bytes = 0;
+  for (size_t i = 0; i < json_array_size(classes); i++) {
+    const json_t *const class = json_array_get(classes, i);
+    if (ta_figure(class, "from_bytes") >= from_bytes && ta_figure(class, "from_bytes") < to_bytes)
+      bytes += ta_figure(class, "bytes");
+  }
+  return bytes;
+}
+
 __attribute__((format(printf, 1, 2))) static struct ta_label label(const char *format, ...) {
   struct ta_label result;
   va_list arguments;
@@ -134,6 +145,16 @@ struct ta_label ta_fitted(const char *text, int columns) {
 
 struct ta_label ta_padded(const char *text, int columns) {
   return fit(text, columns, true);
+}
+
+void ta_print_line(FILE *stream, const char *first, const char *text) {
+  fputs(first, stream);
+  while (*text != '\0') {
+    const struct piece piece = take(text, TA_COLUMNS);
+    fputs(piece.shown.text, stream);
+    text = piece.rest;
+  }
+  fputc('\n', stream);
 }
 
 void ta_print_wrapped(FILE *stream, const char *first, const char *text) {

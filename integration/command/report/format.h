@@ -14,6 +14,9 @@ double ta_figure(const json_t *object, const char *key);
 /* The string under `key`, or "". */
 const char *ta_string(const json_t *object, const char *key);
 
+/* The free space in those of the report's `holes` whose size is in that range. */
+double ta_bytes_in_holes(const json_t *holes, double from_bytes, double to_bytes);
+
 struct ta_label {
   char text[8 * TA_COLUMNS];
 };
@@ -30,7 +33,8 @@ struct ta_label ta_parameter(double words);                /* 256k, as OCAMLRUNP
 struct ta_label ta_fitted(const char *text, int columns);
 struct ta_label ta_padded(const char *text, int columns);
 
-/* Prints `text` as safely, after `first`, in lines that fit the screen and are indented alike. */
+/* Print `text` as safely, after `first`: in one line, or in lines that fit the screen. */
+void ta_print_line(FILE *stream, const char *first, const char *text);
 void ta_print_wrapped(FILE *stream, const char *first, const char *text);
 
 #endif

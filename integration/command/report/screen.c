@@ -75,7 +75,7 @@ static void print_diagnosis(FILE *stream, const json_t *programs, const json_t *
                  is_explained ? ta_string(diagnosis, "evidence") : "",
                  is_explained || *setting == '\0' ? ta_string(diagnosis, "advice") : "");
   if (*setting != '\0')
-    ta_print_entry(stream, "  try", "%s", setting);
+    ta_print_line(stream, ta_padded("  try", TA_MARGIN).text, setting); /* whole, to be pasted */
 }
 
 static void print_diagnoses(FILE *stream, const json_t *report, const struct plan *plan) {
@@ -98,8 +98,6 @@ static void print_screen(FILE *stream, const json_t *report, const struct plan *
   if (json_array_size(programs) == 1)
     print_runtime(stream, json_array_get(programs, 0), false);
   print_notes(stream, report, plan->notes);
-  if (json_array_size(programs) == 0)
-    return;
   ta_print_phases(stream, report);
   ta_print_pauses_and_memory(stream, report);
   ta_print_programs(stream, report, plan->rows);
@@ -120,6 +118,12 @@ static size_t count_lines(const char *text) {
 
 /* It goes out in one write, so that it stays whole beside the output of a parallel build. */
 void ta_report_print_screen(FILE *stream, const json_t *report) {
+  if (json_array_size(json_object_get(report, "programs")) == 0) {
+    const char *const reason =
+        json_string_value(json_array_get(json_object_get(report, "notes"), 0));
+    ta_print_line(stream, "treealloc: ", reason != NULL ? reason : "no OCaml process was measured");
+    return;
+  }
   char *text = NULL;
   for (size_t i = 0; i < sizeof plans / sizeof *plans; i++) {
     size_t bytes = 0;

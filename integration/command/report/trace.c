@@ -170,10 +170,10 @@ void ta_report_print_trace(FILE *stream, const json_t *report) {
                 json_array_get(json_object_get(report, "programs"), (size_t)row));
   }
   json_t *const trace =
-      json_pack("{so ss s{sO? sO? sO? sI}}", "traceEvents", events, "displayTimeUnit", "ms",
-                "otherData", "command", json_object_get(report, "command"), "notes",
-                json_object_get(report, "notes"), "processes", json_object_get(report, "processes"),
-                "processes_traced", (json_int_t)json_array_size(timelines));
+      json_pack("{so s{sO? sO? sO? sI}}", "traceEvents", events, "otherData", "command",
+                json_object_get(report, "command"), "notes", json_object_get(report, "notes"),
+                "processes", json_object_get(report, "processes"), "processes_traced",
+                (json_int_t)json_array_size(timelines));
   json_dumpf(trace, stream, JSON_COMPACT);
   fputc('\n', stream);
   json_decref(trace);

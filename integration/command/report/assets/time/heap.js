@@ -61,15 +61,22 @@ function drawMap(map, width) {
     const x = left + (i % columns) * across, y = Math.floor(i / columns) * down + from * (down - 1);
     paths[colour] = `${paths[colour] || ""}M${x},${y}h${wide}v${(to - from) * (down - 1)}h${-wide}z`;
   };
+  // A walk that stops short leaves the rest of a chunk, for which the part before it stands in.
+  let last = -1;
   map.free_percent.forEach((percent, i) => {
-    if (!known(percent)) return paint("grey", i, 0.42, 0.58);
-    paint(holeKind(meanHoleBytes(map, i)).colour, i, 0, percent / 100);
-    paint("used", i, percent / 100, 1);
+    if (known(percent)) last = i;
+    if (last < 0) return;
+    const free = (map.free_percent[last] || 0) / 100, mark = last === i ? "" : " faded";
+    paint(holeKind(meanHoleBytes(map, last)).colour + mark, i, 0, free);
+    paint(`used${mark}`, i, free, 1);
   });
   for (const i of map.chunk_starts || []) paint("ink", i, 0, 1, 2);
   const drawing = svg("svg", { width, height: rows * down + 4, role: "img",
     "aria-label": "Map of the heap", "shape-rendering": "crispEdges" },
-  ...Object.entries(paths).map(([colour, d]) => svg("path", { d, fill: `var(--${colour})` })));
+  ...Object.entries(paths).map(([key, d]) => {
+    const [colour, faded] = key.split(" ");
+    return svg("path", { d, fill: `var(--${colour})`, opacity: faded ? 0.55 : 1 });
+  }));
   for (let row = 0; row < rows; row += 2 ** Math.ceil(Math.log2(32 / down)))
     drawing.append(svg("text", { x: left - 6, y: row * down + 10, "text-anchor": "end" },
       formatBytes(row * columns * map.cell_bytes)));
@@ -86,12 +93,13 @@ function mapSection({ heap_map: map, holes }) {
   const keys = [{ name: "in use", colour: "used" },
     ...HOLE_KINDS.map(({ name, colour }, i) => ({ name: i ? name : `free, in ${name}`, colour }))];
   if (map.chunk_starts && map.chunk_starts.length) keys.push({ name: "start of a chunk", colour: "ink" });
-  if (!map.free_percent.every(known)) keys.push({ name: "not visited", colour: "grey" });
   return section("map", "Map of the heap",
     note(`The heap at ${formatSeconds(holes && holes.at_s)}, in address order, ` +
       `${formatBytes(map.cell_bytes)} to a cell. Red and orange are fragmentation: free space ` +
       "that only small blocks can use."),
-    html("figure", {}, responsive((width) => drawMap(map, width)), legend(keys)));
+    html("figure", {}, responsive((width) => drawMap(map, width)), legend(keys)),
+    map.free_percent.every(known) ? null : note("Faded cells were not visited, to keep the cost " +
+      "low. They repeat the last cell that was."));
 }
 
 /** @param {Program} program */

@@ -1,0 +1,81 @@
+/* The diagnoses of free space. */
+#include "integration/command/report/format.h"
+#include "integration/command/report/rules.h"
+#include "integration/command/text.h"
+
+#include <math.h>
+
+struct ta_advice ta_rule_free_list(const json_t *program) {
+  const double seconds = ta_evidence(program, "free_list_s");
+  const bool is_list = ta_walks_a_list(program);
+  /* With few holes, best-fit's time is that of the page faults in fresh memory. */
+  const bool is_crowded = ta_allocator_is(program, "best-fit") &&
+                          ta_figure(json_object_get(program, "holes"), "count") >= 1000;
+  if (!(ta_matters(program, seconds, 0.2) && (is_list || is_crowded)))
+    return (struct ta_advice){0};
+  return (struct ta_advice){
+      "free_list",
+      "Free-list search dominates",
+      seconds,
+      ta_format("The %s allocator takes %s of the CPU time.",
+                ta_string(json_object_get(program, "settings"), "allocator"),
+                ta_percent(ta_of_cpu(program, seconds)).text),
+      ta_format(is_list ? "It walks a list of holes; best-fit and `treealloc run` do not."
+                        : "The tree allocator searches less; linking with it gains most."),
+      is_list ? ta_setting_text(program, "allocation_policy", 2)
+              : ta_format("treealloc run -- PROGRAM")};
+}
+
+/* Holes are no fault by themselves: space_overhead buys them. They are if the heap grows in spite
+ * of them, or if there are far more than it asks for. */
+struct ta_advice ta_rule_fragmentation(const json_t *program) {
+  const json_t *const holes = json_object_get(program, "holes");
+  const double heap_bytes = ta_figure(holes, "heap_bytes");
+  const double small = ta_bytes_in_holes(holes, 0, 4096) / heap_bytes;
+  const double unused = ta_evidence(program, "fragmentation_share");
+  const double too_much = ta_setting(program, "space_overhead") + 100;
+  const bool is_pinned = small >= too_much / (100 + too_much);
+  if (!(ta_figure(program, "peak_heap_bytes") >= 16 * TA_MEBI &&
+        (unused >= 0.3 ||
+         (heap_bytes >= 16 * TA_MEBI && (is_pinned || (unused >= 0.15 && small >= 0.3))))))
+    return (struct ta_advice){0};
+  struct ta_advice advice = {.id = "fragmentation", .title = "The heap is fragmented"};
+  advice.evidence =
+      small >= 0.3 ? ta_format("Holes under 4 KiB take %s of its %s.", ta_percent(small).text,
+                               ta_bytes(heap_bytes).text)
+                   : ta_format("It grew to %s while %s of it was free, in holes too small to use.",
+                               ta_bytes(ta_figure(program, "peak_heap_bytes")).text,
+                               ta_percent(unused).text);
+  if (is_pinned && ta_setting(program, "max_overhead") > too_much &&
+      !ta_allocator_is(program, "pools")) {
+    advice.remedy = ta_format("A few survivors pin it: let the runtime compact sooner.");
+    advice.setting = ta_setting_text(program, "max_overhead", too_much);
+  } else if (ta_allocator_is(program, "next-fit")) {
+    advice.remedy = ta_format("Best-fit and `treealloc run` keep the large holes whole.");
+    advice.setting = ta_setting_text(program, "allocation_policy", 2);
+  } else {
+    advice.remedy = ta_format("Compact it once the small blocks have died, before the large come.");
+    advice.setting = ta_format("Gc.compact ()");
+  }
+  return advice;
+}
+
+struct ta_advice ta_rule_compactions(const json_t *program) {
+  const double count = ta_figure(program, "compactions");
+  const double automatic = ta_evidence(program, "automatic_compactions");
+  const double seconds = ta_figure(program, "compact_s");
+  /* One compaction may take two passes, which both count. Each forces one cycle. */
+  const double occasions = fmin(count, ta_figure(program, "forced_major_cycles"));
+  if (!(ta_each_process(program, occasions) >= 3 && ta_matters(program, seconds, 0.05)))
+    return (struct ta_advice){0};
+  const bool is_automatic = 2 * automatic >= count;
+  return (struct ta_advice){
+      "compactions",
+      "Compactions repeat",
+      seconds,
+      ta_format("%s of them take %s of the CPU time.", ta_count(count).text,
+                ta_percent(ta_of_cpu(program, seconds)).text),
+      ta_format(is_automatic ? "The heap shrinks only to grow again: turn automatic compaction off."
+                             : "The program asks for them: call Gc.compact less often."),
+      is_automatic ? ta_setting_text(program, "max_overhead", 1000000) : NULL};
+}

@@ -1,0 +1,69 @@
+#!/usr/bin/env bats
+# The rules behind the diagnoses, on made-up figures. diagnoses.bats has real programs.
+
+load helpers
+
+# advises CHANGE EXPECTED: the sample program, after the jq filter CHANGE, gets these "id: setting".
+advises() {
+  local found
+  found=$(present json "[program | $1] | report_of" |
+    jq -r '[.diagnoses[] | "\(.id): \(.setting)"] | join("; ")')
+  [[ $found == "$2" ]] || fail "for $1" "expected: $2" "found: $found"
+}
+
+@test "advice: each trouble alone draws its own diagnosis and setting" {
+  advises . ""
+  advises searching "free_list: treealloc run -- PROGRAM"
+  advises fragmented "fragmentation: Gc.compact ()"
+  advises promoting "promotion: OCAMLRUNPARAM=s=4M"
+  advises marking "marking: OCAMLRUNPARAM=o=240"
+  advises custom "custom_blocks: OCAMLRUNPARAM=M=176"
+  advises deep "deep_stack: OCAMLRUNPARAM=s=16M"
+  advises compacting "compactions: OCAMLRUNPARAM=O=1000000"
+}
+
+@test "advice: follows from the settings in effect" {
+  advises 'marking | (.settings, .startup_settings).space_overhead = 300' "marking: OCAMLRUNPARAM=o=600"
+  advises 'promoting | (.settings, .startup_settings).minor_heap_words = 8388608' \
+    "promotion: OCAMLRUNPARAM=s=32M"
+  advises 'searching | .settings.allocator = "next-fit"' "free_list: OCAMLRUNPARAM=a=2"
+  advises 'searching | .settings.allocator = "tree"' ""
+  advises 'searching | .holes.count = 10' ""
+  advises 'fragmented | .settings.allocator = "next-fit"' "fragmentation: OCAMLRUNPARAM=a=2"
+  advises '.holes.by_size[0].bytes = (150 | mib)' "fragmentation: OCAMLRUNPARAM=O=220"
+  advises '.holes.by_size[0].bytes = (150 | mib) | on_ocaml5(1)' "fragmentation: Gc.compact ()"
+  advises '.holes.by_size[0].bytes = (100 | mib)' ""
+  advises 'searching | on_ocaml5(1)' ""
+}
+
+@test "advice: keeps the rest of OCAMLRUNPARAM, quoted for the shell" {
+  OCAMLRUNPARAM=b,o=120,O=400 advises marking "marking: OCAMLRUNPARAM=b,O=400,o=240"
+  CAMLRUNPARAM='b,x;y' advises marking "marking: OCAMLRUNPARAM='b,x;y,o=240'"
+  OCAMLRUNPARAM=$'\xff' advises marking 'marking: OCAMLRUNPARAM=\xff,o=240'
+}
+
+@test "advice: a setting that the program overrides is changed in the program" {
+  advises 'marking | .settings.space_overhead = 40' \
+    "marking: Gc.set { (Gc.get ()) with space_overhead = 200 }"
+}
+
+@test "advice: no setting is offered against collections that the program asks for" {
+  advises 'compacting | .evidence.automatic_compactions = 0' "compactions: null"
+  advises 'marking | . += {explicit_s: 5, forced_major_cycles: 10}' "explicit_collections: null"
+}
+
+@test "advice: none for what takes little time, is rare, or is unknown" {
+  advises '. += {compactions: 4, forced_major_cycles: 2, compact_s: 3}' ""
+  advises 'ailing | .cpu_s = 1000 | .peak_heap_bytes = 1e6' ""
+  advises 'ailing | .processes = 500 | .evidence += {free_list_s: 0, fragmentation_share: 0}' ""
+  advises 'ailing | (., .evidence) |= with_entries(select(.key | endswith("_s")).value /= 1000)
+    | .peak_heap_bytes = 1e6' ""
+  advises 'ailing | .evidence = null | . += {mark_s: null, compact_s: null}' ""
+}
+
+@test "advice: in a build, the costliest comes first and names its program" {
+  present json '[program, (program | compacting), (program | marking | .name = "slow")] | report_of' >report.json
+  satisfies report.json '[.diagnoses[] | [.id, .program]] == [["marking", 2], ["compactions", 1]]'
+  satisfies report.json '[.programs[].diagnoses | length] == [0, 1, 1]'
+  contains "$("$TREEALLOC_BUILD/tests/present" screen <sample.json)" "slow: Marking dominates"
+}

@@ -1,0 +1,97 @@
+#!/usr/bin/env bats
+# Each diagnosis has a program that draws it, and its advice is followed. Whether that helps is
+# judged by counts, which do not depend on the machine.
+
+load helpers
+
+# draws ID COMMAND...: sets `setting` to that diagnosis's, and keeps the report as before.json.
+draws() {
+  timed "${@:2}"
+  satisfies report.json "any(.diagnoses[]; .id == \"$1\")"
+  setting=$(jq -r ".diagnoses[] | select(.id == \"$1\") | .setting" report.json)
+  contains "$(<screen)" "$(jq -r ".diagnoses[] | select(.id == \"$1\") | .title" report.json)"
+  [[ $setting == null ]] || contains "$(<screen)" "$setting"
+  mv report.json before.json
+}
+
+# lowers FIGURE FACTOR COMMAND...: the command's report has less than FACTOR of before.json's figure.
+lowers() {
+  timed "${@:3}"
+  satisfies report.json "$1 < $2 * $(jq "$1" before.json)"
+}
+
+ocaml4_only() {
+  ! is_ocaml5 || skip "OCaml 5 has no free list, and never compacts by itself"
+}
+
+@test "diagnosis: free-list search, under next-fit" {
+  ocaml4_only
+  OCAMLRUNPARAM=a=0,i=124k draws free_list "$(example free_list)"
+  [[ $setting == OCAMLRUNPARAM=i=124k,a=2 ]]
+  timed env "$setting" "$(example free_list)"
+  satisfies report.json 'all(.diagnoses[]; .id != "free_list")'
+}
+
+@test "diagnosis: a heap that grows in spite of its holes" {
+  ocaml4_only
+  draws fragmentation "$(example fragmentation)"
+  [[ $setting == "Gc.compact ()" ]]
+  lowers .peak_heap_bytes 0.8 "$(example fragmentation)" compact
+}
+
+@test "diagnosis: a heap that a few survivors pin" {
+  ocaml4_only
+  draws fragmentation "$(example pinned)"
+  lowers .heap_bytes 0.6 env "$setting" "$(example pinned)"
+}
+
+@test "diagnosis: most young data is promoted, in native code and in bytecode" {
+  for mode in native bytecode; do
+    draws promotion "$(example promotion $mode)"
+    lowers .promoted_words 0.25 env "$setting" "$(example promotion $mode)"
+  done
+}
+
+@test "diagnosis: marking" {
+  draws marking "$(example marking)"
+  lowers .major_cycles 0.9 env "$setting" "$(example marking)"
+}
+
+@test "diagnosis: a program that sets space_overhead itself is told to change that" {
+  draws marking "$(example marking)" 60
+  [[ $setting == "Gc.set { (Gc.get ()) with space_overhead = 200 }" ]]
+}
+
+@test "diagnosis: custom blocks" {
+  draws custom_blocks "$(example custom_blocks)"
+  satisfies before.json 'all(.diagnoses[]; .id != "marking")'
+  lowers .major_cycles 0.6 env "$setting" "$(example custom_blocks)"
+}
+
+@test "diagnosis: a deep stack" {
+  draws deep_stack "$(example deep_stack)"
+  lowers .minor_collections 0.2 env "$setting" "$(example deep_stack)"
+}
+
+@test "diagnosis: automatic compactions" {
+  ocaml4_only
+  draws compactions "$(example bursts)"
+  lowers .compactions 0.01 env "$setting" "$(example bursts)"
+}
+
+@test "diagnosis: compactions and cycles that the program asks for" {
+  draws compactions "$(example forcing)" compact
+  satisfies before.json '[.diagnoses[] | [.id, .setting]] == [["compactions", null]]'
+  draws explicit_collections "$(example forcing)" full_major
+  satisfies before.json '[.diagnoses[].id] == ["explicit_collections"]'
+}
+
+@test "diagnosis: healthy programs draw none" {
+  for kind in nothing short_lived small_map text sorting brief_table; do
+    timed "$(example healthy)" "$kind"
+    satisfies report.json '.processes == 1 and .diagnoses == []'
+    contains "$(<screen)" "Diagnosis  none"
+  done
+  timed "$(example healthy bytecode)" short_lived
+  satisfies report.json '.processes == 1 and .diagnoses == []'
+}

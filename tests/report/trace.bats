@@ -1,0 +1,50 @@
+#!/usr/bin/env bats
+# --trace
+
+load helpers
+
+@test "trace: has the process, its GC work in microseconds, and its counters" {
+  present trace report >trace.json
+  satisfies trace.json is_valid
+  satisfies trace.json '[spans[:3][] | [.name, .ts, .dur]]
+    == [["index", 0, 10500000], ["minor", 0, 1000], ["mark", 500000, 4000]]'
+  satisfies trace.json '[.traceEvents[] | select(.ph == "C") | .name] | group_by(.) | map([.[0], length])
+    == [["GC time", 10], ["RSS", 10], ["heap", 10], ["live", 8]]'
+  satisfies trace.json 'all(.traceEvents[]; .ph != "i")'
+}
+
+@test "trace: each domain has a track, and each exec a process" {
+  present trace '[program | on_ocaml5(2), .] | report_of | .timelines[1].pid = 100
+    | .timelines[0].events = [event(1; 2; "minor"; 0), event(2; 2; "minor"; 1)]' >trace.json
+  satisfies trace.json is_valid
+  satisfies trace.json '[.traceEvents[] | select(.name == "thread_name") | .args.name]
+    == ["process", "GC, domain 0", "GC, domain 1", "process", "GC"]'
+}
+
+@test "trace: spans that overlap in part are made to nest" {
+  present trace 'report | .timelines[0].events = [event(1; 1; "minor"; 0), event(1; 4; "compact"; 0),
+    event(4; 1.25; "mark"; 0), event(4.75; 2; "sweep"; 0)]' >trace.json
+  satisfies trace.json is_valid
+  satisfies trace.json '[spans[1:][] | [.name, .ts / 1e6, .dur / 1e6]]
+    == [["compact", 1, 4], ["minor", 1, 1], ["mark", 4, 1], ["sweep", 5, 1.75]]'
+  present trace 'report | .timelines[0].events =
+    [range(300) | event(. / 7; (. * 7919 % 101) / 3; "minor"; 0)]' >trace.json
+  satisfies trace.json 'is_valid and (spans | length == 301)'
+}
+
+@test "trace: says when events were thinned or lost, and keeps names as they are" {
+  present trace 'report | with_hostile_text | .timelines[0].events_seen = 5000
+    | .programs[0].lost_events = 3' >trace.json
+  satisfies trace.json '[.traceEvents[] | select(.ph == "i") | .name]
+    | (.[0] | startswith("thinned: 10 of 5000")) and (.[1] | startswith("lost: 3"))'
+  satisfies trace.json '.traceEvents[0].args.name == hostile'
+}
+
+@test "trace: that of real programs is valid, and agrees with the report" {
+  # shellcheck disable=SC2016 # The inner shell expands these.
+  "$TREEALLOC" time --trace trace.json --json json -- sh -c '"$0" compact; "$1" small_map' \
+    "$(example forcing)" "$(example healthy)" 2>screen
+  satisfies trace.json is_valid
+  satisfies trace.json '[spans[].name] | contains(["minor", "compact", "forcing", "healthy"])'
+  satisfies trace.json "[spans[] | select(.cat == \"gc\")] | length == $(jq '[.timelines[].events[]] | length' json)"
+}
