@@ -68,6 +68,14 @@ void ta_memcheck_restore(unsigned depth) {
     VALGRIND_DISABLE_ERROR_REPORTING;
 }
 
+unsigned ta_memcheck_add_stack(const void *start, size_t bytes) {
+  return VALGRIND_STACK_REGISTER(start, (const char *)start + bytes - 1);
+}
+
+void ta_memcheck_remove_stack(unsigned name) {
+  VALGRIND_STACK_DEREGISTER(name);
+}
+
 bool ta_memcheck_is_freed(const void *address) {
   enum { NOT_ADDRESSABLE = 3 };
   uint8_t bits = 0;

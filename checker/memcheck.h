@@ -34,6 +34,10 @@ void ta_memcheck_unmute(void);
 unsigned ta_memcheck_listen(void);
 void ta_memcheck_restore(unsigned depth);
 
+/* Tells of memory that is used as a stack. The result names it for its removal. */
+unsigned ta_memcheck_add_stack(const void *start, size_t bytes);
+void ta_memcheck_remove_stack(unsigned name);
+
 /* True only if Valgrind knows that the byte must not be accessed, although it is mapped. */
 bool ta_memcheck_is_freed(const void *address);
 

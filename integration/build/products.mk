@@ -15,19 +15,15 @@ SAY = @printf '  %-7s %s\n' $1 $@; mkdir -p $(@D)
 Q = $(if $(V),,@)
 
 ALLOC_SOURCES := $(call sources,alloc)
-RUNTIME_SOURCES := $(call sources,integration/options integration/ocaml4/$(ALLOC)) \
-  $(if $(filter tree,$(ALLOC)),$(ALLOC_SOURCES))
 CHECK_FOLDERS := integration/check integration/$(FAMILY)/check
 CHECK_SOURCES := $(call sources,integration/options checker checker/invariants \
   $(CHECK_FOLDERS) $(CHECK_FOLDERS:=/*))
-REDIRECTS := $(SRC)/integration/ocaml4/$(ALLOC)/redirects
-RELEASE_REDIRECTS := $(wildcard $(SRC)/integration/ocaml4/$(ALLOC)/*.redirects)
 check_redirects = $(wildcard $(foreach folder,$(CHECK_FOLDERS),$(SRC)/$(folder)/$1redirects))
 MAKE_ARCHIVE := $(SRC)/integration/build/make-archive
 GATHER_CODE := $(SRC)/integration/build/gather-code
 
-# The checker hooks stubs in assembly, which exists for x86-64 alone.
-VARIANTS := _tree $(if $(filter amd64,$(ARCHITECTURE)),_tree_check)
+# OCaml 5 has no place for an allocator. The checker hooks stubs in assembly, which exists for x86-64 alone.
+VARIANTS := $(if $(filter ocaml4,$(FAMILY)),_tree) $(if $(filter amd64,$(ARCHITECTURE)),_tree_check)
 PRODUCTS := $(foreach variant,$(VARIANTS),build/lib/camlheader$(variant) build/bin/ocamlrun$(variant) \
   $(foreach runtime,asmrun camlrun,$(foreach pic,.a _pic.a,build/lib/lib$(runtime)$(variant)$(pic))))
 
@@ -56,23 +52,10 @@ build/obj/$1/%.o: $(SRC)/%.S config.mk
 	$$(call SAY,AS)
 	$$Q$$(CC) $$(CPPFLAGS) -g -c $$< -o $$@
 
-build/obj/$1/treealloc.o: $(call objects,$1,$(RUNTIME_SOURCES))
-	$$(link_privately)
-
 build/obj/$1/treealloc_check.o: $(call objects,$1,$(CHECK_SOURCES)) \
   build/obj/$1/integration/check/stubs/thunks.o $(GATHER_CODE)
 	$$(link_privately)
 	$$Q$$(TOOLS) $(GATHER_CODE) treealloc_checker $$@
-
-build/lib/libasmrun_tree$3.a build/lib/libcamlrun_tree$3.a: build/lib/lib%_tree$3.a: \
-  .ocamllib/lib%$3.a build/obj/$1/treealloc.o $(REDIRECTS) $(RELEASE_REDIRECTS) $(MAKE_ARCHIVE)
-	$$(make_archive)
-
-# The checker wraps a runtime that already has its allocator.
-build/obj/$1/libasmrun.a build/obj/$1/libcamlrun.a: build/obj/$1/lib%.a: \
-  .ocamllib/lib%$3.a build/obj/$1/treealloc.o $(REDIRECTS) $(MAKE_ARCHIVE) $(GATHER_CODE)
-	$$(make_archive)
-	$$Q$$(TOOLS) $(GATHER_CODE) treealloc_runtime $$@
 
 build/lib/libasmrun_tree_check$3.a: $(call check_redirects,asmrun.)
 build/lib/libcamlrun_tree_check$3.a: $(call check_redirects,camlrun.)
@@ -80,7 +63,10 @@ build/lib/libasmrun_tree_check$3.a build/lib/libcamlrun_tree_check$3.a: \
   build/lib/lib%_tree_check$3.a: build/obj/$1/lib%.a build/obj/$1/treealloc_check.o \
   $(call check_redirects,) $(MAKE_ARCHIVE)
 	$$(make_archive)
+
+$(call runtime_rules,$1,$3)
 endef
+include $(SRC)/integration/$(FAMILY)/runtime.mk
 $(eval $(call code_rules,pie,-fPIE,))
 $(eval $(call code_rules,pic,-fPIC,_pic))
 

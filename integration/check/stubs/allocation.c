@@ -45,9 +45,9 @@ static struct request begin(struct ta_entry entry, size_t wosize) {
 
 static value finish(struct request request, value block, bool padded) {
   if (request.zone != NULL)
-    ta_young_record(Hp_val(block), request.zone, request.site, padded, request.from_stub);
+    ta_young_record((ta_word *)block - 1, request.zone, request.site, padded, request.from_stub);
   else if (padded && ta_major_block_of_value((ta_word)block) != NULL)
-    ta_history_find(Hp_val(block))->padded = true;
+    ta_history_find((ta_word *)block - 1)->padded = true;
   return block;
 }
 

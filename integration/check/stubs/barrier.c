@@ -27,7 +27,7 @@ static size_t credit_words = FIRST_CREDIT_WORDS;
 /* The latest stub that was given both values, or else the function that made the young one, or else
  * the latest stub that was given the old one. */
 static uintptr_t who_stored(ta_word holder, ta_word young) {
-  const bool too_large_to_clear = Wosize_val(holder) >= SCANNED_WORDS;
+  const bool too_large_to_clear = Wosize_val((value)holder) >= SCANNED_WORDS;
   uintptr_t culprit = ta_recent_given(holder, young, too_large_to_clear);
   if (culprit == 0)
     culprit = ta_code_c_culprit_at(ta_story_of((const void *)young).born);

@@ -96,4 +96,9 @@ static inline void ta_remember(value *field) {
   add_to_ref_table(Caml_state->ref_table, field);
 }
 
+static inline const char *ta_colour_name(ta_word header) {
+  static const char *const names[] = {"white", "grey", "blue", "black"};
+  return names[ta_colour(header) >> 8];
+}
+
 #endif

@@ -5,9 +5,6 @@
 #include "integration/check/young/young.h"
 #include "integration/ocaml4/check/major/major.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
 static bool at_sweep_start;
 static const ta_word *newly_suspect;
 
@@ -42,63 +39,6 @@ static void check_outside(const ta_word *block, const ta_word *field) {
     check_naked_pointer(block, field);
 }
 
-static enum ta_role role_of(const ta_word *block) {
-  const enum ta_state_of_block state = ta_history_state(block);
-  if (state == TA_IN_QUARANTINE)
-    return TA_QUARANTINED;
-  return state == TA_ZONE ? TA_RED_ZONE : TA_ORDINARY;
-}
-
-struct description {
-  char text[120];
-};
-
-static struct description describe(const ta_word *block) {
-  static const char *const colours[] = {"white", "grey", "blue", "black"};
-  static const char *const roles[] = {
-      [TA_ORDINARY] = "", [TA_QUARANTINED] = ", in quarantine", [TA_RED_ZONE] = ", a red zone"};
-  struct description description = {"none"};
-  if (block != NULL)
-    snprintf(description.text, sizeof description.text, "%p, %s, %zu fields, tag %u%s",
-             (const void *)block, colours[ta_colour(*block) >> 8], ta_words(*block) - 1,
-             ta_tag(*block), roles[role_of(block)]);
-  return description;
-}
-
-static void report(const struct ta_violation *violation, uintptr_t suspect) {
-  struct ta_finding finding = {.invariant = ta_invariant_name(violation->invariant),
-                               .culprit = suspect,
-                               .address = violation->block == NULL ? NULL : violation->address};
-  const ta_word *unmarked = violation->invariant == TA_DANGLING_FIELD
-                                ? ta_major_block_of_value(*(const ta_word *)violation->address)
-                                : NULL;
-  if (unmarked != NULL) {
-    finding.fault = TA_MISSING_BARRIER;
-    finding.culprit = ta_barrier_who_dropped(unmarked, violation->block);
-    finding.inferred = true;
-  }
-  ta_found(finding,
-           "%s%s\n  address: %p\n  in the block at: %s\n  previous neighbour: %s\n"
-           "  next neighbour: %s",
-           unmarked != NULL ? "marking has missed a live block: " : "", violation->detail,
-           violation->address, describe(violation->block).text, describe(violation->previous).text,
-           describe(violation->next).text);
-}
-
-void ta_major_bad_header(const ta_word *block, uintptr_t suspect) {
-  /* The header is no guide to the neighbours, but the history is. */
-  const struct ta_story story = ta_history_story(block);
-  struct ta_violation violation = {.invariant = TA_TILING,
-                                   .address = block,
-                                   .block = block,
-                                   .previous = ta_history_story(block - 1).block,
-                                   .next = story.words == 0 ? NULL : block + story.words};
-  snprintf(violation.detail, sizeof violation.detail, "the header was overwritten with %#" PRIxPTR,
-           *block);
-  report(&violation, suspect);
-  caml_fatal_error("treealloc: the heap is corrupt");
-}
-
 static void check_invariants(void) {
   static struct ta_chunk *chunks;
   static size_t capacity;
@@ -116,7 +56,7 @@ static void check_invariants(void) {
       .white_remnants = treealloc_tree() == NULL && !at_sweep_start,
       .tree = treealloc_tree(),
       .quarantine_words = ta_quarantine_words(),
-      .role = role_of,
+      .role = ta_role_of,
       .outside = check_outside};
   struct ta_violation violation;
   const enum ta_verdict verdict = ta_check_heap(&view, &violation);
@@ -126,7 +66,7 @@ static void check_invariants(void) {
   if (verdict == TA_VIOLATED || !at_sweep_start)
     ta_major_walk(ta_major_check_guards);
   if (verdict == TA_VIOLATED)
-    report(&violation, 0);
+    ta_report_violation(&violation, 0);
 }
 
 void ta_full_check(bool marking_is_done) {

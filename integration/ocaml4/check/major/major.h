@@ -3,6 +3,7 @@
 #define TREEALLOC_INTEGRATION_OCAML4_CHECK_MAJOR_H
 
 #include "integration/check/old.h"
+#include "integration/check/violation.h"
 
 /* allocate.c */
 
@@ -34,10 +35,5 @@ size_t ta_quarantine_words(void);
 
 /* Takes a block out of the quarantine's books. The caller frees it. */
 void ta_quarantine_leave(ta_word *block);
-
-/* full_check.c */
-
-/* Reports a header that is wrong. There is no finding the next, so it cannot be suppressed. */
-_Noreturn void ta_major_bad_header(const ta_word *block, uintptr_t suspect);
 
 #endif

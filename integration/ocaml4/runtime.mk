@@ -1,0 +1,21 @@
+# OCaml 4's runtime with its allocator: the release archives, and those that the checker wraps.
+
+RUNTIME_SOURCES := $(call sources,integration/options integration/ocaml4/$(ALLOC)) \
+  $(if $(filter tree,$(ALLOC)),$(ALLOC_SOURCES))
+REDIRECTS := $(SRC)/integration/ocaml4/$(ALLOC)/redirects
+RELEASE_REDIRECTS := $(wildcard $(SRC)/integration/ocaml4/$(ALLOC)/*.redirects)
+
+# $1 names the kind of code, and $2 is the suffix of its archives.
+define runtime_rules
+build/obj/$1/treealloc.o: $(call objects,$1,$(RUNTIME_SOURCES))
+	$$(link_privately)
+
+build/lib/libasmrun_tree$2.a build/lib/libcamlrun_tree$2.a: build/lib/lib%_tree$2.a: \
+  .ocamllib/lib%$2.a build/obj/$1/treealloc.o $(REDIRECTS) $(RELEASE_REDIRECTS) $(MAKE_ARCHIVE)
+	$$(make_archive)
+
+build/obj/$1/libasmrun.a build/obj/$1/libcamlrun.a: build/obj/$1/lib%.a: \
+  .ocamllib/lib%$2.a build/obj/$1/treealloc.o $(REDIRECTS) $(MAKE_ARCHIVE) $(GATHER_CODE)
+	$$(make_archive)
+	$$Q$$(TOOLS) $(GATHER_CODE) treealloc_runtime $$@
+endef

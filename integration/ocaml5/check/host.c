@@ -1,0 +1,92 @@
+/* What integration/check/host.h asks of OCaml 5, but for the minor heap. */
+#include "integration/check/host.h"
+
+#include "checker/symbols.h"
+#include "integration/check/code.h"
+#include "integration/check/old.h"
+#include "integration/check/stubs/stubs.h"
+#include "integration/check/young/young.h"
+
+#include <sys/mman.h>
+
+TA_SHARED void treealloc_check_shut_down(void);
+TA_SHARED value treealloc_check_interpret(code_t program, asize_t bytes, value environment,
+                                          intnat extra_arguments);
+TA_SHARED value caml_bytecode_interpreter(code_t program, asize_t bytes, value environment,
+                                          intnat extra_arguments) __attribute__((weak));
+
+_Thread_local caml_domain_state *ta_kept_state;
+
+value treealloc_check_interpret(code_t program, asize_t bytes, value environment,
+                                intnat extra_arguments) {
+  if (program != NULL)
+    ta_hook_primitives();
+  return caml_bytecode_interpreter(program, bytes, environment, extra_arguments);
+}
+
+/* This frees the domain's state, so nothing can be checked afterwards. */
+void treealloc_check_shut_down(void) {
+  ta_check.shut_down = true;
+  caml_stat_destroy_pool();
+}
+
+const char *ta_host_phase_name(void) {
+  switch (caml_gc_phase) {
+  case Phase_sweep_and_mark_main:
+    return "sweeping and marking";
+  case Phase_mark_final:
+    return "marking for finalisers";
+  case Phase_sweep_ephe:
+    return "sweeping ephemerons, or ending a cycle";
+  default:
+    return "unknown";
+  }
+}
+
+/* The second cycle frees what died while the first was under way. */
+void ta_host_collect_fully(void) {
+  caml_finish_major_cycle(false);
+  caml_finish_major_cycle(true);
+}
+
+static void visit_root(void *visit, value root, volatile value *place) {
+  ((ta_root_visitor *)visit)(root, place);
+}
+
+void ta_host_each_global_root(ta_root_visitor *visit) {
+  caml_scan_global_roots(visit_root, (void *)visit);
+}
+
+/* There is no table of static data, so that of any library passes. */
+bool ta_host_is_outside(const void *address) {
+  return !ta_area_holds(address) && !ta_major_holds(address) &&
+         (ta_module_of((uintptr_t)address) == NULL || ta_is_c_variable(address));
+}
+
+static bool is_mapped(const ta_word *word) {
+  /* The linker's marks round the program, whose static data most pointers out of the heap are to.
+   */
+  extern const char __ehdr_start[], _end[];
+  if ((const char *)word >= __ehdr_start && (const char *)word < _end)
+    return true;
+  uint8_t resident = 0;
+  return mincore((void *)((uintptr_t)word & -ta_page_bytes()), 1, &resident) == 0 &&
+         !ta_memcheck_is_freed(word);
+}
+
+/* Outside the heap, a value needs a header that tells the collector to leave it alone. */
+bool ta_host_is_naked(ta_word word) {
+  const ta_word *header = (const ta_word *)word - 1;
+  if (Is_long(word) || ta_area_holds(header) || ta_major_holds(header))
+    return false;
+  ta_memcheck_mute();
+  const bool naked = word % sizeof word != 0 || !is_mapped(header) ||
+                     (ta_tag(*header) != Infix_tag && !Has_status_hd(*header, NOT_MARKABLE));
+  ta_memcheck_unmute();
+  return naked;
+}
+
+/* Every call to C starts at the base of the C stack, and only such a one comes from OCaml code. */
+bool ta_host_entered_as_noalloc(void) {
+  return ta_c_stack_base() != 0 && ta_is_ocaml_code(((const uintptr_t *)ta_c_stack_base())[-1]);
+}

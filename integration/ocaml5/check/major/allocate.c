@@ -1,0 +1,108 @@
+/* Allocation in the major heap: each block is taken from the runtime together with its red zone. */
+#include "integration/check/code.h"
+#include "integration/check/stubs/stubs.h"
+#include "integration/ocaml5/check/major/major.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+DECLARE_REAL(caml_alloc_shr);
+DECLARE_REAL(caml_alloc_shr_noexc);
+DECLARE_REAL(caml_alloc_shr_reserved);
+TA_SHARED __typeof__(caml_shared_try_alloc) treealloc_check_allocate_promoted,
+    treealloc_check_allocate_unmarshalled, treealloc_check_allocate_directly;
+
+static atomic_uint_fast64_t allocations;
+
+__attribute__((destructor)) static void print_summary(void) {
+  if (ta_check.options.stats != 0)
+    fprintf(stderr, "treealloc: allocator=stock allocations=%" PRIu64 "\n", (uint64_t)allocations);
+}
+
+ta_word *ta_major_allocate(struct caml_heap_state *heap, size_t words, unsigned tag,
+                           size_t zone_words, ta_stack born) {
+  ta_word *block =
+      (ta_word *)caml_shared_try_alloc(heap, Wosize_whsize(words + zone_words), tag, 0);
+  if (block == NULL)
+    return NULL;
+  const enum ta_state_of_block state = ta_history_state(block);
+  if (!ta_major_holds(block) || state == TA_LIVE || state == TA_ZONE || state == TA_IN_QUARANTINE)
+    ta_found((struct ta_finding){.invariant = "membership", .address = block},
+             "the allocator handed out %p, which is not free", (const void *)block);
+  ta_span_note(block, words + zone_words);
+  ta_memcheck_block_born(block, words);
+  *block = ta_header(words, ta_colour(*block), tag);
+  if (ta_memcheck_mode == TA_MEMCHECK_OFF)
+    ta_zone_write(block + words, zone_words, TA_WHITE);
+  else if (words + zone_words > SIZECLASS_MAX)
+    ta_memcheck_forbid(block + words, Bsize_wsize(zone_words));
+  ta_history_begin(block, words, zone_words, tag, born);
+  return block;
+}
+
+static ta_word *allocate(struct caml_heap_state *heap, mlsize_t wosize, tag_t tag,
+                         size_t zone_words, ta_stack born) {
+  if (wosize > Max_wosize - zone_words)
+    return NULL;
+  if (ta_check.options.stats != 0)
+    allocations++;
+  ta_memcheck_mute();
+  ta_word *block = ta_major_allocate(heap, Whsize_wosize(wosize), tag, zone_words, born);
+  ta_memcheck_unmute();
+  return block;
+}
+
+value *treealloc_check_allocate_promoted(struct caml_heap_state *heap, mlsize_t wosize, tag_t tag,
+                                         reserved_t reserved) {
+  (void)reserved;
+  ta_word *block = allocate(heap, wosize, tag, TA_PROMOTED_ZONE_WORDS, ta_collector.stack);
+  if (block != NULL)
+    ta_history_find(block)->promoted = true;
+  return (value *)block;
+}
+
+value *treealloc_check_allocate_unmarshalled(struct caml_heap_state *heap, mlsize_t wosize,
+                                             tag_t tag, reserved_t reserved) {
+  (void)reserved;
+  ta_word *block = allocate(heap, wosize, tag, TA_PROMOTED_ZONE_WORDS, ta_code_site(TA_ENTRY()));
+  if (block != NULL)
+    ta_history_find(block)->padded = tag == String_tag;
+  return (value *)block;
+}
+
+/* What the call of caml_alloc_shr that is under way has to tell. */
+static _Thread_local struct request {
+  ta_stack born;
+  bool from_stub;
+} request;
+
+value *treealloc_check_allocate_directly(struct caml_heap_state *heap, mlsize_t wosize, tag_t tag,
+                                         reserved_t reserved) {
+  (void)reserved;
+  ta_word *block = allocate(heap, wosize, tag, TA_C_ZONE_WORDS, request.born);
+  if (block != NULL)
+    ta_major_given(block, request.from_stub);
+  request = (struct request){0};
+  return (value *)block;
+}
+
+/* Says whether there is anything to allocate: an empty block is static. */
+static bool begin(struct ta_entry entry, mlsize_t wosize) {
+  if (wosize != 0)
+    request =
+        (struct request){.from_stub = ta_calls_enter_runtime(entry), .born = ta_code_site(entry)};
+  return wosize != 0;
+}
+
+value caml_alloc_shr(mlsize_t wosize, tag_t tag) {
+  return begin(TA_ENTRY(), wosize) ? REAL(caml_alloc_shr)(wosize, tag) : Atom(tag);
+}
+
+value caml_alloc_shr_noexc(mlsize_t wosize, tag_t tag) {
+  return begin(TA_ENTRY(), wosize) ? REAL(caml_alloc_shr_noexc)(wosize, tag) : Atom(tag);
+}
+
+value caml_alloc_shr_reserved(mlsize_t wosize, tag_t tag, reserved_t reserved) {
+  return begin(TA_ENTRY(), wosize) ? REAL(caml_alloc_shr_reserved)(wosize, tag, reserved)
+                                   : Atom(tag);
+}

@@ -1,0 +1,99 @@
+/* OCaml 5's minor heaps, in the checker's area, and the way into their collections. */
+#include "integration/check/host.h"
+#include "integration/check/old.h"
+#include "integration/check/stubs/stubs.h"
+#include "integration/check/young/young.h"
+
+TA_SHARED void *treealloc_check_reserve_minor_heaps(uintnat bytes, int reserve_only);
+TA_SHARED void *treealloc_check_keep_minor_heaps(void *start, uintnat bytes);
+TA_SHARED void treealloc_check_leave_minor_heap(void *start, uintnat bytes);
+TA_SHARED void treealloc_check_leave_minor_heaps(void *start, uintnat bytes);
+TA_SHARED void treealloc_check_new_minor_heap(caml_domain_state *domain);
+TA_SHARED void treealloc_check_minor_phase_starts(ev_runtime_phase phase);
+TA_SHARED void treealloc_check_minor_phase_ends(ev_runtime_phase phase);
+
+enum { LEAST_LANE_BYTES = 32 << 20 };
+
+/* The runtime reserves room for all domains as it starts, and again, with the world stopped, when
+ * one needs more. It gets the area, and what it then does to that memory is ignored. */
+void *treealloc_check_reserve_minor_heaps(uintnat bytes, int reserve_only) {
+  (void)reserve_only;
+  if (ta_area.bytes == 0)
+    ta_check_start();
+  ta_area_fit(caml_params->max_domains, LEAST_LANE_BYTES, bytes / caml_params->max_domains);
+  return (void *)ta_area.start;
+}
+
+void *treealloc_check_keep_minor_heaps(void *start, uintnat bytes) {
+  (void)bytes;
+  return start;
+}
+
+void treealloc_check_leave_minor_heap(void *start, uintnat bytes) {
+  (void)start, (void)bytes;
+}
+
+void treealloc_check_leave_minor_heaps(void *start, uintnat bytes) {
+  (void)start, (void)bytes;
+}
+
+/* All of the area counts as young. */
+void treealloc_check_new_minor_heap(caml_domain_state *domain) {
+  if (caml_minor_heaps_end != ta_area_end())
+    caml_minor_heaps_end = ta_area_end();
+  caml_memprof_set_trigger(domain);
+  ta_area_adopt();
+}
+
+void ta_host_place_minor_heap(uintptr_t end) {
+  caml_domain_state *const domain = Caml_state;
+  const ptrdiff_t shift = (value *)end - domain->young_end;
+  domain->young_start += shift;
+  domain->young_trigger += shift;
+  domain->memprof_young_trigger += shift;
+  domain->young_ptr = domain->young_end = (value *)end;
+  caml_reset_young_limit(domain);
+}
+
+ta_word *ta_host_take_young(size_t zone_words, size_t block_words) {
+  caml_domain_state *const domain = Caml_state;
+  while ((size_t)(domain->young_ptr - domain->young_start) < block_words + zone_words)
+    caml_minor_collection();
+  domain->young_ptr -= zone_words;
+  const size_t room_words = (size_t)(domain->memprof_young_trigger - domain->young_start);
+  domain->memprof_young_trigger -= room_words < zone_words ? room_words : zone_words;
+  domain->stat_minor_words -= zone_words;
+  return (ta_word *)domain->young_ptr;
+}
+
+static void before_minor(struct ta_entry entry) {
+  ta_collector_enter(entry);
+  ta_young_check_all();
+  ta_remembered_offer();
+  /* No domain starts to promote until the last has looked at the heap. */
+  Caml_global_barrier_if_final(caml_global_barrier_num_participating()) {
+    if (ta_full_check_is_due())
+      ta_full_check(false);
+    ta_barrier_before_minor();
+    ta_collection_note("minor collection", ta_minor_collections());
+  }
+  ta_area_note_use();
+}
+
+/* A minor collection is called within its own object, but it announces each phase, on each domain.
+ */
+void treealloc_check_minor_phase_starts(ev_runtime_phase phase) {
+  if (phase == EV_MINOR)
+    before_minor(TA_ENTRY());
+  else if (phase == EV_MINOR_FINALIZED)
+    ta_young_after_promotion();
+  caml_ev_begin(phase);
+}
+
+void treealloc_check_minor_phase_ends(ev_runtime_phase phase) {
+  caml_ev_end(phase);
+  if (phase == EV_MINOR_CLEAR) {
+    ta_young_after_finalisers();
+    ta_collector_leave();
+  }
+}

@@ -1,0 +1,121 @@
+/* OCaml 5 as the common part of the checker sees it. ocaml4/check/view.h states the contracts. */
+#ifndef TREEALLOC_INTEGRATION_OCAML5_CHECK_VIEW_H
+#define TREEALLOC_INTEGRATION_OCAML5_CHECK_VIEW_H
+
+#include "integration/ocaml5/runtime.h"
+
+enum { TA_MOST_DOMAINS = Max_domains_max, TA_FORBIDS_NAKED_POINTERS = true };
+
+#define TA_INTERPRETER_NAME "caml_bytecode_interpreter"
+#define TA_CONST const
+#define TA_VOLATILE volatile
+
+/* A thread that releases its domain loses Caml_state. */
+extern _Thread_local caml_domain_state *ta_kept_state;
+
+static inline caml_domain_state *ta_state(void) {
+  return Caml_state_opt != NULL ? Caml_state : ta_kept_state;
+}
+
+static inline void ta_state_keep(void) {
+  ta_kept_state = ta_state();
+}
+
+static inline size_t ta_domain_index(void) {
+  return ta_state() == NULL ? 0 : (size_t)ta_state()->id;
+}
+
+static inline bool ta_domain_is_alone(void) {
+  return caml_domain_alone() != 0;
+}
+
+static inline bool ta_is_stand_in(void) {
+  return caml_bt_is_self() != 0;
+}
+
+static inline bool ta_has_runtime(bool seen) {
+  (void)seen;
+  return Caml_state_opt != NULL;
+}
+
+static inline char *ta_top_of_fiber(const struct stack_info *fiber) {
+  return fiber == NULL || (value *)fiber->sp == Stack_high(fiber) ? NULL
+                                                                  : First_frame((char *)fiber->sp);
+}
+
+static inline uintptr_t ta_c_stack_base(void) {
+  return ta_is_native() && ta_state() != NULL ? (uintptr_t)ta_state()->c_stack : 0;
+}
+
+static inline char *ta_ocaml_top(void) {
+  return ta_c_stack_base() == 0 ? NULL : ta_top_of_fiber(ta_state()->current_stack);
+}
+
+static inline uintptr_t ta_ocaml_return_address(void) {
+  const char *top = ta_ocaml_top();
+  return top == NULL ? 0 : (uintptr_t)Saved_return_address(top);
+}
+
+/* A fiber may be moved as it grows, but it keeps its number. */
+static inline uintptr_t ta_ocaml_position(void) {
+  const struct stack_info *fiber = Caml_state->current_stack;
+  const uintptr_t depth = (uintptr_t)(Stack_high(fiber) - (value *)fiber->sp);
+  return ta_c_stack_base() + (depth << 4) + ((uintptr_t)fiber->id << 48);
+}
+
+struct ta_frames {
+  uintnat return_address;
+  char *top;
+  struct stack_info *fiber;
+};
+
+static inline struct ta_frames ta_frames_start(void) {
+  char *top = ta_ocaml_top();
+  return (struct ta_frames){ta_ocaml_return_address(), top,
+                            top == NULL ? NULL : ta_state()->current_stack};
+}
+
+/* It goes on from a fiber into the one that handles its effects. */
+static inline uintptr_t ta_frames_step(struct ta_frames *frames) {
+  while (frames->top != NULL) {
+    const frame_descr *frame = caml_next_frame_descriptor(
+        caml_get_frame_descrs(), &frames->return_address, &frames->top, frames->fiber);
+    if (frame != NULL)
+      return frame->retaddr;
+    frames->fiber = Stack_parent(frames->fiber);
+    frames->top = ta_top_of_fiber(frames->fiber);
+    if (frames->top != NULL)
+      frames->return_address = (uintnat)Saved_return_address(frames->top);
+  }
+  return 0;
+}
+
+static inline bool ta_in_minor_collection(void) {
+  return Caml_state->inside_stw_handler != 0;
+}
+
+static inline uint64_t ta_minor_collections(void) {
+  return caml_minor_collections_count;
+}
+
+static inline uint64_t ta_compactions(void) {
+  return caml_compactions_count;
+}
+
+static inline const struct caml_ref_table *ta_remembered_table(void) {
+  return &Caml_state->minor_tables->major_ref;
+}
+
+static inline void ta_remember(value *field) {
+  Ref_table_add(&Caml_state->minor_tables->major_ref, field);
+}
+
+static inline const char *ta_colour_name(ta_word header) {
+  if (Has_status_hd(header, caml_global_heap_state.MARKED))
+    return "marked";
+  if (Has_status_hd(header, caml_global_heap_state.UNMARKED))
+    return "unmarked";
+  return Has_status_hd(header, NOT_MARKABLE) ? "not markable" : "garbage";
+}
+
+#endif

@@ -1,0 +1,74 @@
+/* OCaml 5's runtime as we see it: its headers, what they leave undeclared, and the layouts that we
+ * rely on. configure compiles this file, so a version that differs is refused with the cause. */
+#ifndef TREEALLOC_INTEGRATION_OCAML5_RUNTIME_H
+#define TREEALLOC_INTEGRATION_OCAML5_RUNTIME_H
+
+#include "alloc/block.h"
+
+#define CAML_NAME_SPACE
+#define CAML_INTERNALS
+#ifdef __x86_64__
+#define TARGET_amd64 /* for the layout of frames, which only the checker needs */
+#endif
+#pragma GCC visibility push(default)
+#include <caml/address_class.h>
+#include <caml/alloc.h>
+#include <caml/callback.h>
+#include <caml/codefrag.h>
+#include <caml/custom.h>
+#include <caml/domain.h>
+#include <caml/fail.h>
+#include <caml/fiber.h>
+#include <caml/frame_descriptors.h>
+#include <caml/gc.h>
+#include <caml/globroots.h>
+#include <caml/intext.h>
+#include <caml/major_gc.h>
+#include <caml/memory.h>
+#include <caml/memprof.h>
+#include <caml/minor_gc.h>
+#include <caml/platform.h>
+#include <caml/roots.h>
+#include <caml/runtime_events.h>
+#include <caml/shared_heap.h>
+#include <caml/signals.h>
+#include <caml/sizeclasses.h>
+#include <caml/stack.h>
+#include <caml/startup_aux.h>
+#include <caml/version.h>
+
+extern atomic_uintnat caml_compactions_count;
+
+/* Only the native runtime has the frames and segments, and only bytecode the table. */
+#pragma weak caml_next_frame_descriptor
+#pragma weak caml_get_frame_descrs
+extern const struct ta_segment {
+  const char *begin, *end;
+} caml_data_segments[] __attribute__((weak)), caml_code_segments[] __attribute__((weak));
+extern struct ext_table caml_prim_table __attribute__((weak));
+#pragma GCC visibility pop
+
+/* For a symbol that the runtime's own objects define or call, under the name that a `redirects`
+ * file gives it. All our other symbols are made local, so they cannot clash with a program's. */
+#define TA_SHARED __attribute__((visibility("default")))
+
+#ifdef WITH_THREAD_SANITIZER
+#error "an OCaml configured with --enable-tsan is not supported"
+#endif
+_Static_assert(OCAML_VERSION_MAJOR == 5, "needs OCaml 5");
+_Static_assert(HEADER_RESERVED_BITS == 0, "headers have no reserved bits");
+_Static_assert(HEADER_WOSIZE_SHIFT == TA_WOSIZE_SHIFT && HEADER_COLOR_MASK == TA_COLOUR_MASK &&
+                   Custom_tag == TA_CUSTOM_TAG && Abstract_tag == TA_ABSTRACT_TAG,
+               "alloc/block.h has the runtime's header layout");
+_Static_assert(offsetof(struct custom_operations, finalize) ==
+                   offsetof(struct ta_custom_operations, finalise),
+               "alloc/block.h knows where a finaliser is");
+_Static_assert((POOL_WSIZE & (POOL_WSIZE - 1)) == 0 && POOL_WSIZE >= 512,
+               "a pool's size is a power of two, and a page at least");
+_Static_assert(OCAML_VERSION_MINOR < 5, "a free slot of a pool has a zero header and then a link");
+
+static inline bool ta_is_native(void) {
+  return caml_next_frame_descriptor != NULL;
+}
+
+#endif
