@@ -25,6 +25,10 @@ void ta_scratch_remove(void) {
   folder = NULL;
 }
 
+void ta_scratch_disown(void) {
+  folder = NULL;
+}
+
 const char *ta_scratch_create(void) {
   const char *parent = getenv("TMPDIR");
   if (parent == NULL || *parent == '\0')

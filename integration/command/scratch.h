@@ -8,4 +8,7 @@ const char *ta_scratch_create(void);
 /* Removes it now, for an end that is no exit. */
 void ta_scratch_remove(void);
 
+/* In a forked child: leaves the folder to the parent. The child may then make its own. */
+void ta_scratch_disown(void);
+
 #endif

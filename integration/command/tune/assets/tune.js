@@ -1,0 +1,103 @@
+// The page of `treealloc tune`: time against memory, and the settings behind each point.
+"use strict";
+
+/**
+ * @typedef {object} Candidate
+ * @property {{allocator: string, minor_heap_words: number, space_overhead: number}} settings
+ * @property {string} prefix
+ * @property {string | null} rejected
+ * @property {number[]} times_s
+ * @property {Figure} time_s
+ * @property {Figure} peak_rss_bytes
+ * @property {Figure} gc_s
+ * @property {Figure} max_pause_s
+ * @property {string} time
+ * @property {string} memory
+ *
+ * @typedef {object} Result
+ * @property {string[]} command
+ * @property {string} ending
+ * @property {string} clock
+ * @property {number} runs
+ * @property {string[]} notes
+ * @property {Candidate} baseline
+ * @property {Candidate[]} best
+ * @property {Candidate[]} candidates
+ */
+
+const result = /** @type {Result} */ (pageData());
+const clock = result.clock === "cpu" ? "CPU time" : "Wall time";
+
+/** @param {Figure} value @param {Figure} base @param {string} verdict */
+function change(value, base, verdict) {
+  if (verdict === "same" || !known(value) || !known(base)) return "~";
+  return `${value > base ? "+" : "−"}${formatShare(Math.abs(value / base - 1))}`;
+}
+
+/** @param {Candidate} candidate @returns {Point} */
+function pointOf({ prefix, time_s: time, peak_rss_bytes: memory, times_s: times }) {
+  return {
+    x: memory || 0,
+    y: time || 0,
+    tip: [prefix || "as it is", `${formatSeconds(time)}, ${formatBytes(memory)}`,
+      times.length === 1 ? "one run" : `median of ${times.length} runs`],
+  };
+}
+
+function plot() {
+  const shown = new Set([result.baseline, ...result.best].map((each) => each.prefix));
+  const others = result.candidates.filter((each) => !each.rejected && !shown.has(each.prefix));
+  const sizes = [result.baseline, ...result.best, ...others].map((each) => pointOf(each).x);
+  return chart({
+    x: { label: "Peak RSS", format: formatBytes, log: Math.max(...sizes) > 4 * Math.min(...sizes) },
+    y: { label: clock, format: formatSeconds },
+    height: 360,
+    series: [
+      { name: "others", colour: "grey", kind: "dots", radius: 3.5, points: others.map(pointOf) },
+      { name: "best", colour: "blue", kind: "line", radius: 5, points: result.best.map(pointOf) },
+      { name: "as it is", colour: "orange", kind: "dots", radius: 6,
+        points: [pointOf(result.baseline)] },
+    ],
+  });
+}
+
+function bestTable() {
+  const { baseline } = result;
+  return table(["Put before the program", `>${clock}`, ">Change", ">Peak RSS", ">Change"],
+    [baseline, ...result.best].map((each) => [
+      each === baseline ? "as it is" : html("code", { class: "setting" }, each.prefix),
+      formatSeconds(each.time_s),
+      each === baseline ? "" : change(each.time_s, baseline.time_s, each.time),
+      formatBytes(each.peak_rss_bytes),
+      each === baseline ? "" : change(each.peak_rss_bytes, baseline.peak_rss_bytes, each.memory),
+    ]));
+}
+
+function fullTable() {
+  const byTime = [...result.candidates].sort((a, b) => (a.time_s || 1e9) - (b.time_s || 1e9));
+  return table(["Allocator", ">Minor heap", ">space_overhead", ">Runs", `>${clock}`, ">In the GC",
+    ">Longest pause", ">Peak RSS", ""], byTime.map((each) => [
+    each.settings.allocator,
+    formatBytes(8 * each.settings.minor_heap_words),
+    String(each.settings.space_overhead),
+    String(each.times_s.length),
+    formatSeconds(each.time_s),
+    formatSeconds(each.gc_s),
+    formatSeconds(each.max_pause_s),
+    formatBytes(each.peak_rss_bytes),
+    each.rejected || (each.prefix ? "" : "as it is"),
+  ]));
+}
+
+document.title = `treealloc tune: ${result.command[0]}`;
+select("main").append(
+  html("h1", {}, "treealloc tune"),
+  html("code", { class: "command" }, formatCommand(result.command)),
+  note(result.ending === "complete" ? `${result.runs} runs.`
+    : `Results so far (${result.ending} after ${result.runs} runs); their differences may be noise.`),
+  ...result.notes.map((sentence) => html("p", { class: "card" }, sentence)),
+  section("best", "The best trade-offs", bestTable(), note(result.best.length > 0
+    ? "Figures are medians. ~ is a difference that cannot be told from noise."
+    : "No setting that was tried is faster or smaller by more than the noise.")),
+  section("plot", "Time against memory", plot(), note("Lower and further left is better.")),
+  section("candidates", "Every setting tried", fullTable()));

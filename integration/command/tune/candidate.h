@@ -1,0 +1,45 @@
+/* A choice of settings, and what its runs measured. */
+#ifndef TREEALLOC_INTEGRATION_COMMAND_TUNE_CANDIDATE_H
+#define TREEALLOC_INTEGRATION_COMMAND_TUNE_CANDIDATE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum ta_dimension { TA_ALLOCATOR, TA_MINOR_HEAP, TA_SPACE_OVERHEAD, TA_DIMENSIONS };
+
+/* The first three are the runtime's numbers for its policies. */
+enum ta_allocator { TA_NEXT_FIT, TA_FIRST_FIT, TA_BEST_FIT, TA_TREE, TA_POOLS, TA_ALLOCATORS };
+
+/* An allocator, words of minor heap, and a percentage. */
+struct ta_setting {
+  long values[TA_DIMENSIONS];
+};
+
+/* The first two are the costs that are traded. */
+enum ta_metric { TA_TIME, TA_MEMORY, TA_GC_TIME, TA_PAUSE, TA_METRICS };
+
+enum { TA_FEWEST_RUNS = 3, TA_MOST_RUNS = 50 };
+
+struct ta_candidate {
+  struct ta_setting setting;
+  const char *rejection; /* why it is out of the race, or NULL */
+  size_t runs;
+  double samples[TA_METRICS][2 * TA_MOST_RUNS]; /* the baseline runs in every round */
+};
+
+/* Of a candidate that has run. */
+double ta_candidate_median(const struct ta_candidate *candidate, enum ta_metric metric);
+
+/* In how many dimensions the two settings differ. */
+size_t ta_candidate_distance(const struct ta_candidate *one, const struct ta_candidate *other);
+
+/* Whether `one` costs less than `other` by more than noise: its median is lower by 3%, and of the
+ * pairs of their runs it wins 19 in 20. With fewer than TA_FEWEST_RUNS that is only a guess. */
+bool ta_candidate_beats(const struct ta_candidate *one, const struct ta_candidate *other,
+                        enum ta_metric cost);
+
+/* Whether the median of `one` is above that of `other` by enough to matter. */
+bool ta_candidate_looks_worse(const struct ta_candidate *one, const struct ta_candidate *other,
+                              enum ta_metric cost);
+
+#endif

@@ -1,0 +1,14 @@
+/* Programs that choose their own settings, with Gc.set, whatever the environment says. */
+#ifndef TREEALLOC_INTEGRATION_COMMAND_TUNE_OVERRIDES_H
+#define TREEALLOC_INTEGRATION_COMMAND_TUNE_OVERRIDES_H
+
+#include "integration/command/tune/study.h"
+
+/* Finds out, with one run, which dimensions can be tuned, and notes those that cannot. */
+void ta_overrides_probe(struct ta_study *study);
+
+/* Notes which of a candidate's values did not take effect in its `report`. */
+void ta_overrides_explain(struct ta_study *study, const struct ta_candidate *candidate,
+                          const json_t *report);
+
+#endif

@@ -1,0 +1,152 @@
+#include "integration/command/tune/search.h"
+
+#include "integration/command/report/format.h"
+#include "integration/command/text.h"
+#include "integration/command/tune/overrides.h"
+#include "integration/command/tune/setting.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { LEVELS = 5, COMBINATIONS = 6, LEADERS = 4, K = 1 << 10, M = 1 << 20, END = -1 };
+
+static const long levels[TA_DIMENSIONS][LEVELS] = {
+    [TA_ALLOCATOR] = {TA_TREE, TA_BEST_FIT, TA_NEXT_FIT, END},
+    [TA_MINOR_HEAP] = {32L * K, 256L * K, 1L * M, 4L * M, 32L * M},
+    [TA_SPACE_OVERHEAD] = {40, 80, 120, 200, 400},
+};
+
+_Static_assert(4 * (LEVELS + 1) * (LEVELS + 1) <= TA_MOST_CANDIDATES, "every combination fits");
+
+size_t ta_search_most_runs(size_t repeats) {
+  const size_t opening = 3, alone = 3 + 2 * LEVELS;
+  return opening + alone + COMBINATIONS + repeats * (LEADERS + 1);
+}
+
+static void run(struct ta_study *study, struct ta_candidate *candidate) {
+  json_t *const report = ta_study_run(study, candidate);
+  if (report != NULL && candidate->rejection != NULL)
+    ta_overrides_explain(study, candidate, report);
+  json_decref(report);
+}
+
+/* A minor heap gains nothing from being larger than all that the program allocates. */
+static bool is_worth_trying(enum ta_dimension dimension, long number, long own,
+                            double minor_words) {
+  return number != own &&
+         (dimension != TA_MINOR_HEAP || number < own || !((double)number > minor_words));
+}
+
+static void vary_alone(struct ta_study *study, double minor_words) {
+  const struct ta_setting own = study->field.candidates[0].setting;
+  for (enum ta_dimension i = 0; i < TA_DIMENSIONS; i++) {
+    for (size_t level = 0; study->tunable[i] && level < LEVELS && levels[i][level] != END;
+         level++) {
+      struct ta_setting setting = own;
+      setting.values[i] = levels[i][level];
+      if (!is_worth_trying(i, setting.values[i], own.values[i], minor_words))
+        continue;
+      struct ta_candidate *const candidate = ta_study_candidate(study, setting);
+      if (candidate->runs == 0 && candidate->rejection == NULL)
+        run(study, candidate);
+    }
+  }
+}
+
+/* Adds to `predicted` each of its entries with the one change of `single` made as well. */
+static void multiply_out(struct ta_field *predicted, size_t entries,
+                         const struct ta_candidate *single, enum ta_dimension dimension) {
+  for (size_t i = 0; i < entries; i++) {
+    struct ta_candidate *const combined = &predicted->candidates[predicted->count++];
+    *combined = predicted->candidates[i];
+    combined->setting.values[dimension] = single->setting.values[dimension];
+    for (enum ta_metric cost = TA_TIME; cost <= TA_MEMORY; cost++)
+      combined->samples[cost][0] *=
+          ta_candidate_median(single, cost) / predicted->candidates[0].samples[cost][0];
+  }
+}
+
+static void combine(struct ta_study *study) {
+  static struct ta_field predicted;
+  const struct ta_candidate *const all = study->field.candidates;
+  predicted.count = 1;
+  predicted.candidates[0] = (struct ta_candidate){.setting = all[0].setting, .runs = 1};
+  for (enum ta_metric cost = TA_TIME; cost <= TA_MEMORY; cost++)
+    predicted.candidates[0].samples[cost][0] = fmax(ta_candidate_median(&all[0], cost), 1e-6);
+  for (enum ta_dimension dimension = 0; dimension < TA_DIMENSIONS; dimension++) {
+    const size_t entries = predicted.count;
+    for (size_t i = 1; i < study->field.count; i++)
+      if (all[i].runs > 0 && all[i].rejection == NULL &&
+          ta_candidate_distance(&all[i], &all[0]) == 1 &&
+          all[i].setting.values[dimension] != all[0].setting.values[dimension] &&
+          predicted.count + entries <= TA_MOST_CANDIDATES)
+        multiply_out(&predicted, entries, &all[i], dimension);
+  }
+  struct ta_selection best = ta_front(&predicted, 1);
+  ta_front_shorten(&predicted, &best, COMBINATIONS);
+  for (size_t i = 0; i < best.count; i++) {
+    struct ta_candidate *const candidate =
+        ta_study_candidate(study, predicted.candidates[best.indices[i]].setting);
+    if (candidate->runs == 0 && candidate->rejection == NULL)
+      run(study, candidate);
+  }
+}
+
+/* Leaders go by their medians alone: it takes more runs to tell whether a lead is real. */
+static struct ta_selection leaders(const struct ta_field *field) {
+  static struct ta_field medians;
+  medians = *field;
+  for (size_t i = 0; i < field->count; i++) {
+    if (field->candidates[i].runs == 0)
+      continue;
+    medians.candidates[i].runs = 1;
+    for (enum ta_metric cost = TA_TIME; cost <= TA_MEMORY; cost++)
+      medians.candidates[i].samples[cost][0] = ta_candidate_median(&field->candidates[i], cost);
+  }
+  struct ta_selection front = ta_front(&medians, 1);
+  ta_front_shorten(&medians, &front, LEADERS);
+  return front;
+}
+
+static void confirm(struct ta_study *study) {
+  struct ta_candidate *const all = study->field.candidates;
+  while (study->state == TA_GOING) {
+    const struct ta_selection chosen = leaders(&study->field);
+    struct ta_selection round = {.count = 1};
+    for (size_t i = 0; i < chosen.count; i++)
+      if (all[chosen.indices[i]].runs < study->repeats)
+        round.indices[round.count++] = chosen.indices[i];
+    const size_t baseline_runs = all[0].runs;
+    if ((round.count == 1 && baseline_runs >= TA_FEWEST_RUNS) ||
+        baseline_runs == 2 * study->repeats || study->runs + round.count > study->most_runs)
+      return;
+    /* Each round starts with another, so that none always follows the same one. */
+    for (size_t i = 0; i < round.count; i++)
+      run(study, &all[round.indices[(i + baseline_runs) % round.count]]);
+  }
+}
+
+static void check_repeatable(struct ta_study *study, const json_t *first, const json_t *second) {
+  const double before = ta_figure(first, "allocated_words");
+  const double after = ta_figure(second, "allocated_words");
+  if (fabs(after - before) > 0.2 * fmax(before, after))
+    ta_study_note(study, ta_format("The first run allocated %s words and the second %s. Runs that "
+                                   "do different work cannot be compared: if the program keeps a "
+                                   "cache, tune a script that clears it first.",
+                                   ta_count(before).text, ta_count(after).text));
+}
+
+void ta_search(struct ta_study *study) {
+  json_t *const warm_up = ta_study_begin(study);
+  json_t *const report = ta_study_run(study, study->field.candidates);
+  if (report != NULL) {
+    check_repeatable(study, warm_up, report);
+    study->field.candidates[0].setting = ta_setting_in(report);
+    ta_overrides_probe(study);
+    vary_alone(study, ta_figure(report, "minor_words"));
+    combine(study);
+    confirm(study);
+  }
+  json_decref(report);
+  json_decref(warm_up);
+}
