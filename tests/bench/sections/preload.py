@@ -1,0 +1,118 @@
+"""`treealloc run` against the stock runtime, and against linking."""
+import re
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import geometric_mean
+
+from harness import catalogue, measure, process, report
+from harness.allocators import BEST_FIT, TREE, Allocator
+from harness.measure import Comparison
+from harness.options import Options
+from harness.paths import WORKLOADS
+from harness.program import Job, prove_on_tree
+from harness.report import Target, at_most
+
+_RUN = Allocator("run", "run")
+_JOB = WORKLOADS.parent / "preload" / "real" / "job"
+_REAL = {"coqc": "coq", "ocamlopt": "ocaml", "menhir": "menhir",
+         "js_of_ocaml": "js-of-ocaml", "dune": "ocaml-dune"}
+# A cycle of the major collector more or less is worth about this much.
+_NOISE = 1.03
+
+
+def _launcher(options: Options) -> list[str]:
+    return [str(options.toolchain.build / "bin" / "treealloc"), "run", "--"]
+
+
+def _write_script(path: Path, command: Sequence[str]) -> None:
+    path.unlink(missing_ok=True)
+    path.write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n', "utf-8")
+    path.chmod(0o755)
+
+
+def _cells(results: Comparison, others: Sequence[Allocator]) -> list[str]:
+    base = results[BEST_FIT]
+    return [f"{base.cpu_s():.3f} s",
+            *(f"{results[each].cpu_s() / base.cpu_s():.3f}" for each in others),
+            report.megabytes(base.peak_rss_bytes()),
+            *(f"{results[each].peak_rss_bytes() / base.peak_rss_bytes():.3f}"
+              for each in others)]
+
+
+def _workloads(options: Options) -> None:
+    group: dict[str, Comparison] = {}
+    for workload in catalogue.core():
+        if options.selects(workload.name):
+            report.progress(workload.name)
+            job = workload.job(options.toolchain, options.scale)
+            _write_script(job.folder / _RUN.runtime, [*_launcher(options), "./stock"])
+            group[workload.name] = measure.compare(
+                job, [BEST_FIT, _RUN, TREE], options.runs, options.limit_s)
+    if not group:
+        return
+    rows = [[name, *_cells(results, [_RUN, TREE])] for name, results in group.items()]
+    rows.append(["**geometric mean**", *(
+        "" if column[0].endswith((" s", " MB")) else f"{geometric_mean(map(float, column)):.3f}"
+        for column in list(zip(*rows))[1:])])
+    report.table(["Workload", "CPU time", "run", "linked", "Peak RSS", "run", "linked"], rows)
+
+
+def _real_job(options: Options, name: str, size: str) -> Job:
+    """Its scripts drop OCAMLRUNPARAM, which would turn coqc's own settings off."""
+    folder = options.toolchain.folder(f"real_{name}_{size}")
+    process.run([str(_JOB), "prepare", name, size], folder)
+    command = ["env", "-u", "OCAMLRUNPARAM", str(_JOB), "run", name]
+    _write_script(folder / BEST_FIT.runtime, command)
+    for runtime in (_RUN.runtime, TREE.runtime):
+        _write_script(folder / runtime, [*command, *_launcher(options)])
+    return Job(folder)
+
+
+def _instructions(job: Job, allocator: Allocator) -> int:
+    """Of the program and its children, except the assembler and the linker."""
+    result = process.run([
+        *job.command(allocator), process.require_tool("valgrind", "valgrind"),
+        "--tool=cachegrind", "--cache-sim=no", "--cachegrind-out-file=/dev/null",
+        f"--log-file={job.folder}/count.%p", "--trace-children=yes",
+        "--trace-children-skip=*/as,*-as,*gcc*"], job.folder)
+    total = 0
+    for log in job.folder.glob("count.*"):
+        counts = re.findall(r"I +refs: +([\d,]+)", log.read_text("utf-8"))
+        total += sum(int(count.replace(",", "")) for count in counts)
+        log.unlink()
+    if total == 0:
+        raise process.failure(job.command(allocator), 0, result.stderr)
+    return total
+
+
+def _real_programs(options: Options) -> list[Target]:
+    rows, targets = [], []
+    for name, package in _REAL.items():
+        process.require_tool(name, package)
+        report.progress(name)
+        small = _real_job(options, name, "small")
+        prove_on_tree(small)
+        counted = _instructions(small, _RUN) / _instructions(small, BEST_FIT)
+        results = measure.compare(_real_job(options, name, "large"), [BEST_FIT, _RUN],
+                                  options.runs, options.limit_s)
+        rows.append([name, *_cells(results, [_RUN]), f"{counted:.3f}"])
+        targets += [at_most(f"{name} under run, instructions", counted, _NOISE),
+                    at_most(f"{name} under run, CPU time",
+                            results[_RUN].cpu_s() / results[BEST_FIT].cpu_s(), _NOISE)]
+    report.table(["Debian's", "CPU time", "run", "Peak RSS", "run", "Instructions"], rows)
+    return targets
+
+
+def run(options: Options) -> list[Target]:
+    report.heading("Unmodified binaries")
+    report.paragraph(
+        "Times and sizes are best-fit's. The other columns are ratios to them, for the same binary "
+        "under `treealloc run` and for one linked with `_tree`; lower is better. Instructions are "
+        "counted on a smaller input.")
+    _workloads(options)
+    system = process.run(["/usr/bin/ocamlopt", "-version"], options.toolchain.build).stdout
+    if system.split(".")[:2] != options.toolchain.config("version").split(".")[:2]:
+        report.paragraph(f"Debian's programs are left out: they need OCaml {system.strip()}.")
+        return []
+    return [] if options.only else _real_programs(options)
