@@ -15,7 +15,7 @@ static int compare(const void *one, const void *other) {
 }
 
 double ta_candidate_median(const struct ta_candidate *candidate, enum ta_metric metric) {
-  double sorted[2 * TA_MOST_RUNS];
+  double sorted[TA_MOST_RUNS + 1];
   memcpy(sorted, candidate->samples[metric], sizeof sorted);
   qsort(sorted, candidate->runs, sizeof *sorted, compare);
   return (sorted[(candidate->runs - 1) / 2] + sorted[candidate->runs / 2]) / 2;

@@ -24,7 +24,7 @@ struct ta_candidate {
   struct ta_setting setting;
   const char *rejection; /* why it is out of the race, or NULL */
   size_t runs;
-  double samples[TA_METRICS][2 * TA_MOST_RUNS]; /* the baseline runs in every round */
+  double samples[TA_METRICS][TA_MOST_RUNS + 1]; /* the baseline runs before the rounds too */
 };
 
 /* Of a candidate that has run. */

@@ -69,7 +69,7 @@ json_t *ta_result_of(const struct ta_study *study) {
       json_array_append_new(candidates, row_of(study, &field->candidates[i]));
   /* A study that was cut short has only its first impressions to give. */
   const bool confirmed = study->state == TA_GOING;
-  const struct ta_selection front = ta_front(field, confirmed ? study->repeats : 1);
+  const struct ta_selection front = ta_front(field, confirmed ? TA_FEWEST_RUNS : 1);
   for (size_t i = 0; i < front.count; i++)
     json_array_append_new(best, row_of(study, &field->candidates[front.indices[i]]));
   return json_pack("{s:i, s:o, s:s, s:s, s:I, s:O, s:O, s:o, s:o}", "format_version", 1, "command",

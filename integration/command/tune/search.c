@@ -92,14 +92,17 @@ static void combine(struct ta_study *study) {
   }
 }
 
-/* Leaders go by their medians alone: it takes more runs to tell whether a lead is real. */
-static struct ta_selection leaders(const struct ta_field *field) {
+/* Leaders go by their medians alone: it takes more runs to tell whether a lead is real. One that
+ * cannot have those in the rounds that are left gives up its place. */
+static struct ta_selection leaders(const struct ta_field *field, size_t rounds_left) {
   static struct ta_field medians;
   medians = *field;
   for (size_t i = 0; i < field->count; i++) {
     if (field->candidates[i].runs == 0)
       continue;
     medians.candidates[i].runs = 1;
+    if (field->candidates[i].runs + rounds_left < TA_FEWEST_RUNS)
+      medians.candidates[i].rejection = "too late";
     for (enum ta_metric cost = TA_TIME; cost <= TA_MEMORY; cost++)
       medians.candidates[i].samples[cost][0] = ta_candidate_median(&field->candidates[i], cost);
   }
@@ -110,19 +113,17 @@ static struct ta_selection leaders(const struct ta_field *field) {
 
 static void confirm(struct ta_study *study) {
   struct ta_candidate *const all = study->field.candidates;
-  while (study->state == TA_GOING) {
-    const struct ta_selection chosen = leaders(&study->field);
+  for (size_t rounds_left = study->repeats; rounds_left > 0; rounds_left--) {
+    const struct ta_selection chosen = leaders(&study->field, rounds_left);
     struct ta_selection round = {.count = 1};
     for (size_t i = 0; i < chosen.count; i++)
       if (all[chosen.indices[i]].runs < study->repeats)
         round.indices[round.count++] = chosen.indices[i];
-    const size_t baseline_runs = all[0].runs;
-    if ((round.count == 1 && baseline_runs >= TA_FEWEST_RUNS) ||
-        baseline_runs == 2 * study->repeats || study->runs + round.count > study->most_runs)
+    if (round.count == 1 && all[0].runs >= TA_FEWEST_RUNS)
       return;
     /* Each round starts with another, so that none always follows the same one. */
     for (size_t i = 0; i < round.count; i++)
-      run(study, &all[round.indices[(i + baseline_runs) % round.count]]);
+      run(study, &all[round.indices[(i + rounds_left) % round.count]]);
   }
 }
 
