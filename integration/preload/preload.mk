@@ -23,7 +23,7 @@ build/lib/treealloc/preload.so: $(call objects,pic,$(call sources,integration/pr
 ifeq ($(FAMILY),ocaml4)
 ADOPT_SOURCES := $(addprefix integration/ocaml4/adopt/,attach.c layout.c $(ALLOC).c) \
   $(call sources,integration/options) \
-  $(if $(filter tree,$(ALLOC)),integration/ocaml4/adopt/nodes.c \
+  $(if $(filter tree,$(ALLOC)),$(addprefix integration/ocaml4/adopt/,nodes.c reserve.c) \
     $(addprefix alloc/,buckets.c heap.c radix.c sweep.c tree.c))
 $(eval $(call module_rules,tree,$(ADOPT_SOURCES)))
 endif

@@ -14,10 +14,12 @@ setup() {
 }
 
 @test "run: the debug runtime's checks of the heap pass" {
-  binary=$(program native stock churn -runtime-variant d)
-  OCAMLRUNPARAM=v=0 run_stock "$binary" 8000
-  OCAMLRUNPARAM=v=0 run_ours "$TREEALLOC" run "$binary" 8000
-  same_output
+  for name in churn growth; do
+    binary=$(program native stock "$name" -runtime-variant d)
+    OCAMLRUNPARAM=v=0 run_stock "$binary" 8000
+    OCAMLRUNPARAM=v=0 run_ours "$TREEALLOC" run "$binary" 8000
+    same_output
+  done
 }
 
 @test "run: each custom finaliser runs once, in a sweep, a compaction or the shutdown" {
@@ -29,6 +31,27 @@ setup() {
 
 @test "run: the heap grows in each phase" {
   same_under_run native growth
+}
+
+@test "run: old holes are used before a new chunk's spare room" {
+  same_under_run native "$OWN/fresh_last.ml"
+  printed "untouched: true"
+}
+
+@test "run: composes with time, in either order, through changes of policy" {
+  binary=$(program native stock policies)
+  report=$BATS_TEST_TMPDIR/report.json
+  run_stock "$binary" 0 1 2
+  both() {
+    rm -f "$report"
+    TREEALLOC_OPTIONS=stats=1 launch ours "$@" "$binary" 0 1 2
+    same_output
+    holds "$(figure ours allocations) > 60000"
+    jq -e --arg alloc "${TREEALLOC_ALLOC/stock/best-fit}" \
+      '.compactions >= 3 and .settings.allocator == $alloc' "$report"
+  }
+  both "$TREEALLOC" run "$TREEALLOC" time --json "$report"
+  both "$TREEALLOC" time --json "$report" "$TREEALLOC" run
 }
 
 @test "run: compaction shrinks the heap: explicit, automatic, and into a new chunk" {

@@ -5,12 +5,14 @@
  * memory for that, the holes go to best-fit, which needs none. */
 #include "alloc/sweep.h"
 #include "integration/ocaml4/adopt/nodes.h"
+#include "integration/ocaml4/adopt/reserve.h"
 #include "integration/ocaml4/adopt/takeover.h"
 #include "integration/ocaml4/runtime.h"
 
 enum { SAME_POLICY = -1, BEST_FIT = 2 };
 
 static struct ta_heap heap;
+static struct ta_reserve reserve;
 static uint64_t allocations;
 static const char *covered_limit; /* the end of the chunk that this sweep is in */
 
@@ -19,6 +21,7 @@ static const char no_memory[] = "there was no memory for the tree's index, so it
 static void forget_everything(void) {
   ta_nodes_release_all();
   heap = (struct ta_heap){0};
+  reserve = (struct ta_reserve){0};
   covered_limit = NULL;
 }
 
@@ -34,6 +37,7 @@ static void give_to_best_fit(ta_word *hole) {
 /* Only best-fit takes holes in any order and any phase, so it serves whatever Gc.get shows. */
 static void hand_back(void) {
   const uintnat shown_policy = caml_allocation_policy;
+  ta_reserve_draw(&reserve, &heap, SIZE_MAX);
   ta_heap_close_bump(&heap);
   caml_fl_reset_and_switch_policy(BEST_FIT);
   caml_allocation_policy = shown_policy;
@@ -58,7 +62,11 @@ static bool cover(const ta_word *start, size_t words) {
 }
 
 static __attribute__((noinline)) header_t *allocate_slowly(size_t words) {
-  ta_word *const block = ta_heap_allocate(&heap, words);
+  ta_word *block = ta_heap_allocate(&heap, words);
+  if (block == NULL) {
+    ta_reserve_draw(&reserve, &heap, words);
+    block = ta_heap_allocate(&heap, words);
+  }
   allocations += block != NULL;
   caml_fl_cur_wsz = heap.free_words;
   return block;
@@ -100,7 +108,8 @@ static header_t *merge_block(value dead, char *limit) {
       return caml_fl_merge_block(dead, limit);
     covered_limit = limit;
   }
-  ta_word *const next = ta_sweep(&heap, Hp_val(dead), (const ta_word *)limit);
+  ta_word *const next =
+      ta_sweep(&heap, Hp_val(dead), ta_reserve_sweep_limit(&reserve, (const ta_word *)limit));
   caml_fl_cur_wsz = heap.free_words;
   return next;
 }
@@ -119,10 +128,22 @@ static void make_free_blocks(value *start, mlsize_t words, int do_merge, int col
   }
 }
 
+static bool is_whole_chunk(value block) {
+  const char *chunk = caml_heap_start;
+  while (chunk != NULL && chunk != (const char *)Hp_val(block))
+    chunk = Chunk_next(chunk);
+  return chunk != NULL && ta_chunk_words(chunk) == Whsize_val(block);
+}
+
 static void add_blocks(value block) {
   while (block != 0) {
     const value next = Field(block, 0);
-    caml_make_free_blocks((value *)Hp_val(block), Whsize_val(block), 1, Caml_white);
+    if (ta_takeover_holds() && is_whole_chunk(block) && cover(Hp_val(block), Whsize_val(block))) {
+      ta_reserve_replace(&reserve, &heap, Hp_val(block), Whsize_val(block));
+      caml_fl_cur_wsz = heap.free_words;
+    } else {
+      caml_make_free_blocks((value *)Hp_val(block), Whsize_val(block), 1, Caml_white);
+    }
     block = next;
   }
 }
