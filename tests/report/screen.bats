@@ -31,8 +31,9 @@ row() {
 }
 
 @test "screen: a build has a row for each program, and a total" {
-  screen=$(present screen 'build(12)')
+  screen=$(present screen 'build(12) | .command_cpu_s = 14')
   fits_screen "$screen"
+  row "$screen" "other processes took 4 s"
   for i in {0..11}; do row "$screen" "tool$i 2 10 s 25% 190 ms 215M 205 MiB"; done
   row "$screen" "total 24 120 s 25% 190 ms 2.58G 205 MiB"
 }

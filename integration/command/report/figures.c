@@ -33,9 +33,13 @@ static void print_phase(FILE *stream, const json_t *report, const char *name, co
 
 void ta_print_phases(FILE *stream, const json_t *report) {
   const double explicit_s = ta_figure(report, "explicit_s");
-  ta_print_entry(stream, "GC", "%s: %s of %s CPU", ta_percent(ta_figure(report, "gc_share")).text,
+  const double foreign_s = ta_figure(report, "command_cpu_s") - ta_figure(report, "cpu_s");
+  char *const foreign = ta_format("; other processes took %s", ta_seconds(foreign_s).text);
+  ta_print_entry(stream, "GC", "%s: %s of %s CPU%s", ta_percent(ta_figure(report, "gc_share")).text,
                  ta_seconds(ta_figure(report, "gc_s")).text,
-                 ta_seconds(ta_figure(report, "cpu_s")).text);
+                 ta_seconds(ta_figure(report, "cpu_s")).text,
+                 foreign_s > 0.02 + 0.05 * ta_figure(report, "cpu_s") ? foreign : "");
+  free(foreign);
   print_phase(stream, report, "minor", "minor_s", ta_figure(report, "minor_collections"),
               "collection");
   print_phase(stream, report, "mark", "mark_s", ta_figure(report, "major_cycles"), "cycle");

@@ -58,7 +58,7 @@ struct ta_label ta_bytes(double bytes) {
 
 struct ta_label ta_count(double count) {
   static const char *const units[] = {"", "k", "M", "G", "T", NULL};
-  return count < 100000 ? label("%.0f", count) : scaled(count, 1000, units);
+  return count < 10000 ? label("%.0f", count) : scaled(count, 1000, units);
 }
 
 struct ta_label ta_counted(double count, const char *one) {

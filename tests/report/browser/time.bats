@@ -17,7 +17,7 @@ load helpers
   satisfies seen '.views[0] | .memory.marks == {RSS: 10, "major heap": 10, "live data": 8}
     and .pauses.marks == {minor: 5, mark: 5, pauses: 2} and .holes.marks == {holes: 2}'
   satisfies seen '.views[0] | .memory.tips == ["At 0 s|RSS: 0 B|major heap: 0 B|live data: unknown"]
-    and .map.tips == ["1 MiB at 0 B|50% free|holes: 20000, of 26 B on average"]'
+    and .map.tips == ["1 MiB at 0 B|50% free|holes: 20k, of 26 B on average"]'
   satisfies seen '.background == "rgb(255, 255, 255)"'
 }
 
@@ -45,7 +45,7 @@ load helpers
   shows programs "total 2"
   satisfies seen '.views | length == 2 and (.[1].text | contains("/healthy-native: OCaml"))'
   satisfies seen '.views[0].allocators.text != .views[1].allocators.text'
-  is_ocaml5 || satisfies seen '.views[0].map.fills | contains(["var(--red)", "var(--used)"])'
+  is_ocaml5 || satisfies seen '.views[0].map.fills | contains(["var(--orange)", "var(--used)"])'
 }
 
 @test "page: a command that is not OCaml gets one too" {

@@ -107,7 +107,10 @@ function responsive(draw) {
   const redraw = () => {
     if (holder.clientWidth === 0 || holder.clientWidth === drawn) return;
     drawn = holder.clientWidth;
-    holder.replaceChildren(draw(drawn));
+    const drawing = draw(drawn);
+    // Until the next redraw, and in print, it shrinks with the page.
+    drawing.setAttribute("viewBox", `0 0 ${drawn} ${drawing.getAttribute("height")}`);
+    holder.replaceChildren(drawing);
   };
   queueMicrotask(redraw);
   new ResizeObserver(() => requestAnimationFrame(redraw)).observe(holder);
@@ -137,7 +140,7 @@ function formatBytes(bytes) {
 
 /** @param {Figure} count */
 function formatCount(count) {
-  if (known(count) && count < 100000) return String(Number(count.toFixed(2)));
+  if (known(count) && count < 10000) return String(Number(count.toFixed(2)));
   return scaled(count, 1000, ["", "k", "M", "G", "T"]);
 }
 

@@ -28,8 +28,15 @@ const MEMORY = [
 
 /** @param {Timeline} timeline @returns {Axis} */
 function timeAxis({ start_s: start, end_s: end }) {
-  return { label: "Time since the command started", format: formatSeconds,
-    min: start < end / 10 ? 0 : start, max: end };
+  return { label: "Time since the process started", format: formatSeconds, max: end - start };
+}
+
+/**
+ * The report counts from the start of the command, which in a build may be long before.
+ * @param {Timeline | undefined} timeline @param {Figure} seconds
+ */
+function age(timeline, seconds) {
+  return known(seconds) ? Math.max(0, seconds - (timeline ? timeline.start_s : 0)) : NaN;
 }
 
 /** @param {Timeline | undefined} timeline */
@@ -43,8 +50,8 @@ function memorySection(timeline) {
     height: 280,
     series: MEMORY.map(({ key, name, colour }) => ({ name, colour, kind: "line",
       points: samples.filter((sample) => known(sample[key])).map((sample) => ({
-        x: sample.at_s, y: sample[key] || 0,
-        tip: [`At ${formatSeconds(sample.at_s)}`,
+        x: age(timeline, sample.at_s), y: sample[key] || 0,
+        tip: [`At ${formatSeconds(age(timeline, sample.at_s))}`,
           ...MEMORY.map((each) => `${each.name}: ${formatBytes(sample[each.key])}`)] })) })),
   }), samples.some((sample) => known(sample.live_bytes)) ? null
     : note("Live data is unknown until a major cycle ends."));
@@ -60,9 +67,10 @@ function eventsChart(timeline, events) {
     series: PHASES.map(({ phase, name, colour }) => ({ name, colour, kind: "dots",
       radius: events.length > 600 && phase !== "compact" ? 1.6 : 3,
       points: events.filter((event) => event.phase === phase).map((event) => ({
-        x: event.at_s, y: event.duration_s,
+        x: age(timeline, event.at_s), y: event.duration_s,
         tip: [`${name}${event.explicit ? ", explicit" : ""}: ${formatSeconds(event.duration_s)}`,
-          `at ${formatSeconds(event.at_s)}${hasDomains ? `, domain ${event.domain}` : ""}`] })) })),
+          `at ${formatSeconds(age(timeline, event.at_s))}`,
+          ...hasDomains ? [`domain ${event.domain}`] : []] })) })),
   }), thinned ? note(`${formatCount(events.length)} of ${formatCount(timeline.events_seen)} are ` +
     "shown: the longest of each stretch of the run.") : null);
 }

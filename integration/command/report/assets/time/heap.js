@@ -87,14 +87,14 @@ function drawMap(map, width) {
   return drawing;
 }
 
-/** @param {Program} program */
-function mapSection({ heap_map: map, holes }) {
+/** @param {Program} program @param {Timeline | undefined} timeline */
+function mapSection({ heap_map: map, holes }, timeline) {
   if (!map || map.free_percent.length === 0) return null;
   const keys = [{ name: "in use", colour: "used" },
     ...HOLE_KINDS.map(({ name, colour }, i) => ({ name: i ? name : `free, in ${name}`, colour }))];
   if (map.chunk_starts && map.chunk_starts.length) keys.push({ name: "start of a chunk", colour: "ink" });
   return section("map", "Map of the heap",
-    note(`The heap at ${formatSeconds(holes && holes.at_s)}, in address order, ` +
+    note(`The heap at ${formatSeconds(age(timeline, holes && holes.at_s))}, in address order, ` +
       `${formatBytes(map.cell_bytes)} to a cell. Red and orange are fragmentation: free space ` +
       "that only small blocks can use."),
     html("figure", {}, responsive((width) => drawMap(map, width)), legend(keys)),
@@ -102,15 +102,15 @@ function mapSection({ heap_map: map, holes }) {
       "low. They repeat the last cell that was."));
 }
 
-/** @param {Program} program */
-function holesSection({ holes }) {
+/** @param {Program} program @param {Timeline | undefined} timeline */
+function holesSection({ holes }, timeline) {
   if (!holes) return section("holes", "Free space", note("The heap was not walked in this run."));
   const classes = holes.by_size || [];
   const estimated = known(holes.walked_share) && holes.walked_share < 1;
   return section("holes", "Free space",
-    html("p", {}, `At ${formatSeconds(holes.at_s)}, ${formatBytes(holes.free_bytes)} of a heap of ` +
-      `${formatBytes(holes.heap_bytes)} is free. Holes: ${formatCount(holes.count)}. ` +
-      `The largest: ${formatBytes(holes.largest_bytes)}.`),
+    html("p", {}, `At ${formatSeconds(age(timeline, holes.at_s))}, ` +
+      `${formatBytes(holes.free_bytes)} of a heap of ${formatBytes(holes.heap_bytes)} is free. ` +
+      `Holes: ${formatCount(holes.count)}. The largest: ${formatBytes(holes.largest_bytes)}.`),
     estimated ? note(`Estimated from a walk of ${formatShare(holes.walked_share)} of the heap.`) : null,
     classes.length === 0 ? null : chart({
       x: { label: "Size of hole", format: formatBytes, log: true },

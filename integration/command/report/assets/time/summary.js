@@ -128,11 +128,12 @@ function describeRuntime({ path, ocaml, backend, settings }) {
 /** @param {Program} program @param {Timeline | undefined} timeline @param {boolean} isAlone */
 function details(program, timeline, isAlone) {
   return html("div", {}, isAlone ? null : note(describeRuntime(program)),
-    timeline && program.processes !== 1 ? note("Memory, free space and the GC's work over time are " +
-      `those of process ${timeline.pid}, the busiest of ${program.processes}.`) : null,
+    timeline && program.processes !== 1 ? note("Free space and the charts over time are those of " +
+      `the busiest of ${program.processes} processes, ${timeline.pid}, which started after ` +
+      `${formatSeconds(timeline.start_s)}.`) : null,
     phasesSection(program), domainsSection(program), memorySection(timeline),
-    pausesSection(program, timeline), allocatorsSection(program), holesSection(program),
-    mapSection(program));
+    pausesSection(program, timeline), allocatorsSection(program), holesSection(program, timeline),
+    mapSection(program, timeline));
 }
 
 /**
