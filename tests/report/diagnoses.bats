@@ -95,3 +95,12 @@ ocaml4_only() {
   timed "$(example healthy bytecode)" short_lived
   satisfies report.json '.processes == 1 and .diagnoses == []'
 }
+
+@test "diagnosis: with domains, each has its row and its track, and the advice counts them" {
+  is_ocaml5 || skip "OCaml 4 has no domains"
+  "$TREEALLOC" time --trace trace.json -- "$(example domains)" 2>screen
+  fits_screen "$(<screen)"
+  holds "$(grep -cE '^  [012] .* 9M$' screen) == 3"
+  contains "$(tr -s ' \n' ' ' <screen)" "more for each domain. try OCAMLRUNPARAM=s="
+  satisfies trace.json 'is_valid and ([spans[] | select(.name == "minor") | .tid] | unique | length == 3)'
+}

@@ -49,10 +49,17 @@ row() {
   screen=$(present screen '[program | on_ocaml5(3) | .lost_events = 7
     | .domains[1] += {lost_events: 7, mark_s: null}] | report_of')
   fits_screen "$screen"
-  row "$screen" "Lost 7 events"
-  row "$screen" " 2 10 s 3 s 1.1 s 700 ms 400 ms 190 ms 212M"
-  row "$screen" " 1 (lost some) 10 s 2 s 1.1 s unknown"
-  row "$screen" "total 30 s 6 s 3.3 s unknown"
+  row "$screen" "Lost 7 words of the runtime's events"
+  row "$screen" " 2 3 s 1.1 s 700 ms 400 ms 200 ms 190 ms 212M"
+  row "$screen" " 1 (lost some) 2 s 1.1 s unknown"
+  row "$screen" "total 6 s 3.3 s unknown"
+}
+
+@test "screen: a partial walk of the heap is told from a whole one" {
+  screen=$(present screen 'report | .holes.walked_share = 0.25')
+  row "$screen" "in ~131k holes; largest seen 22 MiB"
+  row "$screen" "(25% seen)"
+  row "$(present screen 'report | .holes.count = null')" "at 9 s, in holes that were not counted"
 }
 
 @test "screen: what was not measured is unknown, never zero" {

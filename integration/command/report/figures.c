@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -87,12 +88,16 @@ void ta_print_holes(FILE *stream, const json_t *report) {
     ta_print_entry(stream, "Free", "unknown: the heap was not walked");
     return;
   }
+  const bool is_partial = ta_figure(holes, "walked_share") < 1;
+  const double count = ta_figure(holes, "count");
+  char *const counted =
+      ta_format("%s%s; largest %s%s", is_partial ? "~" : "", ta_counted(count, "hole").text,
+                is_partial ? "seen " : "", ta_bytes(ta_figure(holes, "largest_bytes")).text);
   ta_print_entry(
-      stream, "Free", "%s of %s at %s, in %s%s; largest %s",
-      ta_bytes(ta_figure(holes, "free_bytes")).text, ta_bytes(ta_figure(holes, "heap_bytes")).text,
-      ta_seconds(ta_figure(holes, "at_s")).text, ta_figure(holes, "walked_share") < 1 ? "~" : "",
-      ta_counted(ta_figure(holes, "count"), "hole").text,
-      ta_bytes(ta_figure(holes, "largest_bytes")).text);
+      stream, "Free", "%s of %s at %s, in %s", ta_bytes(ta_figure(holes, "free_bytes")).text,
+      ta_bytes(ta_figure(holes, "heap_bytes")).text, ta_seconds(ta_figure(holes, "at_s")).text,
+      isnan(count) ? "holes that were not counted" : counted);
+  free(counted);
   if (json_array_size(json_object_get(holes, "by_size")) == 0)
     return;
   static const double limits[] = {0, 256, 4096, 65536, 1048576, INFINITY};
@@ -100,7 +105,7 @@ void ta_print_holes(FILE *stream, const json_t *report) {
           "<1 MiB", "more", "hold");
   for (size_t i = 1; i < sizeof limits / sizeof *limits; i++)
     fprintf(stream, "%11s", ta_bytes(ta_bytes_in_holes(holes, limits[i - 1], limits[i])).text);
-  if (ta_figure(holes, "walked_share") < 1)
+  if (is_partial)
     fprintf(stream, "  (%.0f%% seen)", floor(100 * ta_figure(holes, "walked_share")));
   fputc('\n', stream);
 }

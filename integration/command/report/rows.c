@@ -81,11 +81,11 @@ static char *domain_name(const json_t *row) {
 }
 
 void ta_print_domains(FILE *stream, const json_t *report, size_t most) {
-  static const struct column columns[] = {{"lifetime", "wall_s", .show = ta_seconds},
-                                          {"GC", "gc_s", .show = ta_seconds},
+  static const struct column columns[] = {{"GC", "gc_s", .show = ta_seconds},
                                           {"minor", "minor_s", .show = ta_seconds},
                                           {"mark", "mark_s", .show = ta_seconds},
                                           {"sweep", "sweep_s", .show = ta_seconds},
+                                          {"compact", "compact_s", .show = ta_seconds},
                                           {"longest", "max_pause_s", ta_seconds, .is_peak = true},
                                           {"words", "minor_words", .show = ta_count},
                                           {0}};

@@ -55,8 +55,8 @@ static void print_runtime(FILE *stream, const json_t *program, bool is_named) {
 
 static void print_notes(FILE *stream, const json_t *report, size_t most) {
   if (ta_figure(report, "lost_events") > 0)
-    ta_print_entry(stream, "Lost", "%s of the runtime; what needs them is unknown",
-                   ta_counted(ta_figure(report, "lost_events"), "event").text);
+    ta_print_entry(stream, "Lost", "%s of the runtime's events; what needs them is unknown",
+                   ta_counted(ta_figure(report, "lost_events"), "word").text);
   const json_t *const notes = json_object_get(report, "notes");
   for (size_t i = 0; i < json_array_size(notes) && i < most; i++)
     ta_print_entry(stream, "Note", "%s", json_string_value(json_array_get(notes, i)));

@@ -142,7 +142,7 @@ static void add_process(const struct process *process, const json_t *timeline,
                 ta_format("thinned: %zu of %.0f GC events are kept, the longest of each stretch",
                           json_array_size(events), seen));
   if (lost > 0)
-    add_warning(process, start_us, ta_format("lost: %.0f of the runtime's events", lost));
+    add_warning(process, start_us, ta_format("lost: %.0f words of the runtime's events", lost));
   add_work(process, events, json_is_array(json_object_get(program, "domains")));
   add_counters(process, json_object_get(timeline, "series"));
 }

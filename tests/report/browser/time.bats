@@ -34,7 +34,7 @@ load helpers
   browse page 800
   shows phases "mark unknown"
   shows memory "No samples"
-  satisfies seen '.views[0].text | contains("12 of the runtime")'
+  satisfies seen '.views[0].text | contains("12 words of the runtime")'
 }
 
 @test "page: each program of a real build can be picked, the shortest too" {

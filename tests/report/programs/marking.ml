@@ -9,7 +9,7 @@ let () =
     cells.(i) <- cells.(j);
     cells.(j) <- cell
   done;
-  for _ = 1 to 5_000 do
+  for _ = 1 to 8_000 do
     ignore (Sys.opaque_identity (Bytes.create 16_000))
   done;
   ignore (Sys.opaque_identity cells)

@@ -83,11 +83,12 @@ function phasesSection(program) {
 /** @param {Program} program */
 function domainsSection({ domains }) {
   if (!domains || domains.length === 0) return null;
+  const most = Math.max(...domains.map((each) => each.gc_s || 0));
   return section("domains", "Domains", table(
-    ["Domain", ">Lifetime", ">GC", "Share of lifetime", ">Minor", ">Mark", ">Sweep", ">Compaction",
-      ">Longest pause", ">Young words", ">Promoted", ">Lost events"],
+    ["Domain", ">Lifetime", ">GC", "Phases", ">Minor", ">Mark", ">Sweep", ">Compaction",
+      ">Longest pause", ">Young words", ">Promoted", ">Lost"],
     domains.map((each) => [`domain ${each.domain}`, formatSeconds(each.wall_s),
-      formatSeconds(each.gc_s), phaseBar(each, each.wall_s),
+      formatSeconds(each.gc_s), phaseBar(each, most),
       ...[each.minor_s, each.mark_s, each.sweep_s, each.compact_s, each.max_pause_s].map(formatSeconds),
       ...[each.minor_words, each.promoted_words, each.lost_events].map(formatCount)])));
 }
@@ -157,7 +158,7 @@ function showReport(report) {
   const end = known(report.signal) ? `Killed by signal ${report.signal}`
     : `Exited with status ${report.exit_status}`;
   const warnings = (report.notes || []).concat(programs.length ? [] : ["No OCaml process was measured."],
-    report.lost_events ? [`${formatCount(report.lost_events)} of the runtime's events were lost. ` +
+    report.lost_events ? [`${formatCount(report.lost_events)} words of the runtime's events were lost. ` +
       "The figures that need them are unknown."] : []);
   document.title = `treealloc time: ${command}`;
   fill(select("main"), {}, [html("h1", {}, "treealloc time"), html("code", { class: "command" }, command),
