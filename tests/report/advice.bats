@@ -47,7 +47,8 @@ advises() {
     "marking: Gc.set { (Gc.get ()) with space_overhead = 200 }"
 }
 
-@test "advice: no setting is offered against collections that the program asks for" {
+@test "advice: no setting is offered against collections that it cannot change" {
+  advises 'compacting | marking' "compactions: OCAMLRUNPARAM=O=1000000"
   advises 'compacting | .evidence.automatic_compactions = 0' "compactions: null"
   advises 'marking | . += {explicit_s: 5, forced_major_cycles: 10}' "explicit_collections: null"
 }

@@ -47,7 +47,8 @@ struct ta_advice ta_rule_marking(const json_t *program) {
         overhead < 1000 && !is_paced_by_custom_blocks(program)))
     return (struct ta_advice){0};
   /* Automatic compaction forces cycles of its own, whatever space_overhead is. */
-  if (10 * ta_evidence(program, "automatic_compactions") >= ta_figure(program, "major_cycles"))
+  const double compactions = ta_evidence(program, "automatic_compactions");
+  if (compactions >= 3 && 10 * compactions >= ta_figure(program, "major_cycles"))
     return (struct ta_advice){0};
   return (struct ta_advice){
       "marking",
