@@ -20,6 +20,7 @@ is_report() {
   for option in --json --html --trace; do
     refused "cannot write the $option file 'no/such': No such file or directory" "$option" no/such
   done
+  refused "'no/\x1b[2J'" --json $'no/\e[2J'
   refused "Is a directory" --json .
   refused "Not a directory" --json file/x
   refused "No such file" --json ""
@@ -28,11 +29,16 @@ is_report() {
   refused "needs a file name" --json
 }
 
-@test "outputs: one without permission is refused" {
+@test "outputs: permission is that of the file, not of its folder" {
   ((EUID != 0)) || skip "root may write anywhere"
   echo old >file
   chmod a-w file
   refused "Permission denied" --json file
+  mkdir folder && seq 100000 >folder/file && chmod a-w folder
+  refused "Permission denied" --json folder/new
+  "$TREEALLOC" time --json folder/file -- true
+  chmod u+w folder
+  is_report folder/file
 }
 
 @test "outputs: a file named twice is refused, however it is spelt" {

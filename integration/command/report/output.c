@@ -1,6 +1,7 @@
 #include "integration/command/report/output.h"
 
 #include "integration/command/failure.h"
+#include "integration/command/report/format.h"
 #include "integration/command/text.h"
 
 #include <errno.h>
@@ -10,9 +11,16 @@
 #include <string.h>
 #include <unistd.h>
 
+static void complain(const struct ta_output *output, const char *cause) {
+  char *const text =
+      ta_format("cannot write the %s file '%s': %s", output->option, output->name, cause);
+  ta_print_line(stderr, "treealloc: ", text);
+  free(text);
+}
+
 static _Noreturn void refuse(const struct ta_output *output, const char *cause) {
-  ta_fail(TA_EXIT_FAILURE, "cannot write the %s file '%s': %s", output->option, output->name,
-          cause);
+  complain(output, cause);
+  exit(TA_EXIT_FAILURE);
 }
 
 static bool is_same_file(const struct stat *a, const struct stat *b) {
@@ -132,8 +140,7 @@ bool ta_outputs_write(struct ta_output *outputs, size_t count, const json_t *doc
   for (struct ta_output *output = outputs; output < outputs + count; output++) {
     const int error = output->name == NULL ? 0 : write_output(output, document);
     if (error != 0) {
-      fprintf(stderr, "treealloc: cannot write the %s file '%s': %s\n", output->option,
-              output->name, strerror(error));
+      complain(output, strerror(error));
       written = false;
     }
     free(output->path);

@@ -35,8 +35,8 @@ struct ta_advice ta_rule_custom_blocks(const json_t *program) {
       ta_format("Their used/max figures set %s of the pace of %s cycles.",
                 ta_percent(ta_evidence(program, "custom_share")).text,
                 ta_count(paced_cycles(program)).text),
-      ta_format("In a stub, raise caml_alloc_custom's max or call caml_alloc_custom_mem. For that, "
-                "Bigarrays and channels, raise custom_major_ratio."),
+      ta_format("If a stub calls caml_alloc_custom, raise its max. custom_major_ratio helps only "
+                "with Bigarrays, channels and caml_alloc_custom_mem."),
       isnan(ratio) ? NULL : ta_setting_text(program, "custom_major_ratio", ratio)};
 }
 
