@@ -42,9 +42,9 @@ load helpers
 
 @test "trace: that of real programs is valid, and agrees with the report" {
   # shellcheck disable=SC2016 # The inner shell expands these.
-  "$TREEALLOC" time --trace trace.json --json json -- sh -c '"$0" compact; "$1" small_map' \
-    "$(example forcing)" "$(example healthy)" 2>screen
+  "$TREEALLOC" time --trace trace.json --json json -- sh -c '"$0" brief_table; "$1" small_map' \
+    "$(example healthy bytecode)" "$(example healthy)" 2>screen
   satisfies trace.json is_valid
-  satisfies trace.json '[spans[].name] | contains(["minor", "compact", "forcing", "healthy"])'
+  satisfies trace.json '[spans[].name] | contains(["minor", "compact", "healthy-bytecode", "healthy-native"])'
   satisfies trace.json "[spans[] | select(.cat == \"gc\")] | length == $(jq '[.timelines[].events[]] | length' json)"
 }

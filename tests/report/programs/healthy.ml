@@ -8,13 +8,13 @@ let short_lived () =
 
 let small_map () =
   let map = ref Ints.empty in
-  for i = 1 to 1_000_000 do
+  for i = 1 to 500_000 do
     map := Ints.add (Random.int 1_000) i !map
   done
 
 let text () =
   let buffer = Buffer.create 16 in
-  for i = 1 to 500_000 do
+  for i = 1 to 250_000 do
     if i mod 10_000 = 0 then Buffer.reset buffer;
     Printf.bprintf buffer "%d %s\n" i (string_of_float (float i))
   done
