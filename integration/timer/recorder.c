@@ -7,6 +7,8 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,7 +21,8 @@
 static struct ta_record private_record;
 struct ta_record *ta_record = &private_record;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+/* A mutex would be a tenth of the hooks' cost. */
+static atomic_flag lock = ATOMIC_FLAG_INIT;
 
 static struct {
   const struct ta_attachment *attachment;
@@ -90,7 +93,7 @@ static void on_fork(void) {
     munmap(ta_record, sizeof *ta_record);
   ta_record = &private_record;
   recorder.asleep = true;
-  pthread_mutex_init(&lock, NULL); /* a thread of C may fork while another collects */
+  ta_recorder_unlock(); /* a thread of C may fork while another collects */
   ta_clock_reset();
   begin_process();
   recorder.family->on_fork();
@@ -139,11 +142,12 @@ void ta_recorder_wake(void) {
 }
 
 void ta_recorder_lock(void) {
-  pthread_mutex_lock(&lock);
+  while (atomic_flag_test_and_set_explicit(&lock, memory_order_acquire))
+    sched_yield();
 }
 
 void ta_recorder_unlock(void) {
-  pthread_mutex_unlock(&lock);
+  atomic_flag_clear_explicit(&lock, memory_order_release);
 }
 
 void ta_recorder_name_bytecode(const char *path) {

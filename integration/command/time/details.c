@@ -42,6 +42,18 @@ static json_t *holes(const struct ta_survey *survey, uint64_t start_at) {
                    ta_json_share(survey->walked_words, survey->heap_words), "by_size", by_size);
 }
 
+/* OCaml 5 counts only the sum of its pools' free slots. `largest_words` is the largest there can
+ * be. */
+static json_t *free_slots(const struct ta_survey *survey, uint64_t start_at) {
+  json_t *const object = holes(survey, start_at);
+  json_object_update_new(object, json_pack("{sn sn sf s[{so so sn so}]}", "count", "largest_bytes",
+                                           "walked_share", 1.0, "by_size", "from_bytes",
+                                           ta_json_words_as_bytes(2), "to_bytes",
+                                           ta_json_words_as_bytes(survey->largest_words), "count",
+                                           "bytes", ta_json_words_as_bytes(survey->free_words)));
+  return object;
+}
+
 static json_t *heap_map(const struct ta_survey *survey) {
   json_t *const percents = json_array(), *const counts = json_array(), *const starts = json_array();
   for (size_t i = 0; i < TA_MAP_CELLS && i * survey->cell_words < survey->heap_words; i++) {
@@ -85,12 +97,12 @@ static json_t *domains(const struct ta_record *record) {
 
 json_t *ta_details(const struct ta_record *record, uint64_t start_at) {
   const struct ta_survey *const survey = &record->survey;
-  const bool surveyed = survey->at != 0;
-  return json_pack("{so so so so so so so so}", "settings", settings(&record->settings),
-                   "startup_settings", settings(&record->startup_settings), "heap_bytes",
-                   ta_json_size(record->head.heap_bytes), "live_bytes",
-                   ta_json_size(record->head.live_bytes), "rss_bytes",
-                   ta_json_size(record->head.rss_bytes), "holes",
-                   surveyed ? holes(survey, start_at) : json_null(), "heap_map",
-                   surveyed ? heap_map(survey) : json_null(), "domains", domains(record));
+  const bool surveyed = survey->at != 0, pooled = record->settings.allocator == TA_POOLS;
+  return json_pack(
+      "{so so so so so so so so}", "settings", settings(&record->settings), "startup_settings",
+      settings(&record->startup_settings), "heap_bytes", ta_json_size(record->head.heap_bytes),
+      "live_bytes", ta_json_size(record->head.live_bytes), "rss_bytes",
+      ta_json_size(record->head.rss_bytes), "holes",
+      surveyed ? (pooled ? free_slots : holes)(survey, start_at) : json_null(), "heap_map",
+      surveyed && !pooled ? heap_map(survey) : json_null(), "domains", domains(record));
 }

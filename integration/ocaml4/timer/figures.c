@@ -58,16 +58,25 @@ void ta_figures_publish(void) {
               Bsize_wsize((uint64_t)Caml_state->stat_top_heap_wsz));
 }
 
-void ta_figures_notice_heap(void) {
+/* A lower bound on the free space that did not save the heap from growing: what was free and has
+ * not been allocated since; or, as promotion adds the smallest chunks, all that is free beyond one.
+ */
+static uint64_t unusable_words(uint64_t allocated_words, bool after_minor) {
+  uint64_t words = ta_excess(last.free_words, allocated_words);
+  if (after_minor && ta_watch_allocator(caml_allocation_policy) != TA_TREE)
+    ta_raise_to(&words, ta_excess(caml_fl_cur_wsz, caml_clip_heap_chunk_wsz(0)));
+  return words;
+}
+
+void ta_figures_notice_heap(bool after_minor) {
   const uint64_t heap_words = (uint64_t)Caml_state->stat_heap_wsz, major_words = ta_major_words();
-  /* What was free and has not been allocated since did not save the heap from growing. */
   if (heap_words > last.heap_words && last.heap_words != 0) {
     uint64_t *const counts = ta_record->domains[0].counts;
     const uint64_t grown_words = heap_words - last.heap_words;
-    const uint64_t unusable_words = ta_excess(last.free_words, major_words - last.major_words);
+    const uint64_t unusable = unusable_words(major_words - last.major_words, after_minor);
     counts[TA_GROWN_WORDS] += grown_words;
     counts[TA_GROWN_IN_VAIN_WORDS] +=
-        (uint64_t)((double)grown_words * (double)unusable_words / (double)last.heap_words);
+        (uint64_t)((double)grown_words * (double)unusable / (double)last.heap_words);
   }
   /* All that is allocated during a cycle survives it. The rest of what does was marked. */
   if (Caml_state->stat_major_collections != last.cycles)

@@ -22,6 +22,8 @@
 #include "integration/timer/recorder.h"
 #include "integration/timer/tally.h"
 
+#include <sys/single_threaded.h>
+
 static struct ta_chain minor_begin, minor_end, slice_begin, slice_end, sweep_begin;
 static struct ta_chain finalise_begin, finalise_end;
 static void (*previous_roots_hook)(scanning_action);
@@ -49,7 +51,7 @@ static bool holds_collections(void) {
 /* Others' hooks must not see a slice that does nothing. */
 static bool may_probe(void) {
   return caml_major_slice_begin_hook == slice_begin.ours &&
-         caml_major_slice_end_hook == slice_end.ours && holds_collections();
+         caml_major_slice_end_hook == slice_end.ours;
 }
 
 static void publish(void) {
@@ -68,9 +70,10 @@ static void enter(enum ta_phase phase, enum ta_phase unseen) {
   if (Caml_state->stat_major_collections != state.cycles)
     unseen = TA_SWEEP;
   state.cycles = Caml_state->stat_major_collections;
-  if (ta_span_phase() == TA_PROGRAM && unseen != TA_PROGRAM)
+  const bool span_was_explicit = ta_span_phase() == TA_PROGRAM && unseen != TA_PROGRAM;
+  if (span_was_explicit)
     ta_span_was_explicit(unseen);
-  state.allocation_waits &= unseen == TA_PROGRAM || state.in_slice;
+  state.allocation_waits &= unseen == TA_PROGRAM || (state.in_slice && !span_was_explicit);
   ta_span_switch(phase, is_explicit);
 }
 
@@ -87,7 +90,7 @@ static void leave(bool after_minor) {
   state.cycles = Caml_state->stat_major_collections;
   state.minor_words = ta_minor_words();
   publish();
-  if (!holds_collections())
+  if ((ta_record->gaps & TA_GAP_HOOKS) != 0)
     return;
   ta_watch_program();
   if (!state.allocation_waits)
@@ -106,7 +109,7 @@ static void on_minor_begin(void) {
   state.in_minor = true;
   if (!state.in_slice)
     notice_cause(Caml_state->young_alloc_start);
-  ta_figures_notice_heap();
+  ta_figures_notice_heap(false);
   if (!state.only_decoy)
     ta_tally_minor(0, Caml_state->bottom_of_stack != NULL || !ta_is_native()
                           ? Bsize_wsize(caml_stack_usage())
@@ -126,7 +129,7 @@ static void on_minor_end(void) {
   ta_watch_stop();
   ta_chain_forward(&minor_end);
   ta_watch_promotion_done(ta_span_switch(state.interrupted, false));
-  ta_figures_notice_heap();
+  ta_figures_notice_heap(true);
   state.doubtful_minors = holds_slices() ? 0 : state.doubtful_minors + 1;
   state.hooks_lost |= state.doubtful_minors > 2;
   if (!state.in_slice)
@@ -136,18 +139,16 @@ static void on_minor_end(void) {
 static void on_slice_begin(void) {
   ta_chain_called(&slice_begin);
   ta_recorder_wake();
-  state.in_probe = may_probe() && ta_probe_start();
+  state.in_probe = may_probe() && holds_collections() && ta_probe_start();
   if (state.in_probe)
     return;
   ta_decoy_lift();
-  const bool lacks_minor = ta_probe_before_slice();
-  enter(caml_gc_phase == Phase_sweep ? TA_SWEEP : TA_MARK, TA_PROGRAM);
-  state.in_slice = true;
-  state.compactions = Caml_state->stat_compactions;
   notice_cause(Caml_state->young_alloc_mid);
-  if (lacks_minor)
-    caml_empty_minor_heap();
-  ta_figures_notice_heap();
+  state.in_slice = true;
+  ta_probe_before_slice();
+  enter(caml_gc_phase == Phase_sweep ? TA_SWEEP : TA_MARK, TA_PROGRAM);
+  state.compactions = Caml_state->stat_compactions;
+  ta_figures_notice_heap(false);
   ta_figures_slice_starts();
   ta_chain_forward(&slice_begin);
 }
@@ -167,7 +168,7 @@ static void on_slice_end(void) {
   ta_span_switch(TA_PROGRAM, false);
   ta_record->domains[0].counts[TA_AUTOMATIC_COMPACTIONS] +=
       (uint64_t)(Caml_state->stat_compactions - state.compactions);
-  ta_figures_notice_heap();
+  ta_figures_notice_heap(false);
   /* The count goes up as Gc.full_major or Gc.compact ends, so calls in a row are not one pause. */
   if (state.forced_cycles != Caml_state->stat_forced_major_collections &&
       caml_gc_phase != Phase_idle) {
@@ -202,7 +203,7 @@ static void on_roots(scanning_action action) {
       ta_decoy_lift();
       enter(TA_MARK, TA_MARK);
     }
-    ta_figures_notice_heap();
+    ta_figures_notice_heap(false);
     ta_figures_cycle_starts();
   } else if (action == caml_invert_root) {
     ta_decoy_lift();
@@ -238,12 +239,17 @@ static void on_fork(void) {
   ta_survey_forget();
 }
 
-/* The heap may be gone, or another thread's: this reads only counters. */
 static void on_process_exit(void) {
   if (!has_started())
     return;
+  /* Another thread may be collecting; and caml_shutdown, which ends cycles, may free the heap. */
+  const bool may_walk = __libc_single_threaded && holds_collections() && !caml_cleanup_on_exit &&
+                        ta_span_phase() == TA_PROGRAM &&
+                        Caml_state->stat_major_collections == state.cycles;
   ta_span_switch(TA_PROGRAM, false);
   publish();
+  if (may_walk)
+    ta_survey_at_exit(ta_span_start_at());
 }
 
 const char *treealloc_attach(const struct ta_attachment *attachment) {

@@ -95,8 +95,11 @@ void ta_probe_before_minor(void) {
     Caml_state->requested_major_slice = 0;
 }
 
-bool ta_probe_before_slice(void) {
-  return disarm() && slice_is_due();
+void ta_probe_before_slice(void) {
+  if (!disarm() || !slice_is_due())
+    return;
+  caml_empty_minor_heap();
+  Caml_state->requested_major_slice = 0; /* promotion asks for the one that now follows */
 }
 
 bool ta_probe_start(void) {

@@ -14,10 +14,10 @@
 void ta_probe_arm(void);
 
 /* At the start of true work. The runtime reads from its trigger whether a collection that was asked
- * for brings the other kind too, so these put right what ours has made it choose. The second
- * returns whether the slice has been left without its minor collection. */
+ * for brings the other kind too, so these put right what ours has made it choose. The second may
+ * run the minor collection that the runtime would have run a moment before. */
 void ta_probe_before_minor(void);
-bool ta_probe_before_slice(void);
+void ta_probe_before_slice(void);
 
 /* At the start of a slice: whether it is a probe. If so, takes the sample, and the slice's end hook
  * must call ta_probe_finish. */

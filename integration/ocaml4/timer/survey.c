@@ -9,18 +9,22 @@
 #include <unistd.h>
 
 /* The budget is in steps, of about 8 instructions each, and is earned by counts and not by time, so
- * that it does not depend on the machine. A program spends at least 3 instructions on a young word,
- * 20 on a promoted one, and 10 on a live word in each cycle: the walks get 0.3% of that. */
-enum { FREE_STEPS = 1 << 15, MOST_STEPS = 1 << 21, STEPS_PER_HOLE = 4, STEPS_PER_MAP = 8192 };
-enum { YOUNG_WORDS_PER_STEP = 900, PROMOTED_WORDS_PER_STEP = 130, LIVE_WORDS_PER_STEP = 270 };
+ * that it does not depend on the machine. A program spends at least 4 instructions on a young word,
+ * 30 on a promoted one, and 60 on a block in each cycle: the walks get 0.6% of that. Most of it is
+ * kept for the walk at exit. */
+enum { FREE_STEPS = 1 << 17, STEPS_PER_HOLE = 8, STEPS_PER_MAP = 8192, STEPS_PER_CHUNK = 200 };
+enum { YOUNG_WORDS_PER_STEP = 330, PROMOTED_WORDS_PER_STEP = 45, CYCLES_PER_WALK = 22 };
+
+/* A walk is a pause too. */
+enum { MOST_STEPS = 1 << 21, MOST_STEPS_ON_REQUEST = 1 << 24 };
 
 static struct {
   uint64_t earned_by_cycles, spent;
   uint64_t whole_walk; /* what the last walk would have cost in full */
+  intnat cycles_at_walk;
 } steps;
 
-/* With this a heap that has changed is walked in full, up to MAP_STEPS. */
-enum { MAP_STEPS = 1 << 24 };
+/* With this a heap that has changed is walked in full. */
 static bool wants_map;
 
 struct walk {
@@ -54,6 +58,8 @@ static void note_hole(struct walk *walk, uint64_t start, uint64_t words) {
 static void add_chunk_holes(struct walk *walk, uint64_t walked_words, uint64_t chunk_words) {
   uint64_t lone_words = 0;
   for (unsigned i = TA_HOLE_CLASSES; i-- > 0;) {
+    if (walk->holes[i] == 0)
+      continue;
     const bool lone = UINT64_C(16) << i > walked_words - lone_words;
     lone_words += lone ? walk->hole_words[i] : 0;
     const double scale =
@@ -99,7 +105,7 @@ static void fit_estimates(struct ta_survey *survey) {
   }
 }
 
-static void survey_heap(struct ta_survey *survey, uint64_t budget) {
+static void survey_heap(struct ta_survey *survey, uint64_t budget, uint64_t at) {
   static struct walk walk; /* too large for a stack that may be nearly full */
   const uint64_t heap_words = (uint64_t)Caml_state->stat_heap_wsz;
   memset(survey, 0, sizeof *survey);
@@ -109,7 +115,7 @@ static void survey_heap(struct ta_survey *survey, uint64_t budget) {
   survey->free_words = caml_fl_cur_wsz;
   survey->cell_words = heap_words / TA_MAP_CELLS + (heap_words % TA_MAP_CELLS != 0);
   /* If the budget allows, no chunk is cut short for being fuller than the rest. */
-  const uint64_t leeway = budget >= 2 * steps.whole_walk ? 4 : 1;
+  const uint64_t leeway = budget >= steps.whole_walk ? 16 : 1;
   uint64_t start = 0, cost = 0;
   for (const char *chunk = caml_heap_start; chunk != NULL && start < heap_words;
        chunk = Chunk_next(chunk)) {
@@ -126,8 +132,10 @@ static void survey_heap(struct ta_survey *survey, uint64_t budget) {
             : (uint8_t)ta_least(100, (100 * walk.free_words[i] + walk.seen_words[i] / 2) /
                                          walk.seen_words[i]);
   fit_estimates(survey);
-  steps.spent += cost + STEPS_PER_MAP + 100 * (uint64_t)Caml_state->stat_heap_chunks;
+  steps.spent += cost + STEPS_PER_MAP + STEPS_PER_CHUNK * (uint64_t)Caml_state->stat_heap_chunks;
   steps.whole_walk = (uint64_t)((double)cost * (double)heap_words / (double)survey->walked_words);
+  steps.cycles_at_walk = Caml_state->stat_major_collections;
+  survey->at = at;
 }
 
 void ta_survey_start(const char *folder) {
@@ -140,26 +148,43 @@ static bool differs(uint64_t a, uint64_t b, uint64_t by) {
   return ta_excess(a, b) + ta_excess(b, a) > by;
 }
 
+static bool has_changed(const struct ta_survey *survey) {
+  const uint64_t heap_words = (uint64_t)Caml_state->stat_heap_wsz;
+  return survey->at == 0 || differs(heap_words, survey->heap_words, heap_words / 4) ||
+         differs(caml_fl_cur_wsz, survey->free_words, heap_words / 8);
+}
+
+static bool is_partial(const struct ta_survey *survey) {
+  return survey->walked_words < survey->heap_words;
+}
+
+static uint64_t earned_steps(void) {
+  const uint64_t *const counts = ta_record->domains[0].counts;
+  return FREE_STEPS + steps.earned_by_cycles + counts[TA_MINOR_WORDS] / YOUNG_WORDS_PER_STEP +
+         counts[TA_PROMOTED_WORDS] / PROMOTED_WORDS_PER_STEP;
+}
+
 void ta_survey_consider(uint64_t at) {
   struct ta_survey *const survey = &ta_record->survey;
-  const uint64_t *const counts = ta_record->domains[0].counts;
-  const uint64_t heap_words = (uint64_t)Caml_state->stat_heap_wsz;
-  steps.earned_by_cycles += ta_record->head.live_bytes / sizeof(value) / LIVE_WORDS_PER_STEP;
-  const uint64_t earned = FREE_STEPS + steps.earned_by_cycles +
-                          counts[TA_MINOR_WORDS] / YOUNG_WORDS_PER_STEP +
-                          counts[TA_PROMOTED_WORDS] / PROMOTED_WORDS_PER_STEP;
-  const uint64_t saved = ta_excess(earned, steps.spent);
-  /* A heap that has changed is worth a look at once; otherwise we save up for a whole walk. Half
-   * always stays, because the next cycle may be the last. */
-  const bool changed = survey->at == 0 || differs(heap_words, survey->heap_words, heap_words / 4) ||
-                       differs(caml_fl_cur_wsz, survey->free_words, heap_words / 8);
-  const uint64_t budget = changed && wants_map ? MAP_STEPS : ta_least(saved / 2, MOST_STEPS);
-  const uint64_t needed =
-      changed ? STEPS_PER_MAP / 2 : ta_least(2 * steps.whole_walk + STEPS_PER_MAP, MOST_STEPS);
-  if (budget < needed)
-    return;
-  survey_heap(survey, budget);
-  survey->at = at;
+  steps.earned_by_cycles += steps.whole_walk / CYCLES_PER_WALK;
+  /* A heap that has changed is worth a look at once; otherwise we save up for a whole walk. */
+  const uint64_t saved = ta_least(ta_excess(earned_steps() / 8, steps.spent), MOST_STEPS);
+  const bool changed = has_changed(survey);
+  if (changed && wants_map)
+    survey_heap(survey, MOST_STEPS_ON_REQUEST, at);
+  else if (changed ? saved >= STEPS_PER_MAP : is_partial(survey) && saved >= 2 * steps.whole_walk)
+    survey_heap(survey, saved, at);
+}
+
+void ta_survey_at_exit(uint64_t at) {
+  struct ta_survey *const survey = &ta_record->survey;
+  const uint64_t saved = wants_map ? MOST_STEPS_ON_REQUEST : ta_excess(earned_steps(), steps.spent);
+  /* A whole walk at the end of the last cycle is better than one amid the next one's garbage. */
+  const bool is_recent =
+      steps.cycles_at_walk == Caml_state->stat_major_collections &&
+      !differs((uint64_t)Caml_state->stat_heap_wsz, survey->heap_words, survey->heap_words / 4);
+  if (survey->at == 0 || is_partial(survey) || !is_recent)
+    survey_heap(survey, ta_least(saved, MOST_STEPS_ON_REQUEST), at);
 }
 
 void ta_survey_forget(void) {

@@ -11,6 +11,9 @@ void ta_survey_start(const char *folder);
  * program has done so far pays for, if that promises a better picture than the record has. */
 void ta_survey_consider(uint64_t at);
 
+/* Spends what is left, unless the record has a whole walk that still holds. */
+void ta_survey_at_exit(uint64_t at);
+
 /* For a forked child. */
 void ta_survey_forget(void);
 

@@ -17,8 +17,7 @@ extern uintnat caml_percent_max, caml_custom_major_ratio, caml_custom_minor_rati
 #pragma weak caml_code_size
 void caml_heap_check(void) __attribute__((weak));
 
-/* Only a program linked with _tree has these: see tree/slice.c and tree/allocate.c. */
-void treealloc_stock_major_collection_slice(intnat work) __attribute__((weak));
+/* Only a program linked with _tree has it: see tree/allocate.c. */
 extern void (*(*treealloc_allocation_hook)(mlsize_t wosize))(void) __attribute__((weak));
 #pragma GCC visibility pop
 

@@ -26,10 +26,6 @@ static struct {
 } watch;
 
 static bool is_linked_tree(void) {
-  return treealloc_stock_major_collection_slice != NULL;
-}
-
-static bool has_tree_hook(void) {
   return &treealloc_allocation_hook != NULL;
 }
 
@@ -86,15 +82,23 @@ static void begin_sample(mlsize_t wosize) {
   watch.began = ta_now();
 }
 
-static void end_sample(void) {
-  const uint64_t call_ns =
-      ta_excess(ta_cpu_between(watch.began, ta_now()), ta_cpu_between(watch.before, watch.began));
+/* The first write to a block, that of its header, is the allocator's too, but no part of a search.
+ */
+static void end_sample_of(volatile header_t *block) {
+  const struct ta_instant found = ta_now();
+  const uint64_t clock_ns = ta_cpu_between(watch.before, watch.began);
+  const uint64_t call_ns = ta_excess(ta_cpu_between(watch.began, found), clock_ns);
   const uint64_t ns = call_ns * watch.weight_words / watch.call_words;
+  uint64_t write_ns = 0;
+  if (block != NULL && !Caml_state->in_minor_collection) {
+    *block = Make_header(watch.call_words, Abstract_tag, Caml_black); /* the caller's comes next */
+    write_ns = ta_excess(ta_cpu_between(found, ta_now()), clock_ns);
+  }
   uint64_t gap_words = watch.gap_words;
   if (watch.promoting) {
     watch.search_ns += ns;
   } else if (!Caml_state->in_minor_collection) {
-    ta_tally_cpu(0, TA_OTHER, false, ns);
+    ta_tally_cpu(0, TA_OTHER, false, ns + write_ns * watch.weight_words / watch.call_words);
     ta_record->domains[0].counts[TA_FREE_LIST_NS] += ns;
     watch.slow_calls =
         call_ns > SLOW_CALL_NS && searches_a_list() ? CLOSE_CALLS : ta_excess(watch.slow_calls, 1);
@@ -107,12 +111,16 @@ static void end_sample(void) {
 __attribute__((noinline)) static header_t *allocate_as_sample(mlsize_t wosize) {
   begin_sample(wosize);
   header_t *const block = allocate(wosize);
-  end_sample();
+  end_sample_of(block);
   return block;
 }
 
 static header_t *allocate_watched(mlsize_t wosize) {
   return (countdown_words -= (intnat)wosize) > 0 ? allocate(wosize) : allocate_as_sample(wosize);
+}
+
+static void end_sample(void) {
+  end_sample_of(NULL);
 }
 
 static void (*on_tree_allocation(mlsize_t wosize))(void) {
@@ -125,7 +133,7 @@ static void (*on_tree_allocation(mlsize_t wosize))(void) {
 static void start(uint64_t gap_words) {
   if (gap_words != watch.gap_words)
     count_down(gap_words);
-  if (has_tree_hook()) {
+  if (is_linked_tree()) {
     treealloc_allocation_hook = on_tree_allocation;
   } else if (caml_fl_p_allocate != allocate_watched) {
     allocate = caml_fl_p_allocate;
@@ -134,13 +142,13 @@ static void start(uint64_t gap_words) {
 }
 
 void ta_watch_program(void) {
-  watch.has_watched = !is_linked_tree() || has_tree_hook();
+  watch.has_watched = true;
   start(direct_gap_words());
 }
 
 /* A change of policy has put other functions in place, and those stay. */
 void ta_watch_stop(void) {
-  if (has_tree_hook())
+  if (is_linked_tree())
     treealloc_allocation_hook = NULL;
   else if (caml_fl_p_allocate == allocate_watched)
     caml_fl_p_allocate = allocate;

@@ -4,6 +4,17 @@
 
 enum { SPARSE_FROM_WORDS = 2048 };
 
+/* Set by `treealloc time`, which samples these allocations. What it returns is called after one. */
+TA_SHARED void (*(*treealloc_allocation_hook)(mlsize_t wosize))(void);
+
+static ta_word *allocate_watched(size_t words, enum ta_use use) {
+  void (*const done)(void) = treealloc_allocation_hook(Wosize_whsize(words));
+  ta_word *const block = ta_chunks_allocate(words, use);
+  if (done != NULL)
+    done();
+  return block;
+}
+
 static value allocate(mlsize_t wosize, tag_t tag, enum ta_use use) {
   if (wosize > Max_wosize)
     return 0;
@@ -11,7 +22,8 @@ static value allocate(mlsize_t wosize, tag_t tag, enum ta_use use) {
   if (wosize == 0)
     return Atom(tag);
   const size_t words = Whsize_wosize(wosize);
-  ta_word *block = ta_chunks_allocate(words, use);
+  ta_word *block = treealloc_allocation_hook == NULL ? ta_chunks_allocate(words, use)
+                                                     : allocate_watched(words, use);
   if (block == NULL)
     return 0;
   *block = ta_header(words, ta_colour_at(block, ta_black_from()), tag);

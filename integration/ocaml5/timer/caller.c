@@ -10,7 +10,7 @@ uintptr_t ta_caller_pc(void) {
   struct stack_info *const stack = Caml_state->current_stack;
   if (stack == NULL)
     return 0;
-  if (!ta_runs_native_code())
+  if (!ta_is_native())
     return ta_bytecode_pc(stack->sp, Stack_high(stack), is_bytecode);
   char *frame = NULL;
   uintnat pc = 0;
@@ -19,7 +19,7 @@ uintptr_t ta_caller_pc(void) {
 }
 
 void ta_caller_describe(struct ta_site *site) {
-  if (!ta_runs_native_code()) {
+  if (!ta_is_native()) {
     ta_site_locate_bytecode(site, caml_start_code, caml_code_size);
     return;
   }

@@ -1,6 +1,7 @@
 #include "integration/ocaml5/timer/figures.h"
 
 #include "integration/ocaml5/timer/view.h"
+#include "integration/timer/clock.h"
 #include "integration/timer/recorder.h"
 
 #include <string.h>
@@ -64,7 +65,7 @@ static void publish_startup(void) {
       TA_POOLS, caml_norm_minor_heap_size((intnat)caml_params->init_minor_heap_wsz),
       caml_params->init_percent_free, caml_params->init_custom_major_ratio,
       .custom_minor_ratio = caml_params->init_custom_minor_ratio};
-  if (!ta_runs_native_code() && caml_params->exe_name != NULL)
+  if (!ta_is_native() && caml_params->exe_name != NULL)
     ta_recorder_name_bytecode(caml_params->exe_name);
 }
 
@@ -81,6 +82,8 @@ static void publish_process(void) {
                                        caml_custom_major_ratio,
                                        .custom_minor_ratio = caml_custom_minor_ratio};
   ta_recorder_publish(&settings, process.heap_words);
+  ta_raise_to(&ta_record->head.peak_heap_bytes,
+              Bsize_wsize(caml_top_heap_words(Caml_state->shared_heap)));
 }
 
 void ta_figures_publish(void) {
@@ -88,6 +91,16 @@ void ta_figures_publish(void) {
   publish_own(id);
   if (id == 0)
     publish_process();
+}
+
+/* Large blocks come from malloc, so the only holes are the pools' free slots. */
+static void publish_holes(const struct heap_stats *heap) {
+  struct ta_survey *const survey = &ta_record->survey;
+  survey->heap_words = (uint64_t)(heap->pool_words + heap->large_words);
+  survey->free_words = ta_excess((uint64_t)heap->pool_words,
+                                 (uint64_t)(heap->pool_live_words + heap->pool_frag_words));
+  survey->largest_words = SIZECLASS_MAX;
+  survey->at = ta_now().at;
 }
 
 /* What a cycle finds dead is swept in the next, and what is allocated in a cycle survives it. So at
@@ -102,17 +115,9 @@ void ta_figures_notice_cycle(void) {
       (uint64_t)(stats.heap_stats.pool_live_words + stats.heap_stats.large_words);
   ta_recorder_publish_live(
       ta_excess(used_words, ta_excess(stats.alloc_stats.major_words, process.major_words[1])));
+  publish_holes(&stats.heap_stats);
   process.major_words[1] = process.major_words[0];
   process.major_words[0] = stats.alloc_stats.major_words;
-}
-
-void ta_figures_publish_heap(void) {
-  struct gc_stats stats;
-  caml_compute_gc_stats(&stats);
-  struct ta_record_head *const head = &ta_record->head;
-  head->heap_bytes =
-      Bsize_wsize((uint64_t)(stats.heap_stats.pool_words + stats.heap_stats.large_words));
-  ta_raise_to(&head->peak_heap_bytes, head->heap_bytes);
 }
 
 uint64_t ta_figures_stack_bytes(void) {

@@ -6,11 +6,8 @@
 
 void ta_figures_publish(void);
 
-/* Before any sweeping: if a cycle has ended, works out the live data. */
+/* Before any sweeping: if a cycle has ended, works out the live data and the free space. */
 void ta_figures_notice_cycle(void);
-
-/* At exit: the size of the whole heap, with what ended domains have left. */
-void ta_figures_publish_heap(void);
 
 uint64_t ta_figures_stack_bytes(void);
 

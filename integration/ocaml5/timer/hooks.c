@@ -33,6 +33,8 @@ static bool catch_up(void) {
 static void on_minor_begin(void) {
   in_minor = true;
   if (catch_up()) {
+    if (ta_ring_is_paused())
+      ta_recorder_note_gap(TA_GAP_EVENTS);
     ta_figures_notice_cycle();
     ta_tally_minor(own_domain(), ta_figures_stack_bytes());
   }
@@ -106,7 +108,6 @@ static void on_process_exit(void) {
   ta_tally_alive(own_domain(), ta_now());
   ta_figures_notice_cycle();
   ta_figures_publish();
-  ta_figures_publish_heap();
   /* With no hook at all the ring was never opened, and it is gone by now. */
   const struct ta_domain *const main_domain = &ta_record->domains[0];
   if (main_domain->counts[TA_MINOR_COLLECTIONS] != 0 && main_domain->counts[TA_PAUSES] == 0)
@@ -117,7 +118,7 @@ const char *treealloc_attach(const struct ta_attachment *attachment) {
   static struct ta_family family = {TA_RELEASE, .gaps = TA_GAP_FREE_LIST, .on_fork = on_fork,
                                     .on_exit = on_process_exit};
   folder = attachment->folder;
-  family.is_native = ta_runs_native_code();
+  family.is_native = ta_is_native();
   family.has_own_ring = ta_ring_request(folder);
   const char *const reason = ta_recorder_start(attachment, &family);
   if (reason != NULL) {

@@ -62,6 +62,10 @@ bool ta_ring_forget(const char *folder) {
   return !ring.is_in_folder;
 }
 
+bool ta_ring_is_paused(void) {
+  return !caml_runtime_events_are_active() && caml_runtime_events_current_location() != NULL;
+}
+
 static bool is_known(const struct runtime_events_metadata_header *header, size_t bytes) {
   return bytes >= sizeof *header && header->version == RING_VERSION &&
          header->ring_header_size_bytes == sizeof(struct runtime_events_buffer_header) &&

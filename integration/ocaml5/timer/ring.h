@@ -18,6 +18,9 @@ void ta_ring_withdraw(const char *folder);
  * outside `folder`. */
 bool ta_ring_forget(const char *folder);
 
+/* By Runtime_events.pause, of which the ring itself shows only the end. */
+bool ta_ring_is_paused(void);
+
 struct ta_ring_reading {
   const uint64_t *words;
   uint64_t mask, end;

@@ -18,16 +18,29 @@ enum { REACH_WORDS = 2 * Whsize_wosize(Max_young_wosize) };
 static struct domain {
   _Alignas(64) const value *trigger;
   uint64_t young_words, direct_words; /* that samples stand for */
-  uint64_t direct_words_at_slice;
+  uint64_t young_words_at_minor, direct_words_at_slice;
 } domains[TA_DOMAINS];
 
-void ta_samples_after_minor(void) {
-  caml_domain_state *const own = Caml_state;
+/* Where minor collections come before the heap is half full, the trigger is never reached. There it
+ * moves up, about as often as it would have been. */
+static value *choose_trigger(const struct domain *domain, uint64_t young_words) {
+  const caml_domain_state *const own = Caml_state;
+  const uint64_t used_words = young_words - domain->young_words_at_minor;
+  if (used_words + REACH_WORDS < own->minor_heap_wsz / 2 &&
+      young_words - domain->young_words > own->minor_heap_wsz)
+    return own->young_end - REACH_WORDS - ta_random_below(used_words + 1);
   const uint64_t leeway_words = own->minor_heap_wsz / LEEWAYS_PER_MINOR_HEAP;
+  return own->young_trigger - leeway_words + ta_random_below(2 * leeway_words + 1);
+}
+
+void ta_samples_after_minor(void) {
+  struct domain *const domain = &domains[Caml_state->id];
+  const uint64_t young_words = ta_record->domains[Caml_state->id].counts[TA_MINOR_WORDS];
   /* The debug runtime asserts that the trigger is in the middle. */
   if (caml_failed_assert == NULL)
-    own->young_trigger += (intnat)ta_random_below(2 * leeway_words + 1) - (intnat)leeway_words;
-  domains[own->id].trigger = own->young_trigger;
+    Caml_state->young_trigger = choose_trigger(domain, young_words);
+  domain->trigger = Caml_state->young_trigger;
+  domain->young_words_at_minor = young_words;
 }
 
 void ta_samples_at_slice(void) {

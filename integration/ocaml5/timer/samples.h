@@ -6,9 +6,8 @@
 #ifndef TREEALLOC_INTEGRATION_OCAML5_TIMER_SAMPLES_H
 #define TREEALLOC_INTEGRATION_OCAML5_TIMER_SAMPLES_H
 
+/* These two need the domain's figures to be published. */
 void ta_samples_after_minor(void);
-
-/* Needs the domain's figures to be published. */
 void ta_samples_at_slice(void);
 
 /* For a forked child. */

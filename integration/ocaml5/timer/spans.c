@@ -117,7 +117,7 @@ static void read_item(struct domain *domain, struct ta_window *window, const uin
     }
   } else if (type == EV_COUNTER) {
     count(domain, id, item[2]);
-  } else if (type == EV_LIFECYCLE && id == EV_RING_PAUSE) {
+  } else if (type == EV_LIFECYCLE && id == EV_RING_RESUME) {
     ta_recorder_note_gap(TA_GAP_EVENTS);
   }
 }

@@ -15,7 +15,7 @@ from harness.allocators import BEST_FIT, Allocator
 from harness.options import Options
 from harness.report import Target
 from harness.toolchain import Toolchain
-from sections import checker, curve, scaling, small_holes, spike, startup, workloads
+from sections import checker, curve, scaling, small_holes, spike, startup, timer, workloads
 
 _SECTIONS: dict[str, Callable[[Options], list[Target]]] = {
     "workloads": workloads.run,
@@ -25,8 +25,9 @@ _SECTIONS: dict[str, Callable[[Options], list[Target]]] = {
     "scaling": scaling.run,
     "curve": curve.run,
     "checker": checker.run,
+    "timer": timer.run,
 }
-_ON_REQUEST = ("curve", "checker")
+_ON_REQUEST = ("curve", "checker", "timer")
 _RUNS = 5
 # The curve runs each program at five settings, and averages over programs.
 _CURVE_RUNS = 2
@@ -78,7 +79,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "sections", nargs="*", type=_section, metavar="SECTION",
-        help=f"{', '.join(_SECTIONS)} (default: all but {' and '.join(_ON_REQUEST)}; "
+        help=f"{', '.join(_SECTIONS)} (default: all but {', '.join(_ON_REQUEST)}; "
         "with --only, just workloads)")
     parser.add_argument(
         "--runs", type=_count, metavar="N",

@@ -9,8 +9,7 @@ from harness.errors import BenchError
 from harness.options import Options
 from harness.report import Target, at_most
 
-# Shares of each workload's size that keep the runs to seconds.
-_COUNTED_SHARE = 0.5
+# The share of each workload's size that keeps a run of bytecode to seconds.
 _BYTECODE_SHARE = 0.5
 
 # A sample of perf is the collector's if one of these is on its stack.
@@ -71,16 +70,16 @@ def run(options: Options) -> list[Target]:
         report.progress(f"{workload.name} under the timer")
         folder = toolchain.link(f"{workload.name}_timed", [workload.source], ["-g"])
         process.run([ocamlc, "-g", workload.source.name, "-o", "bytecode"], folder)
-        counted, native, bytecode = (str(catalogue.scaled(workload.size, options.scale * share))
-                                     for share in (_COUNTED_SHARE, 1, _BYTECODE_SHARE))
-        costs[workload.name] = _costs(time, ["./stock", counted], folder)
+        native, bytecode = (str(catalogue.scaled(workload.size, options.scale * share))
+                            for share in (1, _BYTECODE_SHARE))
+        costs[workload.name] = _costs(time, ["./stock", native], folder)
         shares[workload.name] = (_shares(time, ["./stock", native], folder),
                                  _shares(time, ["./bytecode", bytecode], folder))
 
     report.heading("The timer")
-    report.paragraph(f"Instructions that `treealloc time` adds at {_COUNTED_SHARE:.0%} of each "
-                     "size, by Cachegrind; and its GC share beside that of `perf record` in the "
-                     "same run, which counts the samples under the collector's entry points.")
+    report.paragraph("The instructions that `treealloc time` adds, by Cachegrind; and its GC share "
+                     "beside that of `perf record` in the same run, which counts the samples "
+                     "under the collector's entry points.")
     report.table(["Workload", "In the program", "In the command", "Native", "perf", "Bytecode",
                   "perf"],
                  [[name, *(f"{cost:.2f}%" for cost in costs[name]),

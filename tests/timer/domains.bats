@@ -1,0 +1,81 @@
+#!/usr/bin/env bats
+# OCaml 5: domains, fibers and the ring of runtime events.
+# shellcheck disable=SC2016 # Conditions have jq's variables.
+
+load helpers
+
+domains() {
+  local binary
+  binary=$(built "$1" domains)
+  timed "$binary" "$2"
+}
+
+@test "time: each domain has its row, and the rows add up" {
+  ocaml5_only
+  for kind in native bytecode; do
+    domains $kind four
+    counts_agree
+    is_coherent
+    reports '(.domains | length) >= 3 and .lost_events == 0' \
+      '.minor_words == ([.domains[].minor_words] | add) and .pauses == ([.domains[].pauses] | add)' \
+      '.gc_s as $all | [.domains[].gc_s] | add | near($all; 1e-6)' \
+      '.domains | .[0].minor_words < 1e5 and (.[1:] | all(.minor_words >= 2e6 and .minor_s > 0))'
+  done
+}
+
+@test "time: four domains at a time come, compact and go, and no word is lost" {
+  ocaml5_only
+  domains native waves
+  counts_agree
+  is_coherent
+  reports '.compactions > 0 and .compact_s > 0 and .lost_events == 0' \
+    '.heap_bytes <= .peak_heap_bytes and .peak_heap_bytes < 1e8'
+}
+
+@test "time: a program reads its own events, and their totals are ours" {
+  ocaml5_only
+  domains native consume
+  reports '$own.lost == 0 and .minor_collections == $own.minor_collections'
+  # Events are in wall time, like the library's, and also hold the waits beside each phase.
+  for phase in minor mark sweep compact; do
+    reports "\$own.$phase > 0 and .${phase}_s <= 1.05 * \$own.$phase + 0.001" \
+      "([.timelines[0].events[] | select(.phase == \"$phase\").duration_s] | add) >= \$own.$phase - 1e-5"
+  done
+  reports '($own.minor + $own.mark + $own.sweep + $own.compact) as $all
+    | .minor_s + .mark_s + .sweep_s + .compact_s >= 0.95 * $all - (.wall_s - .cpu_s)'
+}
+
+@test "time: lost or paused events leave the times unknown, and the counts right" {
+  ocaml5_only
+  for scene in pause flood; do
+    domains native $scene
+    counts_agree
+    reports '[.gc_s, .minor_s, .max_pause_s, .domains[].gc_s] | all(. == null)' \
+      '.notes[0] | contains("lost, paused")'
+  done
+  reports '.lost_events > 100000 and .domains[0].lost_events == .lost_events'
+  OCAMLRUNPARAM=e=20 domains native flood
+  is_coherent
+}
+
+@test "time: allocation in a fiber is found" {
+  ocaml5_only
+  domains native fibers
+  reports '.allocators[0] | .function == "Domains.in_a_fiber" and .share > 0.8'
+}
+
+@test "time: no ring is left behind, but one that the user has asked for stays" {
+  ocaml5_only
+  mkdir rings
+  STATUS=137 scene native kill 9
+  export OCAML_RUNTIME_EVENTS_DIR=rings
+  STATUS=137 scene native kill 9
+  is_coherent
+  scene native spawn
+  scene native exec 100000
+  is_coherent
+  [[ -z $(find . -name '*.events') ]] || fail "a ring is left:" ./* rings/*
+  OCAML_RUNTIME_EVENTS_START=1 OCAML_RUNTIME_EVENTS_PRESERVE=1 scene native unforced 100000
+  is_coherent
+  [[ -n $(find rings -name '*.events') ]] || fail "the user's ring is gone"
+}

@@ -1,0 +1,120 @@
+#!/usr/bin/env bats
+# Counts, times, sizes and evidence.
+# shellcheck disable=SC2016 # Conditions have jq's variables.
+
+load helpers
+
+@test "time: counts are those of Gc.quick_stat, native and bytecode" {
+  for kind in native bytecode; do
+    scene $kind counts 100000
+    counts_agree
+    is_coherent
+    reports ".programs[0] | .backend == \"$kind\" and .ocaml == \"$RELEASE\" and .name == \"scenes\"" \
+      '.format_version == 1 and .processes == 1 and .notes == [] and .lost_events == 0' \
+      '.minor_s > 0 and .mark_s > 0 and .sweep_s > 0 and .compact_s > 0' \
+      '.peak_rss_bytes > 2e6 and .peak_live_bytes <= .peak_heap_bytes'
+  done
+}
+
+@test "time: the collector does exactly what it does unobserved" {
+  ocaml4_only
+  for kind in native bytecode tree; do
+    for params in s=256k s=32k,w=5,a=0; do
+      export OCAMLRUNPARAM=$params
+      for name in unforced cache; do
+        scene $kind $name 100000
+        "$(built $kind)" $name 100000 | diff - own.json
+      done
+    done
+  done
+}
+
+@test "time: a program on the tree, linked or under run, is measured and named so" {
+  ocaml4_only
+  tree_only
+  scene tree counts 100000
+  counts_agree
+  is_coherent
+  reports '.settings.allocator == "tree" and .compact_s > 0'
+  with_launcher "$TREEALLOC" run --
+  scene native counts 100000
+  counts_agree
+  is_coherent
+  reports '.settings.allocator == "tree" and .holes.count > 0'
+}
+
+@test "time: the debug runtime's assertions hold" {
+  OCAMLRUNPARAM=v=0 scene debug counts 30000
+  counts_agree
+}
+
+@test "time: explicit collections are the collector's time, and what lies between is not" {
+  for call in major full_major compact; do
+    scene native $call
+    is_coherent
+    reports '.gc_s | near($own.collecting_s; 0.2 * $own.collecting_s)' \
+      '.explicit_s > 0.5 * .gc_s and .mark_s > 0 and .sweep_s > 0' \
+      "(.compact_s > 0.1 * .gc_s) == (\"$call\" == \"compact\")" \
+      '.evidence.automatic_compactions == 0 and .max_pause_s > .explicit_s / 30' \
+      '[.timelines[0].events[] | select(.explicit and .phase == "mark")] | length >= 10'
+  done
+}
+
+@test "time: finalisers are timed once, and one that raises claims nothing" {
+  scene native finalisers
+  is_coherent
+  reports '.finalise_s > 0.4 * $own.finalising_s and .finalise_s < 1.02 * $own.finalising_s' \
+    '.gc_s < $own.finalising_s + 0.3 * (.cpu_s - $own.finalising_s)'
+}
+
+@test "time: live data and holes are those of Gc.stat" {
+  timed --html page.html "$(built native)" holes
+  reports '.live_bytes | near($own.live_bytes; 1e5)'
+  if [[ $RELEASE == 5.* ]]; then
+    reports '.holes.free_bytes | near($own.free_bytes; 4096)' '.heap_map == null'
+    return
+  fi
+  reports '.holes | .walked_share == 1 and .free_bytes == $own.free_bytes' \
+    '.holes | .largest_bytes == $own.largest_bytes and (.count | near($own.count; 2))' \
+    '.holes.by_size | any(.from_bytes == 4096 and .count > 1500)' \
+    '.holes.free_bytes as $free | .heap_map
+      | (.free_percent | add) / 100 * .cell_bytes | near($free; 0.02 * $free)'
+}
+
+@test "time: settings are those in effect, beside those at the start" {
+  OCAMLRUNPARAM=o=90,s=128k scene native settings 100000
+  counts_agree
+  is_coherent
+  reports '.settings | .space_overhead == 77 and .minor_heap_words == 65536' \
+    '.startup_settings | .space_overhead == 90 and .minor_heap_words == 131072' \
+    ".settings.allocator == \"$([[ $RELEASE == 4.* ]] && echo first-fit || echo pools)\""
+}
+
+@test "time: evidence shows a deep stack and costly custom blocks, and only where they are" {
+  scene native unforced 100000
+  reports '.evidence | .max_stack_bytes < 1e4 and .custom_share < 0.1' \
+    '.evidence.stack_scan_s < 0.3 * .minor_s'
+  scene native deep 1000000
+  reports '.evidence.mean_stack_bytes > 3e6 and .evidence.stack_scan_s > 0.3 * .minor_s'
+  scene native custom 20000
+  reports '.evidence.custom_share > 0.9'
+}
+
+@test "time: evidence shows a long search of the free list, and automatic compactions" {
+  ocaml4_only
+  OCAMLRUNPARAM=a=0,i=15k scene native fragment
+  reports '.evidence.free_list_s > 0.05 * .minor_s and .evidence.fragmentation_share > 0.02'
+  OCAMLRUNPARAM=a=2,i=15k scene native fragment
+  reports '.evidence.free_list_s < 0.02 * .minor_s'
+  OCAMLRUNPARAM=O=100 scene native bursts
+  reports '.compactions > 1 and .evidence.automatic_compactions == .compactions' \
+    '.compact_s > 0 and .explicit_s == 0'
+}
+
+@test "time: a run of many collections keeps a bounded timeline, with its longest event" {
+  OCAMLRUNPARAM=s=4k scene native periodic 4000000
+  reports '.minor_collections > 7000' \
+    '.timelines[0] | .events_seen > 7000 and (.events | length | . > 2000 and . <= 4096)' \
+    '.timelines[0] | (.series | length <= 512) and (.events | map(.at_s) | . == sort)' \
+    '.max_pause_s as $pause | .timelines[0].events | map(.duration_s) | max > $pause / 5'
+}

@@ -1,0 +1,84 @@
+# For tests of what `treealloc time` measures. They compare its JSON with what the program says.
+
+# shellcheck disable=SC2016 # Conditions have jq's variables.
+# shellcheck source=../preload/helpers.bash
+source "$(dirname "${BASH_SOURCE[0]}")/../preload/helpers.bash"
+unset "${!OCAML_RUNTIME_EVENTS_@}"
+
+SCENES=$E2E/../timer/programs
+
+setup() {
+  cd "$BATS_TEST_TMPDIR" || return
+  mkdir tmp
+  export TMPDIR=$BATS_TEST_TMPDIR/tmp
+}
+
+ocaml5_only() {
+  [[ $RELEASE == 5.* ]] || skip "OCaml $RELEASE has no domains or runtime events"
+}
+
+# built KIND [NAME]: prints the path of programs/NAME.ml [scenes], built once for the whole run.
+# KIND is native, bytecode, tree or debug, all with -g; or plain or plain-bytecode, without.
+built() (
+  local kind=$1 name=${2:-scenes} compiler=$OCAMLOPT archive=cmxa flags=(-g) inputs
+  local folder=$BATS_SUITE_TMPDIR/timer/$kind-$name
+  [[ $kind != plain* ]] || flags=()
+  case $kind in
+  *bytecode) compiler=$OCAMLC archive=cma flags+=(-custom) ;;
+  tree) flags+=(-I "$TREEALLOC_BUILD/lib" -runtime-variant _tree) ;;
+  debug) flags+=(-runtime-variant d) ;;
+  esac
+  inputs=(-I +unix "unix.$archive" -I +threads "threads.$archive")
+  [[ $name != domains ]] || inputs=(-I +runtime_events "runtime_events.$archive")
+  if [[ ! -e $folder/$name ]]; then
+    mkdir -p "$folder" && cd "$folder" && cp "$SCENES/$name"* . || exit
+    "$compiler" "${flags[@]}" "${inputs[@]}" "$name"*.* -o "$name" >&2 || exit
+  fi
+  echo "$folder/$name"
+)
+
+# timed COMMAND...: into report.json, with the program's output in own.json. The status must be
+# STATUS [0], and nothing may be left in the temporary folder.
+timed() {
+  local status=0
+  timeout 120 "${LAUNCHER[@]}" "$TREEALLOC" time --json report.json "$@" >own.json 2>screen ||
+    status=$?
+  ((status == ${STATUS:-0})) || fail "exit status $status" "$(<screen)"
+  [[ -z $(ls -A tmp) ]] || fail "left behind:" tmp/*
+}
+
+# scene KIND ARG...: times a scene of that build.
+scene() {
+  local binary
+  binary=$(built "$1")
+  timed "$binary" "${@:2}"
+}
+
+# reports CONDITION...: each jq condition holds of the report. $own is the program's first output.
+reports() {
+  local condition
+  local prelude='$output[0] as $own
+    | def near($value; $by): . != null and (. - $value | fabs) <= $by;
+    def allocator($name): first(.allocators[] | select(.function == $name)) // null;'
+  for condition; do
+    jq -e --slurpfile output own.json "$prelude $condition" report.json >/dev/null ||
+      fail "does not hold: $condition" "$(<own.json)" "$(<screen)" || return
+  done
+}
+
+# counts_agree [SLACK]: the report has the counts that the program has printed, but for the few words
+# of its exit, and for SLACK collections.
+counts_agree() {
+  reports ". as \$report | \$own | length > 0 and (to_entries | all(.key as \$key | .value as \$value
+    | \$report[\$key] | near(\$value; if \$key | endswith(\"_words\") then 2000 else ${1:-0} end)))"
+}
+
+# The report is at one with itself.
+is_coherent() {
+  reports '.gc_s > 0 and .gc_s <= .cpu_s and .cpu_s <= .command_cpu_s + 0.02' \
+    '.gc_s as $all | .minor_s + .mark_s + .sweep_s + .compact_s + .finalise_s + .other_gc_s
+      | near($all; 1e-6)' \
+    '0 < .median_pause_s and .median_pause_s <= .p99_pause_s and .p99_pause_s <= .max_pause_s' \
+    '.max_pause_s < .wall_s and .pauses == ([.pause_histogram[].count] | add)' \
+    '.allocated_words == .minor_words + .major_words - .promoted_words'
+}

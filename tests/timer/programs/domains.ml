@@ -1,0 +1,91 @@
+(* domains NAME: scenes for OCaml 5 alone. A scene prints what it knows of itself as JSON. *)
+
+let keep x = ignore (Sys.opaque_identity x)
+
+let allocate words =
+  let table = Array.make 10_000 [] in
+  for i = 1 to words / 6 do
+    table.(i mod 10_000) <- [ i; i ]
+  done
+
+let in_domains sizes =
+  List.map (fun words -> Domain.spawn (fun () -> allocate words)) sizes |> List.iter Domain.join
+
+let counts () =
+  Gc.minor ();
+  let s = Gc.quick_stat () in
+  Printf.printf {|{"minor_collections":%d,"minor_words":%.0f,"promoted_words":%.0f}|}
+    s.minor_collections s.minor_words s.promoted_words
+
+(* The library's own account of the wall time in each phase, and in all that stops the program. *)
+let consume () =
+  Runtime_events.start ();
+  let cursor = Runtime_events.create_cursor None in
+  let totals = Hashtbl.create 16 and lost = ref 0 and minors = ref 0 in
+  let total phase = Option.value (Hashtbl.find_opt totals phase) ~default:0L in
+  let add combine _ time phase =
+    if phase = Runtime_events.EV_MINOR then incr minors;
+    Hashtbl.replace totals phase (combine (total phase) (Runtime_events.Timestamp.to_int64 time))
+  in
+  let callbacks =
+    Runtime_events.Callbacks.create ~runtime_begin:(add Int64.sub) ~runtime_end:(add Int64.add)
+      ~lost_events:(fun _ words -> lost := !lost + words)
+      ()
+  in
+  let poll () = keep (Runtime_events.read_poll cursor callbacks None) in
+  let data = List.init 200_000 Option.some in
+  for _ = 1 to 10 do
+    allocate 1_000_000;
+    poll ()
+  done;
+  Gc.compact ();
+  keep data;
+  poll ();
+  let seconds phases =
+    List.fold_left (fun sum phase -> sum +. (Int64.to_float (total phase) /. 1e9)) 0. phases
+  in
+  Printf.printf
+    {|{"lost":%d,"minor_collections":%d,"minor":%f,"mark":%f,"sweep":%f,"compact":%f}|} !lost
+    (!minors / 2) (seconds [ EV_MINOR ])
+    (seconds [ EV_MAJOR_MARK; EV_MAJOR_MARK_ROOTS; EV_MAJOR_EPHE_MARK ])
+    (seconds [ EV_MAJOR_SWEEP; EV_MAJOR_EPHE_SWEEP ])
+    (seconds [ EV_COMPACT ])
+
+type Runtime_events.User.tag += Tick
+
+let flood () =
+  let tick = Runtime_events.User.register "tick" Tick Runtime_events.Type.unit in
+  allocate 1_000_000;
+  for _ = 1 to 100_000 do
+    Runtime_events.User.write tick ()
+  done;
+  allocate 1_000_000
+
+type _ Effect.t += Yield : unit Effect.t
+
+let[@inline never] in_a_fiber i = (i, i, i)
+
+let fibers () =
+  let body () =
+    for i = 1 to 4_000_000 do
+      keep (in_a_fiber i);
+      if i mod 1000 = 0 then Effect.perform Yield
+    done
+  in
+  try body () with effect Yield, k -> Effect.Deep.continue k ()
+
+let () =
+  match Sys.argv.(1) with
+  | "four" -> in_domains [ 2_000_000; 4_000_000; 6_000_000; 8_000_000 ]; counts ()
+  | "waves" ->
+      for _ = 1 to 10 do
+        let collector = Domain.spawn Gc.compact in
+        in_domains [ 600_000; 600_000; 600_000 ];
+        Domain.join collector
+      done;
+      counts ()
+  | "consume" -> consume ()
+  | "flood" -> flood (); counts ()
+  | "pause" -> allocate 1_000_000; Runtime_events.pause (); allocate 1_000_000; counts ()
+  | "fibers" -> fibers ()
+  | name -> failwith name

@@ -1,0 +1,200 @@
+(* scenes NAME [N]: one behaviour for each test. A scene prints what it knows of itself as JSON. *)
+
+external take_hooks : bool -> unit = "take_hooks"
+external hook_calls : unit -> int = "hook_calls"
+external nap : int -> bool = "nap"
+external alloc_costly : unit -> Obj.t = "alloc_costly"
+external scribble : int -> unit = "scribble"
+
+let n = if Array.length Sys.argv > 2 then int_of_string Sys.argv.(2) else 0
+let keep x = ignore (Sys.opaque_identity x)
+let say format = Printf.kfprintf (fun _ -> print_newline ()) stdout format
+
+let churn rounds =
+  let table = Array.make 20_000 [] in
+  for i = 1 to rounds do
+    table.(i * 7919 mod 20_000) <- List.init (i mod 8) (fun j -> (i, j));
+    if i mod 1000 = 0 then keep (Bytes.create 10_000)
+  done;
+  keep table
+
+let counts () =
+  Gc.minor ();
+  (* OCaml 5's quick_stat lacks the major words since the last slice. *)
+  let s = Gc.quick_stat () and _, _, major_words = Gc.counters () in
+  say
+    {|{"minor_collections":%d,"major_cycles":%d,"forced_major_cycles":%d,"compactions":%d,
+       "minor_words":%.0f,"promoted_words":%.0f,"major_words":%.0f,"peak_heap_bytes":%d}|}
+    s.minor_collections s.major_collections s.forced_major_collections s.compactions s.minor_words
+    s.promoted_words major_words (8 * s.top_heap_words)
+
+(* Neither of these two allocates. *)
+let spin turns =
+  let x = ref 1 in
+  for i = 1 to turns do
+    x := (!x * 31) + i
+  done;
+  keep !x
+
+let spent = [| 0. |]
+
+let timed f =
+  spent.(0) <- spent.(0) -. Sys.time ();
+  f ();
+  spent.(0) <- spent.(0) +. Sys.time ()
+
+(* The program computes between explicit collections, which so start with an empty minor heap. *)
+let explicit collect =
+  let data = ref [] in
+  timed (fun () -> data := List.init 150_000 Option.some);
+  for i = 1 to 12 do
+    if i mod 2 = 0 then timed Gc.minor;
+    spin 4_000_000;
+    timed collect
+  done;
+  keep !data;
+  say {|{"collecting_s":%f}|} spent.(0)
+
+(* Each round takes 8 words, which divides the minor heap: 3 are the first's, and 5 the second's. *)
+let[@inline never] three_words i = (i, i)
+let[@inline never] five_words i = (i, i, i, i)
+let[@inline never] large_array words = Sys.opaque_identity (Array.make words 0)
+let[@inline never] ( +% ) i j = (i, j)
+
+let periodic make =
+  for i = 1 to n do
+    keep (make i);
+    keep (five_words i)
+  done
+
+let mixed () =
+  for i = 1 to n do
+    keep (large_array 2999);
+    for _ = 1 to 400 do
+      keep (five_words i)
+    done
+  done
+
+(* The large blocks ask for a collection before the minor heap is half full. *)
+let cache () =
+  let table = Array.make 1000 Bytes.empty in
+  for i = 1 to n do
+    table.(i * 7919 mod 1000) <- Bytes.create (if i mod 4 = 0 then 20_000 else 1000)
+  done
+
+let finalisers () =
+  for i = 1 to 20 do
+    Gc.finalise
+      (fun _ ->
+        timed (fun () ->
+            spin 2_000_000;
+            churn 5_000))
+      (ref i)
+  done;
+  Gc.full_major ();
+  let slow = spent.(0) in
+  Gc.finalise (fun _ -> raise Exit) (ref 0);
+  (try Gc.full_major () with Exit -> ());
+  spin 60_000_000;
+  say {|{"finalising_s":%f}|} slow
+
+let holes () =
+  Gc.set { (Gc.get ()) with max_overhead = 1_000_000 };
+  let blocks = Array.init 4000 (fun _ -> Bytes.create 4088) in
+  Array.iteri (fun i _ -> if i mod 2 = 0 then blocks.(i) <- Bytes.empty) blocks;
+  Gc.full_major ();
+  Gc.full_major ();
+  let s = Gc.stat () in
+  say {|{"live_bytes":%d,"free_bytes":%d,"count":%d,"largest_bytes":%d}|} (8 * s.live_words)
+    (8 * s.free_words) s.free_blocks (8 * s.largest_free);
+  keep blocks
+
+let rec deep depth = if depth = 0 then (periodic three_words; 0) else 1 + deep (depth - 1)
+
+let fragment () =
+  let cells = Array.init 200_000 Option.some in
+  Gc.minor ();
+  Array.iteri (fun i _ -> if i mod 2 = 0 then cells.(i) <- None) cells;
+  Gc.full_major ();
+  keep (List.init 40_000 (fun i -> Array.make (20 + (i mod 100)) 0.5));
+  keep cells
+
+let bursts () =
+  for _ = 1 to 4 do
+    keep (Array.init 200 (fun _ -> Bytes.create 100_000));
+    for _ = 1 to 3000 do
+      keep (Bytes.create 100_000)
+    done
+  done
+
+let signals () =
+  let ticks = ref 0 and interrupted = ref 0 in
+  Sys.set_signal Sys.sigprof (Signal_handle (fun _ -> incr ticks));
+  keep (Unix.setitimer ITIMER_PROF { it_interval = 0.002; it_value = 0.002 });
+  while !ticks < 10 do
+    churn 10_000
+  done;
+  keep (Unix.setitimer ITIMER_PROF { it_interval = 0.; it_value = 0. });
+  for _ = 1 to 40 do
+    churn 5_000;
+    if not (nap 1000) then incr interrupted
+  done;
+  say {|{"interrupted":%d}|} !interrupted
+
+let memprof () =
+  let samples = ref 0 in
+  let count (block : Gc.Memprof.allocation) = samples := !samples + block.n_samples; None in
+  keep
+    (Gc.Memprof.start ~sampling_rate:1e-3 { Gc.Memprof.null_tracker with alloc_minor = count });
+  periodic three_words;
+  Gc.full_major ();
+  Gc.Memprof.stop ();
+  say {|{"samples":%d}|} !samples
+
+let fork child =
+  match Unix.fork () with 0 -> child (); exit 0 | pid -> keep (Unix.waitpid [] pid)
+
+let () =
+  match Sys.argv.(1) with
+  | "nothing" -> ()
+  | "counts" -> churn n; Gc.full_major (); churn n; Gc.compact (); Gc.major (); counts ()
+  | "unforced" -> churn n; counts ()
+  | "cache" -> cache (); counts ()
+  | "major" -> explicit Gc.major
+  | "full_major" -> explicit Gc.full_major
+  | "compact" -> explicit Gc.compact
+  | "periodic" -> periodic three_words
+  | "operator" -> periodic (fun i -> i +% i)
+  | "mixed" -> mixed ()
+  | "finalisers" -> finalisers ()
+  | "holes" -> holes ()
+  | "deep" -> keep (deep 200_000)
+  | "fragment" -> fragment ()
+  | "bursts" -> bursts ()
+  | "custom" -> keep (Array.init n (fun _ -> alloc_costly ()))
+  | "settings" ->
+      Gc.set { (Gc.get ()) with space_overhead = 77; minor_heap_size = 65536; allocation_policy = 1 };
+      churn n;
+      counts ()
+  | "signals" -> signals ()
+  | "memprof" -> memprof ()
+  | "take_hooks" | "chain_hooks" ->
+      churn n;
+      take_hooks (Sys.argv.(1) = "chain_hooks");
+      let before = (Gc.quick_stat ()).minor_collections in
+      churn n;
+      Gc.full_major ();
+      assert (hook_calls () >= (Gc.quick_stat ()).minor_collections - before);
+      counts ()
+  | "threads" ->
+      List.init 4 (Thread.create (fun _ -> churn n; Thread.yield (); Gc.major (); churn n))
+      |> List.iter Thread.join;
+      counts ()
+  | "fork" -> periodic three_words; fork (fun () -> periodic three_words)
+  | "spawn" -> fork (fun () -> Unix.execvp "true" [| "true" |])
+  | "exec" -> churn n; Unix.execv Sys.argv.(0) [| Sys.argv.(0); "unforced"; Sys.argv.(2) |]
+  | "kill" -> churn 100_000; Gc.compact (); counts (); Unix.kill (Unix.getpid ()) n
+  | "wait" -> churn 100_000; counts (); Unix.sleep 100
+  | "status" -> exit n
+  | "scribble" -> churn 100_000; scribble n; Unix._exit 0
+  | name -> failwith name
