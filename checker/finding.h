@@ -28,7 +28,7 @@ enum ta_fault {
 struct ta_finding {
   enum ta_fault fault;
   const char *invariant; /* the name of the one that is broken, if any */
-  char detail[2048];     /* one or more lines */
+  const char *detail;    /* one or more lines */
   const void *address;   /* NULL if the finding is about none */
   uintptr_t culprit;     /* in the faulty function; 0 if it is not known */
   bool inferred;         /* the culprit was not caught in the act */

@@ -2,6 +2,8 @@
 
 #include "checker/memory.h"
 
+#include <sys/mman.h>
+
 enum {
   COLLECTIONS = 1 << 16,
   /* How far a story looks for the two ends of a block. */
@@ -19,37 +21,27 @@ void ta_history_start(void) {
   collections = ta_pages(COLLECTIONS * sizeof *collections);
 }
 
-static inline union ta_record *make_cell(const ta_word *word) {
+/* The table is read all over, so large pages spare many misses, but a small heap cannot fill one.
+ */
+union ta_record *ta_history_new_cell(const ta_word *word) {
+  enum { LEAF_BYTES = sizeof(union ta_record) << (TA_SHADOW_LEAF_LOG - TA_CELL_LOG) };
+  static _Atomic unsigned leaves;
   void *_Atomic *leaf = &ta_shadow[(uintptr_t)word >> TA_SHADOW_LEAF_LOG];
-  if (*leaf == NULL)
-    ta_pages_once(leaf, sizeof(union ta_record) << (TA_SHADOW_LEAF_LOG - TA_CELL_LOG));
+  ta_pages_once(leaf, LEAF_BYTES);
+  if (leaves++ != 0)
+    madvise(*leaf, LEAF_BYTES, MADV_HUGEPAGE);
   return ta_history_cell(word);
 }
 
-union ta_record *ta_history_begin(const ta_word *block, size_t words, size_t zone_words,
-                                  unsigned tag, ta_stack born) {
-  union ta_record zone = {.state = TA_ZONE, .odd = ta_is_odd_word(block + words)};
-  zone.block_words = words & ((UINT64_C(1) << 39) - 1);
-  zone.huge_zone = zone_words >> TA_ZONE_SIZE_BITS != 0;
-  zone.zone_words = zone_words & ((1 << TA_ZONE_SIZE_BITS) - 1);
-  *make_cell(block + words) = zone;
-  union ta_record *record = make_cell(block);
-  *record = (union ta_record){.state = TA_LIVE,
-                              .odd = ta_is_odd_word(block),
-                              .tag = tag & TA_TAG_MASK,
-                              .born = born & ((1 << TA_STACK_BITS) - 1)};
-  return record;
-}
-
 void ta_history_end(const ta_word *block, size_t words, enum ta_state_of_block state) {
-  union ta_record *record = make_cell(block);
+  union ta_record *record = ta_history_make_cell(block);
   record->state = state & 7;
   record->died = latest_collection & ((1 << TA_COLLECTION_BITS) - 1);
-  make_cell(block + words)->state = TA_OLD_ZONE;
+  ta_history_make_cell(block + words)->state = TA_OLD_ZONE;
 }
 
 void ta_history_erase(const ta_word *block, size_t words) {
-  make_cell(block)->state = make_cell(block + words)->state = TA_UNKNOWN;
+  ta_history_make_cell(block)->state = ta_history_make_cell(block + words)->state = TA_UNKNOWN;
 }
 
 static const ta_word *word_of(const void *address) {

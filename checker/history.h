@@ -33,9 +33,11 @@ union ta_record {
     uint64_t tag : 8;
     uint64_t born : TA_STACK_BITS;
     uint64_t died : TA_COLLECTION_BITS;
+    uint64_t spare : 5; /* named, so that a whole record is written without being read */
   };
   struct {
-    uint64_t : 4;
+    uint64_t zone_state : 3; /* the same bits as `state` and `odd` */
+    uint64_t zone_odd : 1;
     uint64_t block_words : 39;
     uint64_t huge_zone : 1;
     uint64_t zone_words : TA_ZONE_SIZE_BITS; /* only the low bits */
@@ -92,9 +94,30 @@ static inline enum ta_state_of_block ta_history_state(const ta_word *block) {
   return record == NULL ? TA_UNKNOWN : (enum ta_state_of_block)record->state;
 }
 
+/* Adds the leaf for `word`, which has none. */
+__attribute__((cold)) union ta_record *ta_history_new_cell(const ta_word *word);
+
+static inline union ta_record *ta_history_make_cell(const ta_word *word) {
+  union ta_record *cell = ta_history_cell(word);
+  return cell != NULL ? cell : ta_history_new_cell(word);
+}
+
 /* Records a live block and the red zone after it. */
-union ta_record *ta_history_begin(const ta_word *block, size_t words, size_t zone_words,
-                                  unsigned tag, ta_stack born);
+static inline union ta_record *ta_history_begin(const ta_word *block, size_t words,
+                                                size_t zone_words, unsigned tag, ta_stack born) {
+  *ta_history_make_cell(block + words) =
+      (union ta_record){.zone_state = TA_ZONE,
+                        .zone_odd = ta_is_odd_word(block + words),
+                        .block_words = words & ((UINT64_C(1) << 39) - 1),
+                        .huge_zone = zone_words >> TA_ZONE_SIZE_BITS != 0,
+                        .zone_words = zone_words & ((1 << TA_ZONE_SIZE_BITS) - 1)};
+  union ta_record *record = ta_history_make_cell(block);
+  *record = (union ta_record){.state = TA_LIVE,
+                              .odd = ta_is_odd_word(block),
+                              .tag = tag & TA_TAG_MASK,
+                              .born = born & ((1 << TA_STACK_BITS) - 1)};
+  return record;
+}
 
 /* Records that the latest collection took a live block of `words` to `state`. */
 void ta_history_end(const ta_word *block, size_t words, enum ta_state_of_block state);

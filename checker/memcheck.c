@@ -1,9 +1,15 @@
 #include "checker/memcheck.h"
 
+#include <pthread.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 #include <valgrind/memcheck.h>
+
+#if defined(__x86_64__)
+#include <asm/prctl.h>
+#endif
 
 enum ta_memcheck_mode ta_memcheck_mode;
 
@@ -88,19 +94,57 @@ unsigned ta_memcheck_error_count(void) {
   return VALGRIND_COUNT_ERRORS;
 }
 
-/* Runs on the real processor, where libc's thread-local errno is not to be had. */
-static long protect_unseen(long thread, uintptr_t start, size_t bytes, long protection) {
-  (void)thread;
-  long result = SYS_mprotect;
+/* For the real processor, which cannot go through libc. */
+static inline long system_call(long number, uintptr_t first, uintptr_t second, long third) {
 #if defined(__x86_64__)
   __asm__ volatile("syscall"
-                   : "+a"(result)
-                   : "D"(start), "S"(bytes), "d"(protection)
+                   : "+a"(number)
+                   : "D"(first), "S"(second), "d"(third)
                    : "rcx", "r11", "memory");
 #else
-  (void)start, (void)bytes, (void)protection;
+  (void)first, (void)second, (void)third;
 #endif
-  return result;
+  return number;
+}
+
+static long protect_unseen(long thread, uintptr_t start, size_t bytes, long protection) {
+  (void)thread;
+  return system_call(SYS_mprotect, start, bytes, protection);
+}
+
+#if defined(__x86_64__)
+static long set_thread_pointer(long thread, uintptr_t pointer) {
+  (void)thread;
+  return system_call(SYS_arch_prctl, ARCH_SET_FS, pointer, 0);
+}
+#endif
+
+/* Provides for what a compiler adds to code by itself. A stack protector reads through the thread
+ * pointer, which Valgrind only simulates, and the calls that copy and clear have to be bound. */
+static bool prepare_real_processor(void) {
+  char bytes[2] = {0};
+  const volatile size_t one = 1;
+  memset(bytes, 1, one);
+  memcpy(bytes + 1, bytes, one);
+#if defined(__x86_64__)
+  return bytes[1] == 1 && VALGRIND_NON_SIMD_CALL1(set_thread_pointer, pthread_self()) == 0;
+#else
+  return false;
+#endif
+}
+
+static long work_unseen(long thread, void (*work)(void *argument), void *argument) {
+  (void)thread;
+  work(argument);
+  return 0;
+}
+
+void ta_memcheck_bypass(void (*work)(void *argument), void *argument) {
+  static _Thread_local bool prepared;
+  if (ta_memcheck_mode != TA_MEMCHECK_OFF && (prepared || (prepared = prepare_real_processor())))
+    (void)VALGRIND_NON_SIMD_CALL2(work_unseen, work, argument);
+  else
+    work(argument);
 }
 
 void ta_protect(const void *start, size_t bytes, bool accessible) {

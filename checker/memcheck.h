@@ -4,6 +4,10 @@
 
 #include "alloc/block.h"
 
+/* For a function that reports. Memcheck rewrites the shadow of a whole stack frame on each entry
+ * and exit, so a finding must not lie in the frame of a function that runs for every block. */
+#define TA_COLD __attribute__((cold, noinline))
+
 enum ta_memcheck_mode {
   TA_MEMCHECK_OFF,
   /* Plain Valgrind writes the reports, so it is told of each block as a piece of a memory pool. */
@@ -42,6 +46,12 @@ void ta_memcheck_remove_stack(unsigned name);
 bool ta_memcheck_is_freed(const void *address);
 
 unsigned ta_memcheck_error_count(void);
+
+/* Calls `work`, under Valgrind on the real processor, which is some twenty times faster and lets it
+ * touch forbidden memory. No other thread runs meanwhile, and what it writes stays as defined or as
+ * forbidden as it was. It must not fault, wait, report or allocate, nor call libc or the runtime:
+ * the dynamic linker, which may have to bind such a call, is set up for the simulated processor. */
+void ta_memcheck_bypass(void (*work)(void *argument), void *argument);
 
 /* mprotect on whole pages, behind Valgrind's back: it would forget what is forbidden in them. */
 void ta_protect(const void *start, size_t bytes, bool accessible);

@@ -14,13 +14,20 @@
 #define TA_UNSET UINT64_C(0x0badf1e1d0badf11)
 
 static inline void ta_fill(ta_word *start, size_t words, ta_word pattern) {
-  for (size_t i = 0; i < words; i++)
+  size_t i = 0;
+  for (; i + 4 <= words; i += 4)
+    start[i] = start[i + 1] = start[i + 2] = start[i + 3] = pattern;
+  for (; i < words; i++)
     start[i] = pattern;
 }
 
 /* The first of `words` that is not `pattern`, or NULL. */
 static inline const ta_word *ta_first_other(const ta_word *start, size_t words, ta_word pattern) {
-  for (size_t i = 0; i < words; i++)
+  size_t i = 0;
+  while (i + 4 <= words && ((start[i] ^ pattern) | (start[i + 1] ^ pattern) |
+                            (start[i + 2] ^ pattern) | (start[i + 3] ^ pattern)) == 0)
+    i += 4;
+  for (; i < words; i++)
     if (start[i] != pattern)
       return start + i;
   return NULL;
@@ -50,10 +57,9 @@ static inline const ta_word *ta_zone_damage(const ta_word *zone, size_t words) {
 /* The last word of a string if its padding is overwritten, or NULL. The padding is up to seven
  * zero bytes and then their number. */
 static inline const ta_word *ta_padding_damage(const ta_word *block, size_t words) {
-  const uint8_t *last = (const uint8_t *)(block + words) - 1;
-  bool intact = *last < sizeof *block;
-  for (size_t i = 1; intact && i <= *last; i++)
-    intact = *(last - i) == 0;
+  const ta_word last = block[words - 1];
+  const ta_word zeros = last >> 56;
+  const bool intact = zeros < sizeof last && last >> (56 - 8 * zeros) == zeros << 8 * zeros;
   return intact ? NULL : block + words - 1;
 }
 

@@ -58,7 +58,9 @@ static bool check_block(const struct ta_scan *scan, const struct ta_span *home,
     const uintptr_t header = field - sizeof(ta_word);
     if (span != NULL && !ta_span_test(span, header) && !is_infix(span, header))
       return fail_at(scan, block, &block[1 + i]);
-    if (span == NULL && scan->view->outside != NULL)
+    if (span == NULL && scan->violation == NULL)
+      home->points_outside[(size_t)(block - (const ta_word *)home->start) / 64] = true;
+    else if (span == NULL && scan->view->outside != NULL)
       scan->view->outside(block, &block[1 + i]);
   }
   return true;
@@ -72,22 +74,34 @@ static bool may_be_remnant(const struct ta_scan *scan, const struct ta_span *spa
          *block == ta_header(room_words, TA_WHITE, 0);
 }
 
-static bool check_chunk(const struct ta_scan *scan, const struct ta_span *span) {
-  const ta_word *const start = (const ta_word *)span->start;
-  for (size_t word = 0; word < span->bytes / sizeof *start; word += 64) {
-    for (uint64_t live = span->bits[word / 64]; live != 0; live &= live - 1) {
-      const ta_word *block = start + word + __builtin_ctzll(live);
-      if (ta_tag(*block) < TA_ABSTRACT_TAG && !may_be_remnant(scan, span, block) &&
-          !check_block(scan, span, block))
-        return false;
-    }
+/* The blocks that start in one word of the span's bits. */
+static inline bool check_group(const struct ta_scan *scan, const struct ta_span *span,
+                               size_t group) {
+  for (uint64_t live = span->bits[group]; live != 0; live &= live - 1) {
+    const ta_word *block = (const ta_word *)span->start + group * 64 + __builtin_ctzll(live);
+    if (ta_tag(*block) < TA_ABSTRACT_TAG && !may_be_remnant(scan, span, block) &&
+        !check_block(scan, span, block))
+      return false;
   }
   return true;
 }
 
 bool ta_check_fields(struct ta_scan *scan) {
-  for (size_t i = 0; i < scan->view->chunk_count; i++)
-    if (!check_chunk(scan, &scan->spans[i]))
-      return false;
+  for (const struct ta_span *span = scan->spans; span < scan->spans + scan->view->chunk_count;
+       span++)
+    for (size_t group = 0; group < ta_groups(span->bytes / sizeof(ta_word)); group++)
+      if (!check_group(scan, span, group))
+        return false;
   return true;
+}
+
+void ta_show_outside_fields(const struct ta_scan *scan) {
+  for (const struct ta_span *span = scan->spans; span < scan->spans + scan->view->chunk_count;
+       span++) {
+    const size_t groups = ta_groups(span->bytes / sizeof(ta_word));
+    const bool *const noted = span->points_outside;
+    for (size_t group = 0; group < groups; group++)
+      if (noted[group])
+        check_group(scan, span, group);
+  }
 }

@@ -39,36 +39,54 @@ static bool check_chunks(const struct ta_heap_view *view, struct ta_violation *v
   return true;
 }
 
-static size_t bitmap_bytes(const struct ta_chunk *chunk) {
-  return (chunk->words + 63) / 64 * sizeof(uint64_t);
-}
-
-/* The spans and then all their bits, in one piece of memory. */
+/* The spans, all their bits and all their notes, in one piece of memory. */
 static struct ta_span *make_spans(const struct ta_heap_view *view) {
-  size_t bytes = (view->chunk_count + 1) * sizeof(struct ta_span);
+  size_t groups = 0;
   for (size_t i = 0; i < view->chunk_count; i++)
-    bytes += bitmap_bytes(&view->chunks[i]);
-  struct ta_span *spans = calloc(1, bytes);
+    groups += ta_groups(view->chunks[i].words);
+  struct ta_span *spans = calloc(1, (view->chunk_count + 1) * sizeof *spans +
+                                        groups * (sizeof(uint64_t) + sizeof(bool)));
   if (spans == NULL)
     return NULL;
-  char *bits = (char *)(spans + view->chunk_count);
+  uint64_t *bits = (uint64_t *)(spans + view->chunk_count);
+  bool *notes = (bool *)(bits + groups);
   for (size_t i = 0; i < view->chunk_count; i++) {
     const struct ta_chunk *chunk = &view->chunks[i];
     spans[i] =
-        (struct ta_span){(uintptr_t)chunk->start, chunk->words * sizeof(ta_word), (uint64_t *)bits};
-    bits += bitmap_bytes(chunk);
+        (struct ta_span){(uintptr_t)chunk->start, chunk->words * sizeof(ta_word), bits, notes};
+    bits += ta_groups(chunk->words);
+    notes += ta_groups(chunk->words);
   }
   return spans;
+}
+
+static void check_all(void *argument) {
+  struct ta_scan *scan = argument;
+  scan->sound = ta_check_blocks(scan) && (scan->view->tree == NULL || ta_check_index(scan)) &&
+                ta_check_fields(scan);
+}
+
+static enum ta_verdict scan_heap(const struct ta_heap_view *view, struct ta_violation *violation,
+                                 bool quiet) {
+  struct ta_scan scan = {
+      .view = view, .violation = quiet ? NULL : violation, .spans = make_spans(view)};
+  if (scan.spans == NULL)
+    return TA_NO_MEMORY;
+  if (quiet)
+    view->run(check_all, &scan);
+  else
+    check_all(&scan);
+  scan.violation = violation;
+  if (quiet && scan.sound)
+    ta_show_outside_fields(&scan);
+  free(scan.spans);
+  return scan.sound ? TA_SOUND : TA_VIOLATED;
 }
 
 enum ta_verdict ta_check_heap(const struct ta_heap_view *view, struct ta_violation *violation) {
   if (!check_chunks(view, violation))
     return TA_VIOLATED;
-  struct ta_scan scan = {.view = view, .violation = violation, .spans = make_spans(view)};
-  if (scan.spans == NULL)
-    return TA_NO_MEMORY;
-  const bool sound = ta_check_blocks(&scan) && (view->tree == NULL || ta_check_index(&scan)) &&
-                     ta_check_fields(&scan);
-  free(scan.spans);
-  return sound ? TA_SOUND : TA_VIOLATED;
+  if (view->run != NULL && scan_heap(view, violation, true) == TA_SOUND)
+    return TA_SOUND;
+  return scan_heap(view, violation, false);
 }

@@ -67,12 +67,14 @@ struct ta_heap_view {
   /* If not NULL, is shown each live field that points outside the chunks, which is no fault here.
    */
   void (*outside)(const ta_word *block, const ta_word *field);
+  /* If not NULL, calls `work`, which is the bulk of the check, and calls nothing but `role`. */
+  void (*run)(void (*work)(void *argument), void *argument);
 };
 
 enum ta_verdict { TA_SOUND, TA_VIOLATED, TA_NO_MEMORY };
 
-/* Checks everything, in time linear in the heap, and describes the first violation. It takes one
- * bit for each word of the heap from calloc. */
+/* Checks everything, in time linear in the heap, and describes the first violation. It takes about
+ * one bit for each word of the heap from calloc. */
 enum ta_verdict ta_check_heap(const struct ta_heap_view *view, struct ta_violation *violation);
 
 #endif

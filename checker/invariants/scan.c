@@ -28,6 +28,8 @@ const ta_word *ta_scan_block_of(const struct ta_scan *scan, const void *address,
 bool ta_scan_fail(const struct ta_scan *scan, enum ta_invariant invariant, const void *address,
                   const char *format, ...) {
   struct ta_violation *violation = scan->violation;
+  if (violation == NULL)
+    return false;
   *violation = (struct ta_violation){.invariant = invariant, .address = address};
   violation->block = ta_scan_block_of(scan, address, &violation->previous);
   if (violation->block != NULL)

@@ -16,19 +16,25 @@ struct ta_span {
   uintptr_t start;
   size_t bytes;
   uint64_t *bits;
+  bool *points_outside; /* for each word of `bits`: one of its blocks has a field that does */
 };
 
 struct ta_scan {
   const struct ta_heap_view *view;
-  struct ta_violation *violation;
-  struct ta_span *spans; /* one for each chunk */
+  struct ta_violation *violation; /* NULL in a quiet scan, which describes and shows nothing */
+  struct ta_span *spans;          /* one for each chunk */
   size_t holes;
+  bool sound;
 };
 
 /* Each of these returns false once it has described a violation. They run in this order. */
 bool ta_check_blocks(struct ta_scan *scan);
 bool ta_check_index(struct ta_scan *scan);
 bool ta_check_fields(struct ta_scan *scan);
+
+/* Shows the view's `outside` the fields that a quiet scan, which found no violation, passed over.
+ */
+void ta_show_outside_fields(const struct ta_scan *scan);
 
 /* Describes a violation at any address, and returns false. */
 __attribute__((cold, format(printf, 4, 5))) bool ta_scan_fail(const struct ta_scan *scan,
@@ -39,6 +45,11 @@ __attribute__((cold, format(printf, 4, 5))) bool ta_scan_fail(const struct ta_sc
 /* The block that holds `address`, or NULL, and the one before it. Walks a whole chunk. */
 const ta_word *ta_scan_block_of(const struct ta_scan *scan, const void *address,
                                 const ta_word **previous);
+
+/* How many words of bits a chunk has. */
+static inline size_t ta_groups(size_t words) {
+  return (words + 63) / 64;
+}
 
 static inline bool ta_span_holds(const struct ta_span *span, uintptr_t address) {
   return address - span->start < span->bytes;

@@ -76,10 +76,12 @@ void ta_found(struct ta_finding finding, const char *format, ...) {
   ta_memcheck_mute();
   if (!ta_is_suppressed(finding.culprit) && !ta_is_suppressed(ta_stub_function())) {
     ta_lock_expose_heap();
+    char detail[2048];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(finding.detail, sizeof finding.detail, format, arguments);
+    vsnprintf(detail, sizeof detail, format, arguments);
     va_end(arguments);
+    finding.detail = detail;
     if (finding.trace.count == 0)
       finding.trace = ta_code_trace();
     if (finding.story.block == NULL && finding.address != NULL)

@@ -11,7 +11,7 @@ void ta_code_entered_from(uintptr_t caller) {
     entered_from = caller;
 }
 
-static ta_stack capture_c_frames(void) {
+TA_COLD static ta_stack capture_c_frames(void) {
   ta_memcheck_mute();
   struct ta_trace trace = ta_code_trace();
   ta_memcheck_unmute();
@@ -43,7 +43,7 @@ static bool has_same_callers(const struct site *site) {
 }
 
 /* It stops at a callback, beyond which the offsets depend on C frames. */
-static void find_callers(struct site *site) {
+__attribute__((noinline)) static void find_callers(struct site *site) {
   struct ta_trace trace = ta_stack_trace(site->c_frames);
   struct ta_frames frames = ta_is_native() ? ta_frames_start() : (struct ta_frames){0};
   site->callers = 0;

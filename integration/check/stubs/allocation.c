@@ -73,10 +73,14 @@ value caml_alloc_tuple(mlsize_t wosize) {
   return finish(request, REAL(caml_alloc_tuple)(wosize), false);
 }
 
+TA_COLD static void report_oversized(size_t wosize) {
+  ta_found(ta_caught_in_the_act(TA_OVERSIZED_SMALL, 0),
+           "it was asked for %zu words, and Max_young_wosize is %d", wosize, Max_young_wosize);
+}
+
 value caml_alloc_small(mlsize_t wosize, tag_t tag) {
   if (wosize == 0 || wosize > Max_young_wosize) {
-    ta_found(ta_caught_in_the_act(TA_OVERSIZED_SMALL, 0),
-             "it was asked for %zu words, and Max_young_wosize is %d", wosize, Max_young_wosize);
+    report_oversized(wosize);
     return REAL(caml_alloc_small)(wosize, tag);
   }
   const struct request request = begin(TA_ENTRY(), wosize);

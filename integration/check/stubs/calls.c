@@ -134,7 +134,7 @@ static bool is_in_noalloc_call(void) {
 }
 
 /* If we did not see the call, and a tail call has left no frame, its instruction names the stub. */
-static void report_noalloc(const char *name) {
+TA_COLD static void report_noalloc(const char *name) {
   struct ta_finding finding = ta_caught_in_the_act(TA_NOALLOC_ALLOCATES, ta_stub_function());
   const uintptr_t caller = ta_code_culprit(&finding.trace);
   if (finding.culprit == 0 && caller != 0)
@@ -151,15 +151,19 @@ void treealloc_check_raise(caml_domain_state *state, value exception) {
   caml_raise_exception(state, exception);
 }
 
+TA_COLD static void report_call(enum ta_fault fault, uintptr_t otherwise, const char *name,
+                                const char *when) {
+  ta_found(ta_caught_in_the_act(fault, otherwise), "%s was called %s", name, when);
+}
+
 bool ta_calls_enter_runtime(struct ta_entry entry) {
   if (ta_collector.finaliser != 0 || ta_collector.finalising_young) {
-    ta_found(ta_caught_in_the_act(TA_FINALISER_ALLOCATES, ta_collector.finaliser),
-             "%s was called while the collector was running a finaliser", entry.name);
+    report_call(TA_FINALISER_ALLOCATES, ta_collector.finaliser, entry.name,
+                "while the collector was running a finaliser");
     return false;
   }
   if (!ta_lock_is_held()) {
-    ta_found(ta_caught_in_the_act(TA_USE_WITHOUT_LOCK, ta_stub_function()),
-             "%s was called without the runtime system", entry.name);
+    report_call(TA_USE_WITHOUT_LOCK, ta_stub_function(), entry.name, "without the runtime system");
     return false;
   }
   /* The profiler allocates its call stacks wherever it is. */

@@ -16,9 +16,7 @@ uint64_t ta_young_count(void) {
 
 /* The minor heap can change its size only while it is empty, and a block takes two words or more.
  */
-static void fit(struct ta_young_ring *ring) {
-  if (ring->capacity >= Caml_state->minor_heap_wsz)
-    return;
+TA_COLD static void fit(struct ta_young_ring *ring) {
   ta_pages_free(ring->records, ring->capacity * sizeof *ring->records);
   for (ring->capacity = 1; ring->capacity < Caml_state->minor_heap_wsz;)
     ring->capacity *= 2;
@@ -27,15 +25,20 @@ static void fit(struct ta_young_ring *ring) {
 
 ta_word *ta_young_reserve(size_t words) {
   ta_word *zone = ta_host_take_young(TA_C_ZONE_WORDS, words);
-  ta_zone_write(zone, TA_C_ZONE_WORDS, TA_WHITE);
-  ta_memcheck_forbid(zone, Bsize_wsize(TA_C_ZONE_WORDS));
+  if (ta_memcheck_mode == TA_MEMCHECK_OFF) {
+    ta_zone_write(zone, TA_C_ZONE_WORDS, TA_WHITE);
+  } else {
+    *zone = ta_header(TA_C_ZONE_WORDS, TA_WHITE, Abstract_tag);
+    ta_memcheck_forbid(zone, Bsize_wsize(TA_C_ZONE_WORDS));
+  }
   return zone;
 }
 
 void ta_young_record(ta_word *block, const ta_word *zone, ta_stack born, bool padded,
                      bool from_stub) {
   struct ta_young_ring *ring = own_ring();
-  fit(ring);
+  if (ring->capacity < Caml_state->minor_heap_wsz)
+    fit(ring);
   if (ring->count > ring->first_current &&
       ta_young_record_at(ring, ring->count - 1)->block == block)
     return;
@@ -77,8 +80,31 @@ void ta_young_check_since(uint64_t number) {
     check(ta_young_record_at(ring, next - 1), 0);
 }
 
+/* A pass over the current records that bypasses Valgrind, and leaves the rest to one that does not.
+ */
+struct pass {
+  struct ta_young_ring *ring;
+  uint64_t first_left; /* no record before it needs more */
+};
+
+static bool is_plainly_intact(const struct ta_young_record *record) {
+  const bool has_canary = record->has_zone && ta_memcheck_mode == TA_MEMCHECK_OFF;
+  return !record->from_stub &&
+         !(has_canary && ta_zone_damage(record->block + record->words, TA_C_ZONE_WORDS) != NULL) &&
+         !(record->padded && ta_padding_damage(record->block, record->words) != NULL);
+}
+
+static void skip_intact(void *argument) {
+  struct pass *pass = argument;
+  while (pass->first_left < pass->ring->count &&
+         is_plainly_intact(ta_young_record_at(pass->ring, pass->first_left)))
+    pass->first_left++;
+}
+
 void ta_young_check_all(void) {
-  ta_young_check_since(0);
+  struct pass pass = {own_ring(), own_ring()->first_current};
+  ta_memcheck_bypass(skip_intact, &pass);
+  ta_young_check_since(pass.first_left);
 }
 
 static const struct ta_young_record *current_holding(const void *address) {
@@ -122,19 +148,38 @@ void ta_young_check_result(ta_word word) {
 
 static _Thread_local unsigned mute_depth;
 
-void ta_young_after_promotion(void) {
-  struct ta_young_ring *ring = own_ring();
-  for (; ring->first_current < ring->count; ring->first_current++) {
-    struct ta_young_record *record = ta_young_record_at(ring, ring->first_current);
+static inline ta_word *copy_of(const struct ta_young_record *record) {
+  return record->promoted ? ta_major_block_of_value(record->block[1]) : NULL;
+}
+
+static void hand_over(void *argument) {
+  struct pass *pass = argument;
+  for (uint64_t next = pass->ring->count; next-- > pass->ring->first_current;) {
+    struct ta_young_record *record = ta_young_record_at(pass->ring, next);
     record->promoted = record->block[0] == 0;
-    ta_word *copy = record->promoted ? ta_major_block_of_value(record->block[1]) : NULL;
+    const ta_word *copy = copy_of(record);
     if (copy == NULL)
       continue;
     union ta_record *history = ta_history_find(copy);
     history->born = record->born & ((1 << TA_STACK_BITS) - 1);
     history->promoted = false;
     history->padded = record->padded && ta_words(*copy) == record->words;
-    ta_check_filled(copy, record->born);
+    /* Only a stub is given a block with TA_UNSET in it. */
+    if (record->from_stub && ta_tag(*copy) < No_scan_tag)
+      pass->first_left = next;
+  }
+}
+
+void ta_young_after_promotion(void) {
+  struct ta_young_ring *ring = own_ring();
+  struct pass pass = {ring, ring->count};
+  ta_memcheck_bypass(hand_over, &pass);
+  for (ring->first_current = pass.first_left; ring->first_current < ring->count;
+       ring->first_current++) {
+    const struct ta_young_record *record = ta_young_record_at(ring, ring->first_current);
+    ta_word *copy = record->from_stub ? copy_of(record) : NULL;
+    if (copy != NULL)
+      ta_check_filled(copy, record->born);
   }
   ta_collector.finalising_young = true;
   mute_depth = ta_memcheck_listen();

@@ -20,19 +20,33 @@ void ta_host_place_minor_heap(uintptr_t end) {
   Caml_state->young_ptr = Caml_state->young_end = Caml_state->young_alloc_end = (value *)end;
 }
 
-ta_word *ta_host_take_young(size_t zone_words, size_t block_words) {
+static bool has_room(size_t words) {
+  return Caml_state->young_ptr - Caml_state->young_trigger >= (intnat)words;
+}
+
+static ta_word *take(size_t words) {
+  Caml_state->stat_minor_words -= (double)(intnat)words;
+  return (ta_word *)(Caml_state->young_ptr -= words);
+}
+
+__attribute__((noinline)) static ta_word *take_slowly(size_t zone_words, size_t block_words) {
   caml_check_urgent_gc(Val_unit);
-  while (Caml_state->young_ptr - Caml_state->young_trigger < (intnat)(block_words + zone_words)) {
+  while (!has_room(block_words + zone_words)) {
     caml_gc_dispatch();
     /* As after any collection from C, finalisers get their turn when OCaml code next allocates. */
     caml_something_to_do = 1;
   }
-  Caml_state->young_ptr -= zone_words;
   if (caml_memprof_young_trigger - Caml_state->young_alloc_start >= (intnat)zone_words)
     caml_memprof_young_trigger -= zone_words;
   caml_update_young_limit();
-  Caml_state->stat_minor_words -= (double)zone_words;
-  return (ta_word *)Caml_state->young_ptr;
+  return take(zone_words);
+}
+
+ta_word *ta_host_take_young(size_t zone_words, size_t block_words) {
+  const bool calm = !Caml_state->requested_major_slice && !Caml_state->requested_minor_gc &&
+                    caml_memprof_young_trigger == Caml_state->young_alloc_start;
+  return calm && has_room(block_words + zone_words) ? take(zone_words)
+                                                    : take_slowly(zone_words, block_words);
 }
 
 /* The runtime keeps its own memory in young_base, and frees it in due course. All of the area

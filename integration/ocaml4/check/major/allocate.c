@@ -6,55 +6,73 @@
 
 DECLARE_REAL(caml_alloc_shr_no_track_noexc);
 
-union ta_record *ta_major_guard(ta_word *block, size_t zone_words, ta_stack born) {
-  const size_t words = ta_words(*block);
+static inline union ta_record *guard(ta_word *block, size_t words, unsigned tag, size_t zone_words,
+                                     ta_stack born) {
   /* Valgrind traps a write to the zone, and is slow to let ours through. */
   if (ta_memcheck_mode == TA_MEMCHECK_OFF)
     ta_zone_write(block + words, zone_words, TA_WHITE);
   else
     block[words] = ta_header(zone_words, TA_WHITE, Abstract_tag);
-  return ta_history_begin(block, words, zone_words, ta_tag(*block), born);
+  return ta_history_begin(block, words, zone_words, tag, born);
 }
 
-static void check_place(const ta_word *block, size_t words, size_t free_before,
-                        intnat heap_before) {
-  const enum ta_state_of_block state = ta_history_state(block);
-  if (state == TA_LIVE || state == TA_ZONE || state == TA_IN_QUARANTINE)
-    ta_found((struct ta_finding){.invariant = "membership", .address = block},
-             "the allocator handed out %p, which is not free", (const void *)block);
-  /* One more word may have gone, as a fragment. Best-fit may unlist a longer remnant. */
-  const size_t expected = free_before + (size_t)(Caml_state->stat_heap_wsz - heap_before) - words;
-  if (caml_fl_cur_wsz > expected || (treealloc_tree() != NULL && caml_fl_cur_wsz + 1 < expected))
+union ta_record *ta_major_guard(ta_word *block, size_t zone_words, ta_stack born) {
+  return guard(block, ta_words(*block), ta_tag(*block), zone_words, born);
+}
+
+TA_COLD static void report_place(const ta_word *block) {
+  ta_found((struct ta_finding){.invariant = "membership", .address = block},
+           "the allocator handed out %p, which is not free", (const void *)block);
+}
+
+/* One more word may have gone, as a fragment. Best-fit may unlist a longer remnant. */
+TA_COLD static void check_total(const ta_word *block, size_t expected) {
+  if (caml_fl_cur_wsz > expected || treealloc_tree() != NULL)
     ta_found((struct ta_finding){.invariant = "free-total", .address = block},
              "after an allocation the runtime counts %zu free words, not %zu", caml_fl_cur_wsz,
              expected);
 }
 
-ta_word *ta_major_allocate(size_t words, unsigned tag, size_t zone_words, ta_stack born) {
-  const size_t free_before = caml_fl_cur_wsz;
-  const intnat heap_before = Caml_state->stat_heap_wsz;
+/* Heap words that are not free, which growth leaves as they are. */
+static size_t taken_words(void) {
+  return (size_t)Caml_state->stat_heap_wsz - caml_fl_cur_wsz;
+}
+
+__attribute__((always_inline)) static inline ta_word *
+allocate(size_t words, unsigned tag, size_t zone_words, ta_stack born, bool promoted) {
+  const size_t taken_after = taken_words() + words + zone_words;
   const value whole = REAL(caml_alloc_shr_no_track_noexc)(Wosize_whsize(words + zone_words), tag);
   if (whole == 0)
     return NULL;
   ta_word *block = Hp_val(whole);
-  check_place(block, words + zone_words, free_before, heap_before);
+  const enum ta_state_of_block state = ta_history_state(block);
+  if (state == TA_LIVE || state == TA_ZONE || state == TA_IN_QUARANTINE)
+    report_place(block);
+  if (taken_words() - taken_after > 1)
+    check_total(block, (size_t)Caml_state->stat_heap_wsz - taken_after);
   ta_memcheck_block_born(block, words);
   caml_allocated_words -= zone_words;
   *block = ta_header(words, ta_colour(*block), tag);
-  ta_major_guard(block, zone_words, born);
+  guard(block, words, tag, zone_words, born)->promoted = promoted;
   return block;
+}
+
+ta_word *ta_major_allocate(size_t words, unsigned tag, size_t zone_words, ta_stack born) {
+  return allocate(words, tag, zone_words, born, false);
 }
 
 value caml_alloc_shr_for_minor_gc(mlsize_t wosize, tag_t tag, header_t young_header) {
   (void)young_header;
-  const size_t words = Whsize_wosize(wosize);
   /* The bytecode runtime promotes its globals at start-up, outside any collection. */
-  ta_memcheck_mute();
-  ta_word *block = ta_major_allocate(words, tag, TA_PROMOTED_ZONE_WORDS, ta_collector.stack);
-  ta_memcheck_unmute();
+  const bool muted = ta_collector.depth != 0;
+  if (!muted)
+    ta_memcheck_mute();
+  ta_word *block =
+      allocate(Whsize_wosize(wosize), tag, TA_PROMOTED_ZONE_WORDS, ta_collector.stack, true);
+  if (!muted)
+    ta_memcheck_unmute();
   if (block == NULL)
     caml_fatal_error("out of memory");
-  ta_history_find(block)->promoted = true;
   return Val_hp(block);
 }
 

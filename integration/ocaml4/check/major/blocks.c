@@ -1,10 +1,6 @@
 /* Looking at one block, and walking over all of them. */
 #include "integration/ocaml4/check/major/major.h"
 
-static bool has_its_zone(const union ta_record *zone, size_t words) {
-  return zone != NULL && zone->state == TA_ZONE && zone->block_words == words;
-}
-
 /* The record has only the low bits of the size of a zone that truncation has made very large. */
 static size_t zone_size(const ta_word *block, size_t words, const union ta_record *zone) {
   if (!zone->huge_zone)
@@ -15,26 +11,20 @@ static size_t zone_size(const ta_word *block, size_t words, const union ta_recor
   return plausible ? claimed_words : TA_PROMOTED_ZONE_WORDS;
 }
 
-size_t ta_major_check_block(ta_word *block, uintptr_t suspect) {
+TA_COLD static size_t check_closely(ta_word *block, uintptr_t suspect) {
   const size_t words = ta_words(*block);
-  const union ta_record *zone = ta_history_find(block + words);
-  if (!has_its_zone(zone, words))
+  const union ta_record *zone = ta_major_zone_record(block, words);
+  if (zone == NULL)
     ta_major_bad_header(block, suspect);
   const size_t zone_words = zone_size(block, words, zone);
-  const bool padded = ta_history_find(block)->padded;
-  if (ta_memcheck_mode == TA_MEMCHECK_OFF)
-    ta_check_bounds(block, words, zone_words, padded, suspect);
-  else if (padded)
-    ta_check_bounds(block, words, 0, padded, suspect);
+  ta_check_bounds(block, words, ta_memcheck_mode == TA_MEMCHECK_OFF ? zone_words : 0,
+                  ta_history_find(block)->padded, suspect);
   return zone_words;
 }
 
-void ta_major_check_guards(ta_word *block) {
-  const enum ta_state_of_block state = ta_history_state(block);
-  if (state == TA_IN_QUARANTINE)
-    ta_quarantine_check(block);
-  if (state == TA_LIVE)
-    ta_major_check_block(block, 0);
+size_t ta_major_check_block(ta_word *block, uintptr_t suspect) {
+  const size_t zone_words = ta_major_intact_zone(block, ta_history_find(block));
+  return zone_words != 0 ? zone_words : check_closely(block, suspect);
 }
 
 bool ta_major_chunks_are_sound(void) {
@@ -66,16 +56,49 @@ size_t ta_major_used_words(void) {
 }
 
 /* It leaves a chunk at a header that does not fit, so it is safe on a corrupt heap. */
-bool ta_major_walk(void (*visit)(ta_word *block)) {
-  if (!ta_major_chunks_are_sound())
-    return false;
+static inline void walk(void (*visit)(ta_word *block)) {
   for (char *chunk = caml_heap_start; chunk != NULL; chunk = Chunk_next(chunk)) {
     const ta_word *end = (ta_word *)chunk + ta_chunk_words(chunk);
     for (ta_word *block = (ta_word *)chunk;
          block < end && ta_words(*block) <= (size_t)(end - block); block += ta_words(*block))
       visit(block);
   }
-  return true;
+}
+
+bool ta_major_walk(void (*visit)(ta_word *block)) {
+  const bool sound = ta_major_chunks_are_sound();
+  if (sound)
+    walk(visit);
+  return sound;
+}
+
+static void check_guards(ta_word *block) {
+  const enum ta_state_of_block state = ta_history_state(block);
+  if (state == TA_IN_QUARANTINE)
+    ta_quarantine_check(block);
+  if (state == TA_LIVE)
+    ta_major_check_block(block, 0);
+}
+
+static bool in_doubt;
+
+static void glance_at(ta_word *block) {
+  if (ta_history_state(block) == TA_LIVE)
+    in_doubt |= ta_major_intact_zone(block, ta_history_find(block)) == 0;
+}
+
+static void glance_at_all(void *unused) {
+  (void)unused;
+  walk(glance_at);
+}
+
+/* Under Valgrind there is no poison to check, and seldom a block to look at closely. */
+void ta_major_check_guards(void) {
+  in_doubt = ta_memcheck_mode == TA_MEMCHECK_OFF;
+  if (!in_doubt)
+    ta_memcheck_bypass(glance_at_all, NULL);
+  if (in_doubt)
+    walk(check_guards);
 }
 
 bool ta_major_is_scanned(const ta_word *block) {

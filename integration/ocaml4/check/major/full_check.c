@@ -57,14 +57,16 @@ static void check_invariants(void) {
       .tree = treealloc_tree(),
       .quarantine_words = ta_quarantine_words(),
       .role = ta_role_of,
-      .outside = check_outside};
+      .outside = check_outside,
+      .run = ta_memcheck_mode == TA_MEMCHECK_OFF ? NULL : ta_memcheck_bypass};
   struct ta_violation violation;
   const enum ta_verdict verdict = ta_check_heap(&view, &violation);
   if (verdict == TA_NO_MEMORY)
     ta_out_of_memory();
-  /* A damaged guard tells the cause of a violation better. A sweep checks each guard anyway. */
-  if (verdict == TA_VIOLATED || !at_sweep_start)
-    ta_major_walk(ta_major_check_guards);
+  /* A damaged guard tells the cause of a violation better. Without Valgrind a sweep checks each
+   * guard as it passes, and with it that is far cheaper here. */
+  if (verdict == TA_VIOLATED || !at_sweep_start || ta_memcheck_mode != TA_MEMCHECK_OFF)
+    ta_major_check_guards();
   if (verdict == TA_VIOLATED)
     ta_report_violation(&violation, 0);
 }
