@@ -42,9 +42,13 @@ ocaml4_only() {
 }
 
 @test "diagnosis: a heap that a few survivors pin" {
-  ocaml4_only
   draws fragmentation "$(example pinned)"
-  lowers .heap_bytes 0.6 env "$setting" "$(example pinned)"
+  if is_ocaml5; then
+    [[ $setting == "Gc.compact ()" ]]
+    lowers .holes.heap_bytes 0.6 "$(example pinned)" compact
+  else
+    lowers .heap_bytes 0.6 env "$setting" "$(example pinned)"
+  fi
 }
 
 @test "diagnosis: most young data is promoted, in native code and in bytecode" {

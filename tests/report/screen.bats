@@ -57,9 +57,9 @@ row() {
 
 @test "screen: a partial walk of the heap is told from a whole one" {
   screen=$(present screen 'report | .holes.walked_share = 0.25')
-  row "$screen" "in ~131k holes; largest seen 22 MiB"
+  row "$screen" "in ~131k holes; largest >= 22 MiB"
   row "$screen" "(25% seen)"
-  row "$(present screen 'report | .holes.count = null')" "at 9 s, in holes that were not counted"
+  row "$(present screen 'report | .holes.count = null')" "at 9 s, in the pools' free slots"
 }
 
 @test "screen: what was not measured is unknown, never zero" {

@@ -92,13 +92,13 @@ void ta_print_holes(FILE *stream, const json_t *report) {
   const double count = ta_figure(holes, "count");
   char *const counted =
       ta_format("%s%s; largest %s%s", is_partial ? "~" : "", ta_counted(count, "hole").text,
-                is_partial ? "seen " : "", ta_bytes(ta_figure(holes, "largest_bytes")).text);
+                is_partial ? ">= " : "", ta_bytes(ta_figure(holes, "largest_bytes")).text);
   ta_print_entry(
       stream, "Free", "%s of %s at %s, in %s", ta_bytes(ta_figure(holes, "free_bytes")).text,
       ta_bytes(ta_figure(holes, "heap_bytes")).text, ta_seconds(ta_figure(holes, "at_s")).text,
-      isnan(count) ? "holes that were not counted" : counted);
+      isnan(count) ? "the pools' free slots" : counted);
   free(counted);
-  if (json_array_size(json_object_get(holes, "by_size")) == 0)
+  if (isnan(count) || json_array_size(json_object_get(holes, "by_size")) == 0)
     return;
   static const double limits[] = {0, 256, 4096, 65536, 1048576, INFINITY};
   fprintf(stream, "  %-9s%11s%11s%11s%11s%11s\n  %-9s", "holes of", "<256 B", "<4 KiB", "<64 KiB",

@@ -26,12 +26,24 @@ struct ta_advice ta_rule_free_list(const json_t *program) {
               : ta_format("treealloc run -- PROGRAM")};
 }
 
+/* A walk is cut short where blocks are many. The free total is exact, so once a walk has found many
+ * small holes, they get their share of the free space that it missed. */
+static double small_hole_bytes(const json_t *holes) {
+  const double bytes = ta_bytes_in_holes(holes, 0, 4096);
+  const double found = ta_bytes_in_holes(holes, 0, INFINITY),
+               largest = ta_figure(holes, "largest_bytes");
+  if (!(ta_figure(holes, "walked_share") < 1 && bytes >= 0.1 * ta_figure(holes, "heap_bytes")))
+    return bytes;
+  const double missed = fmax(ta_figure(holes, "free_bytes") - found, 0);
+  return bytes + missed * bytes / fmax(found - largest, bytes);
+}
+
 /* Holes are no fault by themselves: space_overhead buys them. They are if the heap grows in spite
  * of them, or if there are far more than it asks for. */
 struct ta_advice ta_rule_fragmentation(const json_t *program) {
   const json_t *const holes = json_object_get(program, "holes");
   const double heap_bytes = ta_figure(holes, "heap_bytes");
-  const double small = ta_bytes_in_holes(holes, 0, 4096) / heap_bytes;
+  const double small = small_hole_bytes(holes) / heap_bytes;
   const double unused = ta_evidence(program, "fragmentation_share");
   const double too_much = ta_setting(program, "space_overhead") + 100;
   const bool is_pinned = small >= too_much / (100 + too_much);
@@ -54,7 +66,7 @@ struct ta_advice ta_rule_fragmentation(const json_t *program) {
     advice.remedy = ta_format("Best-fit and `treealloc run` keep the large holes whole.");
     advice.setting = ta_setting_text(program, "allocation_policy", 2);
   } else {
-    advice.remedy = ta_format("Compact it once the small blocks have died, before the large come.");
+    advice.remedy = ta_format("Compact it once the small blocks have died.");
     advice.setting = ta_format("Gc.compact ()");
   }
   return advice;

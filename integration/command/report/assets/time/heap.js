@@ -105,12 +105,14 @@ function mapSection({ heap_map: map, holes }, timeline) {
 /** @param {Program} program @param {Timeline | undefined} timeline */
 function holesSection({ holes }, timeline) {
   if (!holes) return section("holes", "Free space", note("The heap was not walked in this run."));
-  const classes = holes.by_size || [];
+  const classes = (known(holes.count) && holes.by_size) || [];
   const estimated = known(holes.walked_share) && holes.walked_share < 1;
   return section("holes", "Free space",
     html("p", {}, `At ${formatSeconds(age(timeline, holes.at_s))}, ` +
-      `${formatBytes(holes.free_bytes)} of a heap of ${formatBytes(holes.heap_bytes)} is free. ` +
-      `Holes: ${formatCount(holes.count)}. The largest: ${formatBytes(holes.largest_bytes)}.`),
+      `${formatBytes(holes.free_bytes)} of a heap of ${formatBytes(holes.heap_bytes)} is free` +
+      (known(holes.count) ? `. Holes: ${formatCount(holes.count)}. ` +
+        `The largest${estimated ? " seen" : ""}: ${formatBytes(holes.largest_bytes)}.`
+        : ", in the pools' free slots.")),
     estimated ? note(`Estimated from a walk of ${formatShare(holes.walked_share)} of the heap.`) : null,
     classes.length === 0 ? null : chart({
       x: { label: "Size of hole", format: formatBytes, log: true },
