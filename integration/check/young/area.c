@@ -1,6 +1,7 @@
 #include "integration/check/host.h"
 #include "integration/check/young/young.h"
 
+#include <errno.h>
 #include <sys/mman.h>
 
 enum {
@@ -75,6 +76,14 @@ void ta_area_note_use(void) {
                           (const ta_word *)Caml_state->young_end, true, ta_history_latest()};
 }
 
+/* One call costs less than a fault for each page. A kernel before 5.14 refuses it, harmlessly. */
+static void populate(uintptr_t start, uintptr_t end) {
+  enum { POPULATE_WRITE = 23 };
+  const int saved_errno = errno;
+  madvise((void *)start, end - start, POPULATE_WRITE);
+  errno = saved_errno;
+}
+
 void ta_area_advance(void) {
   const struct past *past = own_past();
   const uintptr_t old_start = (uintptr_t)Caml_state->young_start;
@@ -91,6 +100,7 @@ void ta_area_advance(void) {
   place_window(end);
   set_access(end, old_end, false);
   set_access((uintptr_t)Caml_state->young_start, old_start, true);
+  populate((uintptr_t)Caml_state->young_start, old_start);
   if (old_end + READABLE_BYTES <= lane_start(ta_domain_index() + 1))
     madvise((void *)(end + READABLE_BYTES), old_end - end, MADV_DONTNEED);
 }

@@ -62,7 +62,12 @@ static bool grow(size_t words, enum ta_use use) {
   return true;
 }
 
-ta_word *ta_chunks_allocate(size_t words, enum ta_use use) {
+__attribute__((noinline)) static ta_word *search_or_grow(size_t words, enum ta_use use) {
   ta_word *block = ta_heap_allocate(&ta_state.heap, words);
   return block == NULL && grow(words, use) ? ta_heap_allocate(&ta_state.heap, words) : block;
+}
+
+ta_word *ta_chunks_allocate(size_t words, enum ta_use use) {
+  ta_word *block = ta_heap_allocate_quickly(&ta_state.heap, words);
+  return block != NULL ? block : search_or_grow(words, use);
 }

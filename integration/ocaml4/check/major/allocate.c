@@ -6,8 +6,8 @@
 
 DECLARE_REAL(caml_alloc_shr_no_track_noexc);
 
-static inline union ta_record *guard(ta_word *block, size_t words, unsigned tag, size_t zone_words,
-                                     ta_stack born) {
+__attribute__((always_inline)) static inline union ta_record *
+guard(ta_word *block, size_t words, unsigned tag, size_t zone_words, ta_stack born) {
   /* Valgrind traps a write to the zone, and is slow to let ours through. */
   if (ta_memcheck_mode == TA_MEMCHECK_OFF)
     ta_zone_write(block + words, zone_words, TA_WHITE);

@@ -52,7 +52,14 @@ void ta_major_leave_collector(void);
 /* Puts the checker in front of the allocator's functions. A change of policy overwrites them. */
 void ta_sweep_interpose(void);
 
+/* quarantine.c */
+
 size_t ta_quarantine_words(void);
+void ta_quarantine_before_sweep(void);
+
+/* Finalises and buries the dead blocks from `first`, which is not black, and returns the end of a
+ * row of blocks and holes that the allocator is to have either all of or, if `withheld`, none. */
+ta_word *ta_quarantine_sort(ta_word *first, const ta_word *limit, bool *withheld);
 
 /* Takes a block out of the quarantine's books. The caller frees it. */
 void ta_quarantine_leave(ta_word *block);
