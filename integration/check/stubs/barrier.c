@@ -127,13 +127,15 @@ static bool check_arguments(const struct ta_stub_call *call, uintptr_t suspect, 
 
 void ta_barrier_stub_starts(struct ta_stub_call *call) {
   call->stores_watched = call->watched && ta_domain_is_alone();
-  /* What is wrong already is the doing of a call that we did not watch. */
   if (call->stores_watched) {
     ta_memcheck_mute();
+    /* What is wrong already is the doing of a call that we did not watch. */
     call->heap_was_sound = check_arguments(call, 0, true);
+    ta_watch_start(call);
     ta_memcheck_unmute();
+  } else {
+    ta_watch_start(NULL);
   }
-  ta_watch_start(call);
   ta_recent_add(call);
 }
 

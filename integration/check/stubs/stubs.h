@@ -90,6 +90,7 @@ void ta_barrier_check_field(const ta_word *block, const ta_word *field, uintptr_
 
 /* watch.c: pointers that a stub overwrites in the old blocks that it was given. */
 
+/* Drops any watch that an exception has left, and starts one unless `call` is NULL. */
 void ta_watch_start(const struct ta_stub_call *call);
 
 /* Tells of a store that went through the barrier. */
@@ -102,6 +103,11 @@ void ta_barrier_settle(void);
  * it. Failing that, the latest that was given either, or the latest that overwrote any pointer, or
  * 0. */
 uintptr_t ta_barrier_who_dropped(const ta_word *block, const ta_word *holder);
+
+/* neighbours.c: the watch's part in the minor heap. Valgrind is muted. */
+
+void ta_neighbours_note(const struct ta_stub_call *call);
+void ta_neighbours_compare(uintptr_t function);
 
 /* lock.c: the heap is protected while a stub has released the runtime and no thread is in it. */
 

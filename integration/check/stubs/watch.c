@@ -13,7 +13,7 @@ static struct copy {
   ta_word was[COPIED_WORDS];
 } copies[TA_ARGUMENT_REGISTERS];
 static atomic_size_t copy_count;
-static const struct ta_stub_call *watched;
+static const struct ta_stub_call *_Atomic watched;
 
 static struct drop {
   const ta_word *block;
@@ -21,15 +21,18 @@ static struct drop {
 } drops[RECENT_DROPS];
 static uint64_t drop_count;
 
-static size_t take_copies(void) {
-  return copy_count == 0 ? 0 : atomic_exchange(&copy_count, 0);
+static const struct ta_stub_call *end_watch(size_t *count) {
+  const struct ta_stub_call *call = watched == NULL ? NULL : atomic_exchange(&watched, NULL);
+  *count = call == NULL ? 0 : atomic_exchange(&copy_count, 0);
+  return call;
 }
 
 void ta_watch_start(const struct ta_stub_call *call) {
-  take_copies();
-  if (!call->stores_watched)
+  end_watch(&(size_t){0});
+  if (call == NULL)
     return;
   watched = call;
+  ta_neighbours_note(call);
   for (size_t i = 0; i < TA_ARGUMENT_REGISTERS; i++) {
     const ta_word *block = ta_major_block_of_value(call->arguments[i]);
     if (block == NULL || !ta_major_is_scanned(block))
@@ -69,12 +72,14 @@ static void compare(const struct copy *copy, uintptr_t function) {
 }
 
 void ta_barrier_settle(void) {
-  const size_t count = take_copies();
-  if (count == 0 || ta_stub_current() != watched)
+  size_t count = 0;
+  const struct ta_stub_call *call = end_watch(&count);
+  if (call == NULL || call != ta_stub_current())
     return;
   ta_memcheck_mute();
+  ta_neighbours_compare(call->function);
   for (size_t i = 0; i < count; i++)
-    compare(&copies[i], watched->function);
+    compare(&copies[i], call->function);
   ta_memcheck_unmute();
 }
 

@@ -1,9 +1,9 @@
 /* Compaction under the checker.
  *
  * The compactor moves few blocks, and those into the gaps between others, so a stale address would
- * usually stay good or land in some other live block. Instead we copy every block of every pool to
- * fresh pools, leave the forwarding pointers that the compactor would, and let it update the heap
- * and the roots. The old pools are then empty, and a second call gives them back to be protected.
+ * usually stay good or land in some other live block. Instead we copy every block to fresh memory,
+ * leave the forwarding pointers that the compactor would, and let it update the heap and the roots.
+ * The old pools are then empty, and a second call gives them back to be protected.
  *
  * The colours have just turned: a live block is unmarked, and marked means forwarded.
  */
@@ -33,10 +33,7 @@ static void move(ta_word *block) {
   const size_t zone_words = ta_major_check_block(block, 0);
   const size_t words = ta_words(*block);
   const union ta_record before = *ta_history_find(block);
-  ta_word *copy =
-      is_in_pool(words + zone_words)
-          ? ta_major_allocate(destination, words, ta_tag(*block), zone_words, before.born)
-          : NULL;
+  ta_word *copy = ta_major_allocate(destination, words, ta_tag(*block), zone_words, before.born);
   if (copy == NULL)
     return;
   memcpy(copy + 1, block + 1, Bsize_wsize(words - 1));
@@ -44,7 +41,10 @@ static void move(ta_word *block) {
   ta_history_find(copy)->promoted = before.promoted;
   ta_history_end(block, words, TA_MOVED);
   ta_memcheck_block_died(block);
-  *block = With_status_hd(*block, caml_global_heap_state.MARKED);
+  /* The compactor follows no large block's pointer, so that passes for a small one meanwhile. */
+  const bool large = !is_in_pool(words);
+  *block = ta_header(large ? SIZECLASS_MAX : words, (enum ta_colour)caml_global_heap_state.MARKED,
+                     ta_tag(*block));
   block[1] = (ta_word)Val_hp(copy);
 }
 
@@ -56,12 +56,13 @@ static void unmark_copy(ta_word *block) {
 /* The record of a block that an earlier compaction moved may linger at a free slot. */
 static void drop_original(ta_word *block) {
   const enum ta_state_of_block state = ta_history_state(block);
-  const size_t words = ta_words(*block);
-  if (state == TA_IN_QUARANTINE && is_in_pool(words))
+  if (state == TA_IN_QUARANTINE && is_in_pool(ta_words(*block)))
     ta_quarantine_leave(block, caml_global_heap_state.GARBAGE);
-  else if (state == TA_MOVED && *block != 0)
-    ta_major_make_inert(block, words + ta_history_find(block + words)->zone_words,
-                        caml_global_heap_state.GARBAGE);
+  if (state != TA_MOVED || *block == 0)
+    return;
+  const size_t words = ta_words(*((const ta_word *)block[1] - 1));
+  ta_major_make_inert(block, words + ta_history_find(block + words)->zone_words,
+                      caml_global_heap_state.GARBAGE);
 }
 
 /* The compactor sees only pools that are due for sweeping. This sweeps ours, makes them due again,

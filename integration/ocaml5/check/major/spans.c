@@ -16,7 +16,8 @@ enum {
   SIZES = 256,       /* four to each doubling, and 0 for pools */
   MOST_REGIONS = 128,
   LEAST_REGION_BYTES = 64 << 20,
-  LEAST_PROTECTED_POOLS = 2048,
+  WAITING_POOL_BYTES = 64 << 20,
+  WAITING_LARGE_BYTES = 1 << 20, /* of each size */
   LEAST_PURGED_BYTES = 64 << 10,
 };
 
@@ -94,7 +95,8 @@ static char *cut(unsigned size) {
 static void *take(unsigned size, size_t accessible_bytes) {
   struct queue *queue = &queues[size];
   pthread_mutex_lock(&mutex);
-  char *start = queue->length > (size == 0 ? LEAST_PROTECTED_POOLS : 0) ? NULL : cut(size);
+  const size_t least_bytes = size == 0 ? WAITING_POOL_BYTES : WAITING_LARGE_BYTES;
+  char *start = queue->length * bytes_of(size) > least_bytes ? NULL : cut(size);
   if (start == NULL && queue->length != 0) {
     start = queue->first;
     queue->first = span_at(start)->next_waiting;

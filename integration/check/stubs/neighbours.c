@@ -1,0 +1,57 @@
+/* A young block that OCaml code allocated inline has no red zone: the next block's header follows
+ * it. So that header is noted for each young argument of a watched call, and compared afterwards.
+ * An argument may be any word, but only a change is worth the walk that proves it a block. */
+#include "integration/check/stubs/stubs.h"
+#include "integration/check/young/young.h"
+
+#include <inttypes.h>
+
+static struct neighbour {
+  const ta_word *block;
+  ta_word *header;
+  ta_word was;
+} neighbours[TA_ARGUMENT_REGISTERS];
+static size_t count;
+static const ta_word *youngest;
+
+void ta_neighbours_note(const struct ta_stub_call *call) {
+  const ta_word *const end = (const ta_word *)Caml_state->young_end;
+  youngest = (const ta_word *)Caml_state->young_ptr;
+  count = 0;
+  for (size_t i = 0; i < TA_ARGUMENT_REGISTERS; i++) {
+    ta_word *block = (ta_word *)call->arguments[i] - 1;
+    if (call->arguments[i] % sizeof *block == 0 && block >= youngest && block < end &&
+        ta_words(*block) < (size_t)(end - block) && ta_young_block_holding(block) == NULL)
+      neighbours[count++] =
+          (struct neighbour){block, block + ta_words(*block), block[ta_words(*block)]};
+  }
+}
+
+static bool is_a_block(const ta_word *block) {
+  const ta_word *next = youngest;
+  while (next < block && ta_words(*next) <= (size_t)(block - next))
+    next += ta_words(*next);
+  return next == block;
+}
+
+/* A stub may change a block's tag, or on OCaml 4 truncate it. */
+static bool is_damaged(ta_word now, ta_word was) {
+  const bool truncated =
+      ta_tag(now) == ta_tag(was) && ta_words(now) > 1 && ta_words(now) < ta_words(was);
+  return ta_words(now) != ta_words(was) && !truncated;
+}
+
+void ta_neighbours_compare(uintptr_t function) {
+  for (const struct neighbour *next = neighbours; next < neighbours + count; next++) {
+    const ta_word now = *next->header;
+    if (!is_damaged(now, next->was) || !is_a_block(next->block))
+      continue;
+    *next->header = next->was;
+    ta_found((struct ta_finding){.fault = TA_OVERFLOW,
+                                 .address = next->header,
+                                 .story = ta_story_of(next->block),
+                                 .culprit = function},
+             "the header after the block was overwritten: %p holds %#" PRIxPTR,
+             (const void *)next->header, now);
+  }
+}

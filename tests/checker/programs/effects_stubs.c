@@ -1,0 +1,1 @@
+domains_stubs.c
