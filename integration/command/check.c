@@ -39,6 +39,8 @@ static const char *const valgrind_flags[] = {
     /* These shorten the start. The runtime finds inlined functions by itself. */
     "--read-inline-info=no",
     "--vgdb=no",
+    /* Or a domain that spins keeps the others from running. */
+    "--fair-sched=yes",
     /* The runtime's handler for SIGSEGV needs every register as it was at the access. */
     "--px-default=allregs-at-mem-access",
     ("--error-markers=" TA_ERROR_BEGIN "," TA_ERROR_END),

@@ -23,6 +23,11 @@ static const char help[] =
 
 static void require_archive(const char *folder, const char *variant) {
   char *const archive = ta_format("%s/libasmrun%s.a", folder, variant);
+  char *const checking = ta_format("%s/libasmrun_tree_check.a", folder);
+  if (access(archive, F_OK) != 0 && access(checking, F_OK) == 0)
+    ta_fail(TA_EXIT_FAILURE, "this build has no allocator to link: OCaml 5 has no free-list "
+                             "interface\nFor the checker, use 'treealloc flags --check'.");
+  free(checking);
   if (access(archive, R_OK) != 0)
     ta_fail(TA_EXIT_FAILURE,
             "cannot read %s: %s\nKeep the command in the bin/ beside its lib/, "

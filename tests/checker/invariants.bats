@@ -30,17 +30,17 @@ breaks() {
   breaks size tiling
 }
 
-@test "a grey header breaks colours" {
+@test "a header of an impossible colour breaks colours" {
   breaks colour colours
 }
 
-@test "a wrong caml_fl_cur_wsz breaks free-total" {
+@test "a wrong count breaks free-total" {
   corrupt total exit
   found "invariant free-total"
 }
 
 @test "a hole's link to a live block breaks membership" {
-  tree_only
+  is_ocaml5 || tree_only
   breaks link membership
 }
 

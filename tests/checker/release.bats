@@ -4,6 +4,10 @@
 
 load helpers
 
+setup() {
+  ocaml4_only
+}
+
 ARCHIVES=(lib{asmrun,camlrun}VARIANT{,_pic}.a)
 
 # only_when_checking FUNCTION: FUNCTION ARCHIVE succeeds on each checking archive, and on no other.

@@ -36,6 +36,7 @@ check_case() {
 }
 
 @test "history survives Obj.truncate" {
+  ocaml4_only
   check_case no-valgrind overflow_truncated
   found overflow
   says '^block: .* 300 words .*tag 0'
@@ -118,6 +119,7 @@ check_case() {
 }
 
 @test "naked_pointers=1 reports a pointer that does not dangle" {
+  ocaml4_only
   TREEALLOC_OPTIONS=naked_pointers=1 check no-valgrind --stress "$(own_program native legal)"
   found naked-pointer
   blames legal_static_pointer

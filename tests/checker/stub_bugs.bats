@@ -8,8 +8,16 @@ load helpers
 
 COLUMNS_OF_TABLE=("native valgrind" "native no-valgrind" "bytecode valgrind" "bytecode no-valgrind")
 
-cases() {
-  awk '/^[a-z]/ { print $1 }' "$CHECKER/expected"
+# The table for this OCaml: a later row takes the place of an earlier.
+setup_file() {
+  local files=("$CHECKER/expected")
+  ! is_ocaml5 || files+=("$CHECKER/expected.ocaml5")
+  awk '/^[a-z]/ { rows[$1] = $0 } END { for (name in rows) print rows[name] }' "${files[@]}" |
+    sort >"$BATS_FILE_TMPDIR/table"
+}
+
+table() {
+  cat "$BATS_FILE_TMPDIR/table"
 }
 
 # is_sampled CASE COLUMN ONE_IN: a fixed choice, which differs from column to column.
@@ -24,7 +32,7 @@ is_sampled() {
 faulty_cell() {
   local backend tool row function path
   read -r backend tool <<<"${COLUMNS_OF_TABLE[$2]}"
-  read -ra row < <(grep "^$1 " "$CHECKER/expected")
+  read -ra row < <(table | grep "^$1 ")
   read -r _ function _ <"$CHECKER/stub-bugs/$1/about"
   local cell=${row[$2 + 2]}
   path=$(case_program "$1" "$backend" faulty)
@@ -62,15 +70,15 @@ one_cell() {
 # try_column faulty|fixed COLUMN ONE_IN
 try_column() {
   local form=$1 column=$2 name names=()
-  for name in $(cases); do
+  for name in $(table | awk '$3 != "-" { print $1 }'); do
     if is_sampled "$name" "$2" "$3"; then names+=("$name"); fi
   done
   side_by_side one_cell "${names[@]}"
 }
 
 @test "the table has one row for each case" {
-  diff <(cases | sort) <(find "$CHECKER/stub-bugs" -mindepth 1 -maxdepth 1 -printf '%f\n' | sort)
-  awk '/^[a-z]/ && NF != 6 { print; exit 1 }' "$CHECKER/expected"
+  diff <(table | cut -d ' ' -f 1 | sort) <(find "$CHECKER/stub-bugs" -mindepth 1 -maxdepth 1 -printf '%f\n' | sort)
+  table | awk 'NF != 6 { print; exit 1 }'
 }
 
 @test "faulty stubs, native, under Valgrind" {

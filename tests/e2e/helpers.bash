@@ -30,6 +30,18 @@ tree_only() {
   [[ $TREEALLOC_ALLOC == tree ]] || skip "this build has the stock allocator"
 }
 
+is_ocaml5() {
+  [[ $("$OCAMLOPT" -version) == 5.* ]]
+}
+
+ocaml4_only() {
+  ! is_ocaml5 || skip "this is for OCaml 4"
+}
+
+ocaml5_only() {
+  is_ocaml5 || skip "this is for OCaml 5"
+}
+
 # contains TEXT PART
 contains() {
   [[ $1 == *"$2"* ]] || fail "expected '$2' in:" "$1"
@@ -54,16 +66,16 @@ tool() {
 link_inputs() {
   local compiler=$1 suffix=$2 source=$3 archive=${2/cmo/cma} file name files=()
   archive=${archive/cmx/cmxa}
-  if grep -qE '\b(Unix|Thread)\.' "$source"; then inputs+=("unix.$archive"); fi
+  if grep -qE '\b(Unix|Thread)\.' "$source"; then inputs+=(-I +unix "unix.$archive"); fi
   if grep -q '\bThread\.' "$source"; then inputs+=(-I +threads "threads.$archive"); fi
-  if grep -q '\bStr\.' "$source"; then inputs+=("str.$archive"); fi
+  if grep -q '\bStr\.' "$source"; then inputs+=(-I +str "str.$archive"); fi
   for name in Pool Probe Process; do
     if grep -q "\b$name\." "$source"; then files+=("$E2E/programs/${name,}.ml"); fi
   done
   for file in "${files[@]}" "$source"; do
     name=$(basename "$file" .ml)
     if [[ ! -e $name.$suffix ]]; then
-      "$compiler" -I +threads -c -o "$name.$suffix" "$file" || return
+      "$compiler" -I +unix -I +str -I +threads -c -o "$name.$suffix" "$file" || return
     fi
     inputs+=("$name.$suffix")
     [[ -e ${file%.ml}_stubs.c ]] || continue

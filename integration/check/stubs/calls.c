@@ -167,7 +167,7 @@ bool ta_calls_enter_runtime(struct ta_entry entry) {
     return false;
   }
   /* The profiler allocates its call stacks wherever it is. */
-  if (ta_in_minor_collection())
+  if (ta_collector.depth != 0)
     return false;
   if (is_in_noalloc_call()) {
     report_noalloc(entry.name);

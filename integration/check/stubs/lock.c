@@ -41,6 +41,14 @@ bool ta_lock_is_only_ours(void) {
   return ta_lock_is_held() || hid_heap;
 }
 
+bool ta_lock_is_released_by_stub(void) {
+  return release_site != TA_NO_STACK && !ta_lock_is_held();
+}
+
+void ta_lock_excuse_efault(void) {
+  efault_would_tell = false;
+}
+
 static void come_inside(void) {
   threads_inside += !inside;
   inside = true;

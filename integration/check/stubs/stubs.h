@@ -117,6 +117,11 @@ bool ta_lock_is_held(void);
 /* Whether ta_state describes this thread, even if it has released the lock. */
 bool ta_lock_is_only_ours(void);
 
+bool ta_lock_is_released_by_stub(void);
+
+/* Tells that the latest EFAULT was not about the heap. */
+void ta_lock_excuse_efault(void);
+
 bool ta_lock_hides(const void *address);
 
 /* Lifts that protection, and says whether there was any. */

@@ -76,10 +76,6 @@ static inline uintptr_t ta_frames_step(struct ta_frames *frames) {
   return frame == NULL ? 0 : frame->retaddr;
 }
 
-static inline bool ta_in_minor_collection(void) {
-  return Caml_state->in_minor_collection != 0;
-}
-
 static inline uint64_t ta_minor_collections(void) {
   return (uint64_t)Caml_state->stat_minor_collections;
 }

@@ -90,10 +90,6 @@ static inline uintptr_t ta_frames_step(struct ta_frames *frames) {
   return 0;
 }
 
-static inline bool ta_in_minor_collection(void) {
-  return Caml_state->inside_stw_handler != 0;
-}
-
 static inline uint64_t ta_minor_collections(void) {
   return caml_minor_collections_count;
 }

@@ -4,10 +4,13 @@
 external damage : string -> Obj.t array -> Obj.t array -> unit = "corrupt_damage"
 external collect_minor_and_vanish : unit -> unit = "corrupt_collect_minor_and_vanish"
 
-let rows = Array.init 40 (fun _ -> Array.make 300 (Obj.repr 0))
+(* OCaml 5 keeps rows of this length side by side, and OCaml 4 those of the other. *)
+let length = if Sys.ocaml_version >= "5" then 120 else 300
+let rows = Array.init 40 (fun _ -> Array.make length (Obj.repr 0))
 
 let () =
   Gc.set { (Gc.get ()) with Gc.max_overhead = 1_000_000 };
+  Gc.minor ();
   (* Every other row dies, and with no quarantine becomes a hole. *)
   Array.iteri (fun i _ -> if i mod 2 = 1 then rows.(i) <- [||]) rows;
   Gc.full_major ();

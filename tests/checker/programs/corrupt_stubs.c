@@ -3,39 +3,67 @@
 #define CAML_INTERNALS
 #include <caml/alloc.h>
 #include <caml/fail.h>
-#include <caml/freelist.h>
 #include <caml/gc.h>
 #include <caml/major_gc.h>
 #include <caml/minor_gc.h>
 #include <caml/mlvalues.h>
+#include <caml/version.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { ROW_WOSIZE = 300 };
+#if OCAML_VERSION_MAJOR < 5
+#include <caml/freelist.h>
+
+#define WRONG_COLOUR Caml_gray
 
 /* A hole that a dead row left, and so not the free end of a chunk. */
-static value find_hole(void) {
+static value find_hole(value row) {
   for (char *chunk = caml_heap_start; chunk != NULL; chunk = Chunk_next(chunk)) {
     const header_t *const end = (const header_t *)(chunk + Chunk_size(chunk));
     for (header_t *block = (header_t *)chunk; block < end; block += Whsize_hd(*block))
-      if (Is_blue_hd(*block) && Wosize_hd(*block) / ROW_WOSIZE == 1)
+      if (Is_blue_hd(*block) && Wosize_hd(*block) / Wosize_val(row) == 1)
         return Val_hp(block);
   }
   caml_failwith("found no hole");
 }
 
+static void miscount(value row) {
+  (void)row;
+  caml_fl_cur_wsz -= 1000;
+}
+#else
+#include <caml/shared_heap.h>
+#include <caml/sizeclasses.h>
+
+#define WRONG_COLOUR NOT_MARKABLE
+
+/* A free slot beside the row, which is of the largest size that a pool takes. */
+static value find_hole(value row) {
+  for (int step = -1; step <= 1; step += 2)
+    if (Hd_val((value)&Field(row, step * SIZECLASS_MAX)) == 0)
+      return (value)&Field(row, step * SIZECLASS_MAX);
+  caml_failwith("found no hole");
+}
+
+/* Takes a slot from the runtime, and makes it look free again. */
+static void miscount(value row) {
+  value *slot = caml_shared_try_alloc(Caml_state->shared_heap, Wosize_val(row), 0, 0);
+  slot[0] = slot[1] = 0;
+}
+#endif
+
 value corrupt_damage(value name, value row, value other) {
   const char *const damage = String_val(name);
   if (strcmp(damage, "size") == 0)
-    Hd_val(row) |= (header_t)1 << 50;
+    *(header_t *)Hp_val(row) |= (header_t)1 << 50;
   else if (strcmp(damage, "colour") == 0)
-    Hd_val(row) = Make_header(Wosize_val(row), Tag_val(row), Caml_gray);
+    *(header_t *)Hp_val(row) = Make_header(Wosize_val(row), Tag_val(row), WRONG_COLOUR);
   else if (strcmp(damage, "total") == 0)
-    caml_fl_cur_wsz -= 1000;
+    miscount(row);
   else if (strcmp(damage, "link") == 0)
-    Field(find_hole(), 0) = (value)Hp_val(other);
+    Field(find_hole(row), 0) = (value)Hp_val(other);
   else if (strcmp(damage, "dangling") == 0)
-    Field(row, 7) = find_hole();
+    Field(row, 7) = find_hole(row);
   else if (strcmp(damage, "interior") == 0)
     Field(row, 7) = (value)&Field(other, 100);
   else if (strcmp(damage, "none") != 0)
@@ -48,7 +76,11 @@ value corrupt_collect_minor_and_vanish(value unit) {
   (void)unit;
   for (int i = 0; i < 10; i++) {
     caml_alloc_tuple(1);
+#if OCAML_VERSION_MAJOR < 5
     caml_empty_minor_heap();
+#else
+    caml_empty_minor_heaps_once();
+#endif
   }
   _exit(0);
 }

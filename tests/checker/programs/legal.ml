@@ -19,6 +19,7 @@ external attempt : (unit -> string) -> string = "legal_attempt"
 external sum_released : (int, Bigarray.int8_unsigned_elt, Bigarray.c_layout) Bigarray.Array1.t -> int
   = "legal_sum_released"
 external signal_and_release : string -> string = "legal_signal_and_release"
+external bad_address : string -> bool = "legal_bad_address"
 external keep : string -> unit = "legal_keep"
 external kept : unit -> string = "legal_kept"
 external static_pointer : unit -> Obj.t ref = "legal_static_pointer"
@@ -89,6 +90,7 @@ let without_barrier () =
 let conventions () =
   show "join" (join (fresh "a") 1 (fresh "b") 2 (fresh "c") 3 (fresh "d") (fresh "e"));
   show "scale" (string_of_float (scale 1.5 4 2L));
+  show "bad address" (string_of_bool (bad_address (fresh "x")));
   show "describe" (describe 2.5 4096)
 
 let roots_and_pointers () =

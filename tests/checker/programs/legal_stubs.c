@@ -8,8 +8,12 @@
 #include <caml/mlvalues.h>
 #include <caml/signals.h>
 #include <caml/threads.h>
+#include <caml/version.h>
+#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum { MAJOR_WOSIZE = 300, TEXT_BYTES = 64 };
 
@@ -149,11 +153,27 @@ value legal_kept(value unit) {
   return kept;
 }
 
-/* OCaml 4 allows a naked pointer that never dangles. */
+/* OCaml 4 allows a naked pointer that never dangles. OCaml 5 wants a black header before it. */
 value legal_static_pointer(value unit) {
-  static long target[2];
+  static long target[2] = {OCAML_VERSION_MAJOR < 5 ? 0 : 1 << 10 | 3 << 8 | Abstract_tag};
   (void)unit;
   const value holder = caml_alloc_small(1, 0);
   Field(holder, 0) = (value)&target[1];
   return holder;
+}
+
+/* This EFAULT has nothing to do with the heap: the page is only readable. */
+value legal_bad_address(value text) {
+  int ends[2];
+  char *page = mmap(NULL, 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (page == MAP_FAILED || pipe(ends) != 0 || write(ends[1], String_val(text), 1) != 1)
+    caml_failwith("no page or pipe");
+  caml_release_runtime_system();
+  const ssize_t bytes = read(ends[0], page, 1);
+  caml_acquire_runtime_system();
+  const int refused = bytes < 0 && errno == EFAULT;
+  close(ends[0]);
+  close(ends[1]);
+  munmap(page, 1);
+  return Val_bool(refused);
 }

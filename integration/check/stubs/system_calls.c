@@ -1,0 +1,77 @@
+/* The usual way to touch the heap without the lock is to give the system a buffer or a path in it.
+ * We stand in front of libc's commonest such functions, so that is seen even while other threads
+ * run and the heap cannot be protected. A program's own definitions prevail over these. */
+#include "integration/check/old.h"
+#include "integration/check/stubs/stubs.h"
+#include "integration/check/young/young.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+typedef long system_function(long, long, long, long, long, long);
+
+struct system_call {
+  const char *name;
+  long number;
+  const char *kinds; /* of its arguments: p for a pointer, n for a number */
+  system_function *_Atomic next;
+};
+
+/* The history goes first because, unlike OCaml 4's page table, it may be read without the lock. */
+static bool is_in_heap(const void *address) {
+  return ta_area_holds(address) || (ta_history_cell(address) != NULL && ta_major_holds(address));
+}
+
+__attribute__((cold, noinline)) static void report(const char *name, const void *address) {
+  struct ta_finding finding = ta_caught_in_the_act(TA_USE_WITHOUT_LOCK, ta_stub_function());
+  finding.address = address;
+  ta_found(finding, "%s was given %p, in the heap, without the runtime system", name, address);
+}
+
+/* A program that is linked statically has no next definition. */
+static long perform(struct system_call *call, long *arguments) {
+  const bool released = ta_lock_is_released_by_stub();
+  for (size_t i = 0; i < TA_ARGUMENT_REGISTERS; i++) {
+    if (i >= strlen(call->kinds))
+      arguments[i] = 0;
+    else if (released && call->kinds[i] == 'p' && is_in_heap((const void *)arguments[i]))
+      report(call->name, (const void *)arguments[i]);
+  }
+  if (call->next == NULL)
+    call->next = (system_function *)dlsym(RTLD_NEXT, call->name);
+  const long *const a = arguments;
+  const long result = call->next != NULL ? call->next(a[0], a[1], a[2], a[3], a[4], a[5])
+                                         : syscall(call->number, a[0], a[1], a[2], a[3], a[4], a[5]);
+  if (released && errno == EFAULT)
+    ta_lock_excuse_efault();
+  return result;
+}
+
+/* Each finds the next definition as the program starts, since a signal handler could not. */
+#define STAND_IN(function, number, kinds)                                                          \
+  static struct system_call call_of_##function = {#function, number, kinds, NULL};                 \
+  __attribute__((constructor)) static void find_##function(void) {                                 \
+    call_of_##function.next = (system_function *)dlsym(RTLD_NEXT, #function);                      \
+  }                                                                                                \
+  TA_SHARED __attribute__((weak)) system_function our_##function __asm__(#function);               \
+  long our_##function(long a, long b, long c, long d, long e, long f) {                            \
+    return perform(&call_of_##function, (long[]){a, b, c, d, e, f});                               \
+  }
+
+STAND_IN(read, SYS_read, "npn")
+STAND_IN(write, SYS_write, "npn")
+STAND_IN(pread, SYS_pread64, "npnn")
+STAND_IN(pread64, SYS_pread64, "npnn")
+STAND_IN(pwrite, SYS_pwrite64, "npnn")
+STAND_IN(pwrite64, SYS_pwrite64, "npnn")
+STAND_IN(recv, SYS_recvfrom, "npnn")
+STAND_IN(recvfrom, SYS_recvfrom, "npnnpp")
+STAND_IN(send, SYS_sendto, "npnn")
+STAND_IN(sendto, SYS_sendto, "npnnpn")
+STAND_IN(open, SYS_open, "pnn")
+STAND_IN(open64, SYS_open, "pnn")
+STAND_IN(access, SYS_access, "pn")
+STAND_IN(stat, SYS_stat, "pp")
+STAND_IN(stat64, SYS_stat, "pp")

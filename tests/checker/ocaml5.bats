@@ -1,0 +1,65 @@
+#!/usr/bin/env bats
+# What only OCaml 5 has: domains and effects.
+
+load helpers
+
+setup() {
+  ocaml5_only
+}
+
+# unremarkable "MODE TOOL OPTION NAME EXPECTED [ARG]"
+unremarkable() {
+  local mode tool option name expected argument path
+  read -r mode tool option name expected argument <<<"$1"
+  path=$(own_program "$mode" "$name")
+  check "$tool" "$option" "$path" "$argument"
+  clean
+  contains "${output// /_}" "$expected"
+}
+
+@test "effects raise no alarm, and Valgrind follows the fibers" {
+  local items=("native valgrind --" {native,custom}" no-valgrind --stress")
+  ! is_full || items+=("native valgrind --stress" "custom valgrind --")
+  for mode in native custom; do own_program "$mode" effects; done
+  side_by_side unremarkable "${items[@]/%/ effects total_10587}"
+}
+
+@test "plain Valgrind is silent on effects, where it is lost on the stock runtime" {
+  capture valgrind -q --error-exitcode=9 "$(own_program native effects)"
+  clean
+  capture valgrind -q --error-exitcode=9 --exit-on-first-error=yes \
+    "$(program native stock "$CHECKER/programs/effects.ml")"
+  exited 9
+}
+
+@test "four domains share the checker's state, with threads, compaction and resizing" {
+  local passed=whole_true,_unfinalised_0 size=1
+  ! is_full || size=5
+  TREEALLOC_OPTIONS=check_every=50 unremarkable "native no-valgrind -- domains $passed $((600 * size))"
+  unremarkable "native no-valgrind --stress domains $passed $((30 * size))"
+  unremarkable "custom no-valgrind -- domains $passed $((200 * size))"
+}
+
+@test "four domains under Valgrind" {
+  unremarkable "native valgrind -- domains whole_true,_unfinalised_0 40"
+  ! is_full || unremarkable "native valgrind --stress domains whole_true,_unfinalised_0 20"
+}
+
+@test "a stack goes on from a fiber into its handler" {
+  check no-valgrind --stress "$(case_program unrooted_in_fiber native faulty)"
+  found use-after-free
+  stack_has "noticed at" 'Main.in_fiber'
+  stack_has "noticed at" 'Main.handler'
+}
+
+@test "stats=1 counts the allocations, and c=1 ends cleanly" {
+  OCAMLRUNPARAM=c=1 TREEALLOC_OPTIONS=stats=1 check no-valgrind "$(own_program native effects)"
+  exited 0
+  says '^treealloc: allocator=stock allocations=[1-9][0-9]{3,}$'
+}
+
+@test "flags says that there is no allocator to link" {
+  capture "$TREEALLOC" flags
+  exited 125
+  says 'OCaml 5'
+}

@@ -1,0 +1,1 @@
+../noalloc_no_barrier/stubs.c

@@ -1,0 +1,1 @@
+../unrooted_in_domain/stubs.c
