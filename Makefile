@@ -14,14 +14,18 @@ ifneq ($(FIRST_GOALS),)
 .PHONY: $(GOALS) later
 
 # Debian's packages for each goal. `make deps` alone installs those for all of them.
-PACKAGES := gcc libc6-dev binutils ocaml valgrind libjansson-dev libdw-dev
+PACKAGES := gcc libc6-dev binutils ocaml valgrind libjansson-dev libdw-dev libelf-dev
 PACKAGES_demo := python3 time
-PACKAGES_test := bats libcmocka-dev ocaml-compiler-libs valgrind
+PACKAGES_test := bats jq libzstd-dev libcmocka-dev ocaml-compiler-libs valgrind
 PACKAGES_test-checker := $(PACKAGES_test)
 PACKAGES_test-bindings := bats ocaml-findlib \
   $(patsubst %,lib%-ocaml-dev,zarith sqlite3 pcre zip cryptokit)
-PACKAGES_bench := python3 time ocaml-compiler-libs valgrind gnuplot-nox
-PACKAGES_lint := clang-format clang-tidy shellcheck flake8 mypy libcmocka-dev
+REAL_PROGRAMS := coq libcoq-stdlib menhir js-of-ocaml ocaml-dune
+PACKAGES_test-programs := bats jq $(REAL_PROGRAMS)
+PACKAGES_test-pages := bats jq chromium
+PACKAGES_bench := python3 time ocaml-compiler-libs gnuplot-nox linux-perf $(REAL_PROGRAMS)
+PACKAGES_lint := clang-format clang-tidy shellcheck flake8 mypy libcmocka-dev mandoc eslint \
+  node-typescript
 PACKAGES_fuzz := afl++ clang libclang-rt-dev
 PACKAGES_fuzz-faults := $(PACKAGES_fuzz) python3
 PACKAGES_fuzz-test-runner := $(PACKAGES_fuzz) bats
@@ -49,16 +53,16 @@ endif
 include config.mk
 include $(SRC)/integration/build/products.mk
 include $(SRC)/integration/command/command.mk
--include $(SRC)/integration/preload/preload.mk
--include $(SRC)/integration/timer/timer.mk
--include $(SRC)/integration/command/report/report.mk
--include $(SRC)/integration/command/manual.mk
+include $(SRC)/integration/preload/preload.mk
+include $(SRC)/integration/timer/timer.mk
+include $(SRC)/integration/command/report/report.mk
+include $(SRC)/integration/command/manual.mk
+include $(SRC)/integration/build/install.mk
 include $(SRC)/tests/tests.mk
 include $(SRC)/tests/checker/checker.mk
 include $(SRC)/tests/bindings/bindings.mk
--include $(SRC)/tests/preload/preload.mk
--include $(SRC)/tests/timer/timer.mk
--include $(SRC)/tests/report/report.mk
+include $(SRC)/tests/preload/preload.mk
+include $(SRC)/tests/report/report.mk
 include $(SRC)/tests/lint.mk
 include $(SRC)/fuzz/fuzz.mk
 endif

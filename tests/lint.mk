@@ -13,7 +13,13 @@ lint: lint-format lint-c lint-shell lint-python
 lint-format:
 	$Qclang-format --dry-run --Werror $(C_FILES)
 
-lint-c: $(patsubst $(SRC)/%.c,build/obj/lint/%.o,$(filter %.c,$(C_FILES)))
+# C needs its runtime's headers: OCaml 5 lints what it builds differently, and OCaml 4 all but that.
+OCAML5_FILES = $(foreach file,$(C_FILES),$(if $(findstring /ocaml5/,$(file)),$(file)))
+LINTED_ocaml4 = $(filter-out $(OCAML5_FILES),$(C_FILES))
+LINTED_ocaml5 = $(OCAML5_FILES) \
+  $(filter $(SRC)/integration/check/% $(SRC)/tests/checker/programs/%,$(C_FILES))
+
+lint-c: $(patsubst $(SRC)/%.c,build/obj/lint/%.o,$(filter %.c,$(LINTED_$(FAMILY))))
 
 # A stub is declared to OCaml, not to C, so it has no prototype to find.
 build/obj/lint/%stubs.o: LINT_FLAGS += -Wno-missing-prototypes

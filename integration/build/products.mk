@@ -24,7 +24,7 @@ GATHER_CODE := $(SRC)/integration/build/gather-code
 
 # OCaml 5 has no place for an allocator. The checker hooks stubs in assembly, which exists for x86-64 alone.
 VARIANTS := $(if $(filter ocaml4,$(FAMILY)),_tree) $(if $(filter amd64,$(ARCHITECTURE)),_tree_check)
-PRODUCTS := $(foreach variant,$(VARIANTS),build/lib/camlheader$(variant) build/bin/ocamlrun$(variant) \
+PRODUCTS := $(foreach variant,$(VARIANTS),build/bin/ocamlrun$(variant) \
   $(foreach runtime,asmrun camlrun,$(foreach pic,.a _pic.a,build/lib/lib$(runtime)$(variant)$(pic))))
 
 .PHONY: all
@@ -80,15 +80,16 @@ build/bin/ocamlrun_%: build/lib/libcamlrun_%.a build/obj/empty.cmo
 	$Q$(call quote,$(OCAMLC)) -make-runtime -runtime-variant _$* -I build/lib build/obj/empty.cmo \
 	  -ccopt $(call quote,$(LDFLAGS)) -o $@
 
-# The headers hold an absolute path, so they follow a build that has been moved.
+# The headers of bytecode hold an absolute path, so they follow a build that has been moved.
 ifneq ($(shell cat build/obj/place 2>/dev/null),$(CURDIR))
 .PHONY: build/obj/place
 endif
 build/obj/place:
 	@mkdir -p $(@D) && printf '%s\n' $(call quote,$(CURDIR)) >$@
 
-build/lib/camlheader_%: $(SRC)/integration/build/make-header config.mk build/obj/place
+all: $(HEADERS:%=build/lib/%)
+$(HEADERS:%=build/lib/%): config.mk build/obj/place
 	$(call SAY,GEN)
-	$Q$< $(call quote,$(CURDIR)/build/bin/ocamlrun_$*) >$@
+	$Q$(call header_of,$(@F),$(CURDIR)/build/bin) >$@
 
 -include $(shell find build/obj -name '*.d' 2>/dev/null)

@@ -1,6 +1,7 @@
 /* treealloc check. The program's own runtime finds and reports the faults; this starts it, under
  * Valgrind unless told otherwise, and turns what it leaves behind into an exit status. */
 #include "integration/command/arguments.h"
+#include "integration/command/environment.h"
 #include "integration/command/failure.h"
 #include "integration/command/home.h"
 #include "integration/command/program.h"
@@ -51,19 +52,11 @@ struct request {
   char *const *words; /* PROGRAM, its arguments, and NULL */
 };
 
-static void set_variable(const char *name, const char *text) {
-  if (setenv(name, text, 1) != 0)
-    ta_fail(TA_EXIT_FAILURE, "cannot set %s: %s", name, strerror(errno));
-}
-
 /* After the user's own settings, so that ours prevail. */
 static void add_setting(const char *key, const char *text) {
-  const char *const before = getenv("TREEALLOC_OPTIONS");
-  char *const settings = before == NULL || *before == '\0'
-                             ? ta_format("%s=%s", key, text)
-                             : ta_format("%s,%s=%s", before, key, text);
-  set_variable("TREEALLOC_OPTIONS", settings);
-  free(settings);
+  char *const setting = ta_format("%s=%s", key, text);
+  ta_environment_append("TREEALLOC_OPTIONS", ',', setting);
+  free(setting);
 }
 
 static const char *valid_seed(const char *text) {
@@ -186,7 +179,7 @@ int ta_check_main(int argc, char **argv) {
     refuse(&program, request.words[0]);
 
   const char *const folder = ta_scratch_create();
-  set_variable("TREEALLOC_CHECK_DIR", folder);
+  ta_environment_set("TREEALLOC_CHECK_DIR", folder);
   const struct ta_child child = run(&request, &program, folder);
   ta_program_free(&program);
   if (ta_verdict_has_finding(folder))

@@ -1,7 +1,7 @@
 /* treealloc flags */
 #include "integration/command/arguments.h"
 #include "integration/command/failure.h"
-#include "integration/command/home.h"
+#include "integration/command/runtimes.h"
 #include "integration/command/subcommands.h"
 #include "integration/command/text.h"
 
@@ -57,7 +57,7 @@ int ta_flags_main(int argc, char **argv) {
     ta_fail(TA_EXIT_FAILURE, "unexpected argument '%s'; see 'treealloc flags --help'",
             argv[optind]);
 
-  char *const folder = ta_home_path("lib");
+  char *const folder = ta_runtimes_folder();
   require_archive(folder, variant);
   char *const word = dune ? ta_escape(folder, "\\\"%", "\\") : ta_shell_word(folder);
   printf(dune ? "(-I \"%s\" -runtime-variant %s)\n" : "-I %s -runtime-variant %s\n", word, variant);

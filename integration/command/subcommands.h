@@ -3,9 +3,9 @@
 #ifndef TREEALLOC_INTEGRATION_COMMAND_SUBCOMMANDS_H
 #define TREEALLOC_INTEGRATION_COMMAND_SUBCOMMANDS_H
 
-int ta_run_main(int argc, char **argv) __attribute__((weak));
-int ta_time_main(int argc, char **argv) __attribute__((weak));
-int ta_tune_main(int argc, char **argv) __attribute__((weak));
+int ta_run_main(int argc, char **argv);
+int ta_time_main(int argc, char **argv);
+int ta_tune_main(int argc, char **argv);
 int ta_check_main(int argc, char **argv);
 int ta_flags_main(int argc, char **argv);
 

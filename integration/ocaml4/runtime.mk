@@ -19,3 +19,7 @@ build/obj/$1/libasmrun.a build/obj/$1/libcamlrun.a: build/obj/$1/lib%.a: \
 	$$(make_archive)
 	$$Q$$(TOOLS) $(GATHER_CODE) treealloc_runtime $$@
 endef
+
+# What tells ocamlc where the runtimes are. $(call header_of,FILE,BIN) prints one, for that folder.
+HEADERS := $(VARIANTS:%=camlheader%)
+header_of = $(SRC)/integration/build/make-header $(call quote,$2/$(1:camlheader%=ocamlrun%))

@@ -8,3 +8,7 @@ build/obj/$1/libasmrun.a build/obj/$1/libcamlrun.a: build/obj/$1/lib%.a: \
 	$$Qcat $$< >$$@
 	$$Q$$(TOOLS) $(GATHER_CODE) treealloc_runtime $$@
 endef
+
+# What tells ocamlc where the runtimes are. $(call header_of,FILE,BIN) prints it, for that folder.
+HEADERS := runtime-launch-info
+header_of = printf 'sh\n%s\0\n' $(call quote,$2)

@@ -88,7 +88,7 @@ has_ended() {
 @test "flags names the libraries beside the command's real place" {
   install_in real
   ln -s real/bin/treealloc link
-  [[ $(./link flags | xargs) == "-I $(pwd -P)/real/lib -runtime-variant _tree" ]]
+  is_ocaml5 || [[ $(./link flags | xargs) == "-I $(pwd -P)/real/lib -runtime-variant _tree" ]]
   [[ $(./link flags --check --dune) == "(-I \"$(pwd -P)/real/lib\" -runtime-variant _tree_check)" ]]
   rm real/lib
   TREEALLOC=./link refuses 125 "real/lib/libasmrun_tree.a" flags
@@ -97,7 +97,7 @@ has_ended() {
 @test "flags quotes an awkward path for make and for dune" {
   install_in "it's \"a\" %{place}"
   ln -s it*/bin/treealloc link
-  contains "$(./link flags --dune)" "/it's \\\"a\\\" \\%{place}/lib\" "
+  contains "$(./link flags --check --dune)" "/it's \\\"a\\\" \\%{place}/lib\" "
   # shellcheck disable=SC2016 # make expands these
   printf 'hello: ; "$$OCAMLOPT" $(shell ./link flags --check) hello.ml -o $@\n' >Makefile
   echo 'let () = print_endline "hello"' >hello.ml
@@ -118,7 +118,9 @@ has_ended() {
 }
 
 @test "a program without the checking runtime is refused, with advice" {
-  hello "$OCAMLOPT" -I "$TREEALLOC_BUILD/lib" -runtime-variant _tree
+  if is_ocaml5; then hello "$OCAMLOPT"; else
+    hello "$OCAMLOPT" -I "$TREEALLOC_BUILD/lib" -runtime-variant _tree
+  fi
   refuses 125 "treealloc flags --check" check ./hello
   refuses 125 "not linked with _tree_check" check "$TREEALLOC"
   printf '#!/bin/sh\n./hello\n' >script
@@ -143,8 +145,9 @@ has_ended() {
 
 @test "Valgrind follows a header that goes through the shell" {
   mkdir "it's here"
-  cp "$TREEALLOC_BUILD/bin/ocamlrun_tree_check" "it's here/run"
-  "$CHECKER/../../integration/build/make-header" "$PWD/it's here/run" >camlheader_far
+  cp "$TREEALLOC_BUILD/bin/ocamlrun_tree_check" "it's here/ocamlrun_far"
+  "$CHECKER/../../integration/build/make-header" "$PWD/it's here/ocamlrun_far" >camlheader_far
+  printf 'sh\n%s\0\n' "$PWD/it's here" >runtime-launch-info
   echo 'let () = print_endline (Sys.getenv "LD_PRELOAD")' >preload.ml
   "$OCAMLC" -I . -runtime-variant _far preload.ml -o preload
   check valgrind ./preload

@@ -32,6 +32,11 @@ all_unremarkable() {
 FEATURES=("churn 4000" marshalling weak_tables memprof threading forking truncation libraries
   "finalisers compact")
 MORE_FEATURES=("finalisers sweep" "foreign malloc" "foreign chunk" "foreign adopted" growth)
+if is_ocaml5; then # The others steer OCaml 4's collector.
+  FEATURES=("churn 4000" weak_tables memprof threading libraries "finalisers compact"
+    ../../checker/programs/collector5)
+  MORE_FEATURES=("finalisers sweep")
+fi
 
 @test "narrowly legal stubs, lazy values, infix pointers, Bigarray, signals and exceptions" {
   side_by_side unremarkable {native,custom}" "{valgrind,no-valgrind}" checker/programs/legal"
@@ -39,6 +44,7 @@ MORE_FEATURES=("finalisers sweep" "foreign malloc" "foreign chunk" "foreign adop
 
 @test "Stack_overflow" {
   ulimit -s 1024
+  ! is_ocaml5 || export OCAMLRUNPARAM=l=128k
   side_by_side unremarkable "native "{valgrind,no-valgrind}" checker/programs/deep" \
     "custom no-valgrind checker/programs/deep"
 }

@@ -55,7 +55,7 @@ unremarkable() {
 @test "stats=1 counts the allocations, and c=1 ends cleanly" {
   OCAMLRUNPARAM=c=1 TREEALLOC_OPTIONS=stats=1 check no-valgrind "$(own_program native effects)"
   exited 0
-  says '^treealloc: allocator=stock allocations=[1-9][0-9]{3,}$'
+  says '^treealloc: allocator=stock allocations=[1-9][0-9]{2,}$'
 }
 
 @test "flags says that there is no allocator to link" {

@@ -74,7 +74,8 @@ check_case() {
 }
 
 @test "plain Valgrind reports a stale read with the block's size and both stacks" {
-  capture valgrind -q --error-exitcode=1 "$(case_program global_not_root native faulty)"
+  capture valgrind -q --error-exitcode=1 --num-callers=30 \
+    "$(case_program global_not_root native faulty)"
   exited 1
   says 'Invalid read of size 1'
   says "inside a block of size 4,1(04|12) free'd"

@@ -97,3 +97,40 @@ SCRIPT
   contains "$(<config.mk)" "ALLOC = stock"
   contains "$(<config.mk)" "/some where"
 }
+
+@test "on OCaml 5 the default is the stock allocator, and the tree is refused" {
+  ocaml5_only
+  refused "does not apply" "leave it out" --with-ocaml="$OCAMLOPT" --with-alloc=tree
+  run -0 "$CONFIGURE" --with-ocaml="$OCAMLOPT"
+  contains "$output" "default is --with-alloc=stock"
+  [[ $output != *untested* ]]
+  contains "$(<config.mk)" "ALLOC = stock"
+}
+
+# mock_library: a mock of another 5.x, whose library in LIBRARY may then be changed.
+mock_library() {
+  LIBRARY=$BATS_TEST_TMPDIR/library
+  mkdir "$LIBRARY"
+  cp -R "$("$OCAMLOPT" -where)"/{caml,lib{asm,caml}run{,_pic}.a} "$LIBRARY"
+  chmod -R u+w "$LIBRARY"
+  MOCK=$(mock_ocamlopt version 5.9.0)
+  sed -i "s|^standard_library: .*|standard_library: $LIBRARY|" "${MOCK%/*}/config"
+}
+
+@test "another 5.x is accepted as untested if it has what we rely on" {
+  ocaml5_only
+  mock_library
+  run -0 "$CONFIGURE" --with-ocaml="$MOCK"
+  contains "$output" "5.9.0 is untested"
+}
+
+@test "another 5.x is refused, with the cause, if a symbol, a function or a layout differs" {
+  ocaml5_only
+  mock_library
+  objcopy --redefine-sym caml_shared_try_alloc=inlined "$LIBRARY/libasmrun.a"
+  refused "minor_gc.n.o does not call caml_shared_try_alloc" --with-ocaml --with-ocaml="$MOCK"
+  sed -i s/caml_teardown_shared_heap/caml_orphan_heap/ "$LIBRARY/caml/shared_heap.h"
+  refused caml_teardown_shared_heap --with-ocaml --with-ocaml="$MOCK"
+  sed -i 's/define POOL_WSIZE .*/define POOL_WSIZE 4000/' "$LIBRARY/caml/sizeclasses.h"
+  refused "size is a power of two" --with-ocaml --with-ocaml="$MOCK"
+}

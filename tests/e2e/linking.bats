@@ -3,6 +3,8 @@
 
 load helpers
 
+! is_ocaml5 || VARIANT=_tree_check
+
 @test "native code" {
   same_as_stock native "$VARIANT" churn
 }

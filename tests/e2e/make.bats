@@ -45,7 +45,7 @@ setup_file() {
   unset MAKEFLAGS MFLAGS MAKELEVEL
   mkdir "$SOURCE"
   local part
-  for part in configure Makefile alloc checker fuzz integration tests; do
+  for part in configure Makefile alloc checker docs fuzz integration tests; do
     if [[ -e $E2E/../../$part ]]; then cp -R "$E2E/../../$part" "$SOURCE"; fi
   done
   snapshot "$SOURCE" >"$BATS_FILE_TMPDIR/pristine"

@@ -107,6 +107,13 @@ bool ta_lock_expose_heap(void) {
   return true;
 }
 
+void ta_lock_taken(void) {
+  if (inside)
+    return;
+  ta_lock_expose_heap();
+  come_inside();
+}
+
 /* The runtime calls these two after it has run signal handlers, which is why they are hooks. */
 static void enter_hook(void) {
   static struct ta_schedule schedule;
@@ -130,9 +137,8 @@ static void leave_hook(void) {
   /* A system call does not fault on a protected page: it fails. */
   const bool refused = efault_would_tell && hiding && errno == EFAULT;
   next_leave_hook();
-  ta_lock_expose_heap();
+  ta_lock_taken();
   hid_heap = false;
-  come_inside();
   if (refused)
     ta_found((struct ta_finding){.fault = TA_USE_WITHOUT_LOCK,
                                  .culprit = ta_code_c_culprit_at(release_site)},
@@ -181,8 +187,5 @@ void caml_enter_blocking_section_no_pending(void) {
 void caml_leave_blocking_section(void) {
   REAL(caml_leave_blocking_section)();
   /* A new thread starts here, perhaps before the hooks are in place. */
-  if (!inside) {
-    ta_lock_expose_heap();
-    come_inside();
-  }
+  ta_lock_taken();
 }

@@ -114,6 +114,9 @@ void ta_neighbours_compare(uintptr_t function);
 void ta_lock_start(void);
 bool ta_lock_is_held(void);
 
+/* Tells that this thread has taken the lock, perhaps by a way that avoids the hooks. */
+void ta_lock_taken(void);
+
 /* Whether ta_state describes this thread, even if it has released the lock. */
 bool ta_lock_is_only_ours(void);
 

@@ -42,8 +42,9 @@ static long perform(struct system_call *call, long *arguments) {
   if (call->next == NULL)
     call->next = (system_function *)dlsym(RTLD_NEXT, call->name);
   const long *const a = arguments;
-  const long result = call->next != NULL ? call->next(a[0], a[1], a[2], a[3], a[4], a[5])
-                                         : syscall(call->number, a[0], a[1], a[2], a[3], a[4], a[5]);
+  const long result = call->next != NULL
+                          ? call->next(a[0], a[1], a[2], a[3], a[4], a[5])
+                          : syscall(call->number, a[0], a[1], a[2], a[3], a[4], a[5]);
   if (released && errno == EFAULT)
     ta_lock_excuse_efault();
   return result;

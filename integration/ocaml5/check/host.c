@@ -9,6 +9,7 @@
 
 #include <sys/mman.h>
 
+DECLARE_REAL(caml_acquire_domain_lock);
 TA_SHARED void treealloc_check_shut_down(void);
 TA_SHARED value treealloc_check_interpret(code_t program, asize_t bytes, value environment,
                                           intnat extra_arguments);
@@ -22,6 +23,12 @@ value treealloc_check_interpret(code_t program, asize_t bytes, value environment
   if (program != NULL)
     ta_hook_primitives();
   return caml_bytecode_interpreter(program, bytes, environment, extra_arguments);
+}
+
+/* A new thread comes in only by this. */
+void caml_acquire_domain_lock(void) {
+  REAL(caml_acquire_domain_lock)();
+  ta_lock_taken();
 }
 
 /* This frees the domain's state, so nothing can be checked afterwards. */

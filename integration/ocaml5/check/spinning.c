@@ -29,8 +29,8 @@ int treealloc_check_try_minor(int wait, stop_handler *handler, void *argument,
 }
 
 void treealloc_check_major_phase_starts(ev_runtime_phase phase) {
-  if (phase == EV_MAJOR_SLICE && !ta_domain_is_alone() &&
-      Caml_state->marking_done != 0 && Caml_state->sweeping_done != 0)
+  if (phase == EV_MAJOR_SLICE && !ta_domain_is_alone() && Caml_state->marking_done != 0 &&
+      Caml_state->sweeping_done != 0)
     sched_yield();
   caml_ev_begin(phase);
 }

@@ -15,7 +15,8 @@ from harness.allocators import BEST_FIT, Allocator
 from harness.options import Options
 from harness.report import Target
 from harness.toolchain import Toolchain
-from sections import checker, curve, scaling, small_holes, spike, startup, timer, workloads
+from sections import (checker, curve, preload, scaling, small_holes, spike, startup, timer,
+                      workloads)
 
 _SECTIONS: dict[str, Callable[[Options], list[Target]]] = {
     "workloads": workloads.run,
@@ -25,9 +26,10 @@ _SECTIONS: dict[str, Callable[[Options], list[Target]]] = {
     "scaling": scaling.run,
     "curve": curve.run,
     "checker": checker.run,
+    "preload": preload.run,
     "timer": timer.run,
 }
-_ON_REQUEST = ("curve", "checker", "timer")
+_ON_REQUEST = ("curve", "checker", "preload", "timer")
 _RUNS = 5
 # The curve runs each program at five settings, and averages over programs.
 _CURVE_RUNS = 2
