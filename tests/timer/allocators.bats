@@ -41,6 +41,11 @@ has_fair_shares() {
   reports '.allocators[0] | .file == null and .line == null'
 }
 
+@test "time: in bytecode, a primitive passed as a function is not taken for its neighbour" {
+  scene bytecode wrapper 300000
+  reports '.allocators[0] | .function == "caml_create_bytes" and .file == null and .share > 0.8'
+}
+
 @test "time: bytecode without -g, or with a damaged debug section, gets offsets" {
   scene plain-bytecode periodic 500000
   reports '.allocators[0] | (.function | test("^scenes[+]0x[0-9a-f]+$")) and .line == null'

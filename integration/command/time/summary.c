@@ -102,6 +102,13 @@ static void note_processes(json_t *report, uint64_t count, const char *what) {
   free(text);
 }
 
+/* As when a program loads its data after the first cycle, and ends before the next. */
+static bool is_live_stale(const struct ta_totals *totals) {
+  enum { FEW_CYCLES = 3, GROWTH = 8, SMALL_HEAP_BYTES = 16 << 20 };
+  return totals->counts[TA_MAJOR_CYCLES] < FEW_CYCLES && totals->peak_live_bytes != 0 &&
+         totals->peak_heap_bytes > SMALL_HEAP_BYTES + GROWTH * totals->peak_live_bytes;
+}
+
 static void add_notes(const struct ta_summary *summary, json_t *report) {
   const unsigned gaps = summary->totals.gaps;
   note(report, gaps & TA_GAP_HOOKS,
@@ -114,6 +121,8 @@ static void add_notes(const struct ta_summary *summary, json_t *report) {
        "writes many events of its own, raise the ring's size with OCAMLRUNPARAM=e=20.");
   note(report, gaps & TA_GAP_DOMAINS,
        "A program ran more than 128 domains at once: GC time is unknown, and words are too few.");
+  note(report, is_live_stale(&summary->totals),
+       "Live data is from an early cycle, and the heap has grown much since.");
   note_processes(report, summary->unfinished,
                  "ended by a signal, exec or _exit: counts stop at the last collection.");
   note_processes(report, summary->running, "outlived the command: figures stop where it ended.");

@@ -42,5 +42,7 @@ bool ta_decoy_lift(void) {
     Caml_state->young_ptr += DECOY_WORDS;
   if (alone || replaced)
     Caml_state->stat_minor_words += DECOY_WORDS;
+  else /* it will be collected, and must not advance the clock that paces the slices */
+    caml_gc_clock -= (double)DECOY_WORDS / (double)Caml_state->minor_heap_wsz;
   return alone;
 }

@@ -1,16 +1,5 @@
-/* The timer's entry point on OCaml 4, and its hooks.
- *
- * Minor collections and slices have a hook at each end. An explicit collection has none of its own,
- * but every step of it shows:
- *
- *   it starts          as its minor collection ends (decoy.h sees to it that there is one)
- *   a cycle starts     caml_scan_roots_hook, with caml_darken
- *   sweeping starts    caml_major_gc_hook
- *   compaction starts  caml_scan_roots_hook, with caml_invert_root
- *   it ends            with the slice that every finished cycle asks for
- *
- * So one of the middle three outside a slice, or a cycle that has ended outside one, reveals that
- * the time since the last hook was the collector's. */
+#include "integration/ocaml4/timer/hooks.h"
+
 #include "integration/ocaml4/timer/decoy.h"
 #include "integration/ocaml4/timer/figures.h"
 #include "integration/ocaml4/timer/probe.h"
@@ -21,8 +10,6 @@
 #include "integration/timer/chain.h"
 #include "integration/timer/recorder.h"
 #include "integration/timer/tally.h"
-
-#include <sys/single_threaded.h>
 
 static struct ta_chain minor_begin, minor_end, slice_begin, slice_end, sweep_begin;
 static struct ta_chain finalise_begin, finalise_end;
@@ -227,38 +214,16 @@ static void on_finalise_end(void) {
   ta_tally_finalisers_end(0);
 }
 
-static bool has_started(void) {
-  return Caml_state != NULL && Caml_state->stat_heap_wsz + Caml_state->stat_top_heap_wsz != 0;
-}
-
-static void on_fork(void) {
-  if (!has_started())
-    return;
-  ta_figures_forget();
-  ta_probe_forget();
-  ta_survey_forget();
-}
-
-static void on_process_exit(void) {
-  if (!has_started())
-    return;
-  /* Another thread may be collecting; and caml_shutdown, which ends cycles, may free the heap. */
-  const bool may_walk = __libc_single_threaded && holds_collections() && !caml_cleanup_on_exit &&
-                        ta_span_phase() == TA_PROGRAM &&
-                        Caml_state->stat_major_collections == state.cycles;
+bool ta_hooks_finish(void) {
+  /* A cycle that no slice has followed is that of caml_shutdown. */
+  const bool is_at_rest = holds_collections() && ta_span_phase() == TA_PROGRAM &&
+                          Caml_state->stat_major_collections == state.cycles;
   ta_span_switch(TA_PROGRAM, false);
   publish();
-  if (may_walk)
-    ta_survey_at_exit(ta_span_start_at());
+  return is_at_rest;
 }
 
-const char *treealloc_attach(const struct ta_attachment *attachment) {
-  static struct ta_family family = {TA_RELEASE, .on_fork = on_fork, .on_exit = on_process_exit};
-  family.is_native = ta_is_native();
-  const char *const reason = ta_recorder_start(attachment, &family);
-  if (reason != NULL)
-    return reason;
-  ta_survey_start(attachment->folder);
+void ta_hooks_install(void) {
   ta_chain_install(&minor_begin, &caml_minor_gc_begin_hook, on_minor_begin);
   ta_chain_install(&minor_end, &caml_minor_gc_end_hook, on_minor_end);
   ta_chain_install(&slice_begin, &caml_major_slice_begin_hook, on_slice_begin);
@@ -268,5 +233,4 @@ const char *treealloc_attach(const struct ta_attachment *attachment) {
   ta_chain_install(&finalise_end, &caml_finalise_end_hook, on_finalise_end);
   previous_roots_hook = caml_scan_roots_hook;
   caml_scan_roots_hook = on_roots;
-  return NULL;
 }

@@ -87,6 +87,7 @@ def run(options: Options) -> list[Target]:
                   for name in costs])
     native_gap, bytecode_gap = (max(abs(ours - theirs) for ours, theirs in pairs)
                                 for pairs in zip(*shares.values()))
-    return [at_most("Timer's instructions, worst workload", max(map(sum, costs.values())), 1, "%"),
+    cost = max(module + command for module, command in costs.values())
+    return [at_most("Timer's instructions, worst workload", cost, 1, "%"),
             at_most("GC share against perf, native", native_gap, 3, " points"),
             at_most("GC share against perf, bytecode", bytecode_gap, 3, " points")]

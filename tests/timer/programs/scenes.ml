@@ -165,6 +165,7 @@ let () =
   | "compact" -> explicit Gc.compact
   | "periodic" -> periodic three_words
   | "operator" -> periodic (fun i -> i +% i)
+  | "wrapper" -> for _ = 1 to n do keep ((Sys.opaque_identity Bytes.create) 100) done
   | "mixed" -> mixed ()
   | "finalisers" -> finalisers ()
   | "holes" -> holes ()

@@ -1,9 +1,12 @@
 /* A bytecode executable ends in its sections, their table, their count and a magic word. Linked
  * with -g it has a section DBUG: for each compilation unit its place in the code, its list of debug
- * events, and a list of folders. Every function begins with an event. */
+ * events, and a list of folders. Every function begins with an event, but those that the compiler
+ * makes to wrap a primitive. */
 #include "integration/command/time/names/marks.h"
 #include "integration/command/time/names/marshal.h"
+#include "integration/command/time/values.h"
 
+#include <endian.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,7 +29,7 @@ static struct ta_input input_at(const struct ta_contents *file, size_t offset, s
   return (struct ta_input){{file->start + offset, bytes}, false};
 }
 
-static struct ta_input debug_section(const struct ta_contents *file) {
+static struct ta_input find_section(const struct ta_contents *file, const char *name) {
   const struct ta_input none = {.failed = true};
   if (file->bytes < TRAILER_BYTES ||
       !ta_contents_has_at(file, file->bytes - MAGIC_BYTES, "Caml1999X"))
@@ -39,12 +42,12 @@ static struct ta_input debug_section(const struct ta_contents *file) {
   size_t end = table_end - sections * ENTRY_BYTES;
   for (uint64_t i = 1; i <= sections; i++) {
     struct ta_input entry = input_at(file, table_end - i * ENTRY_BYTES, ENTRY_BYTES);
-    const bool is_debug = memcmp(ta_input_take(&entry, 4).start, "DBUG", 4) == 0;
+    const bool is_wanted = memcmp(ta_input_take(&entry, 4).start, name, 4) == 0;
     const uint64_t bytes = ta_input_number(&entry, 4);
     if (bytes > end)
       break;
     end -= bytes;
-    if (is_debug)
+    if (is_wanted)
       return input_at(file, end, bytes);
   }
   return none;
@@ -66,8 +69,38 @@ static void write_mark(struct ta_value event, uint64_t unit_offset, FILE *marks)
   fwrite(&mark, sizeof mark, 1, marks);
 }
 
+/* The section PRIM lists the names, each ended by a zero byte. */
+static struct ta_contents *list_primitives(struct ta_contents section, size_t *count) {
+  struct ta_contents *const names = ta_allocate(section.bytes, sizeof *names);
+  for (size_t offset = 0; offset < section.bytes; offset += names[(*count)++].bytes + 1)
+    names[*count] = (struct ta_contents){section.start + offset,
+                                         strnlen(section.start + offset, section.bytes - offset)};
+  return names;
+}
+
+/* Names a wrapper, which calls its primitive and returns, after that. Any other function has an
+ * event at the same place, and that wins. */
+static void mark_wrappers(const struct ta_contents *executable, FILE *marks) {
+  enum { RETURN = 40, FIRST_C_CALL = 93, LAST_C_CALL = 97 };
+  const struct ta_contents code = find_section(executable, "CODE").rest;
+  size_t count = 0;
+  struct ta_contents *const names = list_primitives(find_section(executable, "PRIM").rest, &count);
+  uint32_t words[3];
+  for (size_t offset = 0; offset + sizeof words <= code.bytes; offset += sizeof *words) {
+    memcpy(words, code.start + offset, sizeof words);
+    if (le32toh(words[2]) != RETURN || le32toh(words[0]) < FIRST_C_CALL ||
+        le32toh(words[0]) > LAST_C_CALL || le32toh(words[1]) >= count)
+      continue;
+    const uint64_t place = offset + 2 * sizeof *words;
+    const struct ta_mark mark = {place, place + 1, .function = names[le32toh(words[1])]};
+    fwrite(&mark, sizeof mark, 1, marks);
+  }
+  free(names);
+}
+
 void ta_bytecode_marks(const struct ta_contents *executable, FILE *marks) {
-  struct ta_input section = debug_section(executable);
+  mark_wrappers(executable, marks);
+  struct ta_input section = find_section(executable, "DBUG");
   for (uint64_t units = ta_input_number(&section, 4); units > 0 && !section.failed; units--) {
     const uint64_t unit_offset = ta_input_number(&section, 4);
     struct ta_value *const events = ta_marshal_read(&section);

@@ -7,7 +7,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
-/* The strings lie in the file, and are not terminated. A later mark cuts an earlier one short. */
+/* The strings lie in the file, and are not terminated. A later mark cuts an earlier one short, and
+ * of two at one place, one with a line wins. */
 struct ta_mark {
   uint64_t start, end, line;
   struct ta_contents function, file;

@@ -48,7 +48,9 @@ static void list_symbols(struct ta_names *names, const char *path, FILE *marks) 
 
 static int by_start(const void *a, const void *b) {
   const struct ta_mark *const left = a, *const right = b;
-  return (left->start > right->start) - (left->start < right->start);
+  if (left->start == right->start)
+    return (left->line > right->line) - (left->line < right->line);
+  return left->start > right->start ? 1 : -1;
 }
 
 struct ta_names *ta_names_open(const char *path, bool is_native) {
@@ -142,7 +144,7 @@ struct ta_place ta_names_find(const struct ta_names *names, uint64_t offset) {
     return (struct ta_place){0};
   char *const function = copy(mark->function);
   struct ta_place place = {is_native ? name_of_symbol(function) : ta_name_of_definition(function),
-                           is_native ? NULL : copy(mark->file), mark->line};
+                           mark->line == 0 ? NULL : copy(mark->file), mark->line};
   free(function);
   Dwfl_Line *const row = is_native ? dwfl_module_getsrc(names->module, offset - 1) : NULL;
   int line = 0;

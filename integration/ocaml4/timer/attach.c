@@ -1,0 +1,39 @@
+/* The timer's entry point on OCaml 4. */
+#include "integration/ocaml4/timer/figures.h"
+#include "integration/ocaml4/timer/hooks.h"
+#include "integration/ocaml4/timer/probe.h"
+#include "integration/ocaml4/timer/spans.h"
+#include "integration/ocaml4/timer/survey.h"
+#include "integration/ocaml4/timer/view.h"
+#include "integration/timer/recorder.h"
+
+#include <sys/single_threaded.h>
+
+static bool has_started(void) {
+  return Caml_state != NULL && Caml_state->stat_heap_wsz + Caml_state->stat_top_heap_wsz != 0;
+}
+
+static void on_fork(void) {
+  if (!has_started())
+    return;
+  ta_figures_forget();
+  ta_probe_forget();
+  ta_survey_forget();
+}
+
+static void on_process_exit(void) {
+  /* Another thread may be collecting, and the runtime's clean-up frees the heap. */
+  if (has_started() && ta_hooks_finish() && __libc_single_threaded && !caml_cleanup_on_exit)
+    ta_survey_at_exit(ta_span_start_at());
+}
+
+const char *treealloc_attach(const struct ta_attachment *attachment) {
+  static struct ta_family family = {TA_RELEASE, .on_fork = on_fork, .on_exit = on_process_exit};
+  family.is_native = ta_is_native();
+  const char *const reason = ta_recorder_start(attachment, &family);
+  if (reason != NULL)
+    return reason;
+  ta_survey_start(attachment->folder);
+  ta_hooks_install();
+  return NULL;
+}
