@@ -34,6 +34,7 @@ enum ta_count {
   TA_EXPLICIT_NS = TA_PHASES,
   TA_FREE_LIST_NS,
   TA_STACK_SCAN_NS,
+  TA_PREEMPTED_NS, /* OCaml 5: off the CPU in the middle of the collector's work */
   TA_MINOR_WORDS,
   TA_PROMOTED_WORDS,
   TA_MAJOR_WORDS,

@@ -32,6 +32,13 @@ domains() {
     '.heap_bytes <= .peak_heap_bytes and .peak_heap_bytes < 1e8'
 }
 
+@test "time: domains that share one CPU get a note that their spinning is not counted" {
+  ocaml5_only
+  with_launcher taskset -c "$(grep -oP '^Cpus_allowed_list:\s*\K[0-9]+' /proc/self/status)"
+  domains native four
+  reports '.notes | any(contains("had to share CPUs"))'
+}
+
 @test "time: a program reads its own events, and their totals are ours" {
   ocaml5_only
   domains native consume

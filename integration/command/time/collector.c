@@ -57,7 +57,7 @@ static void visit(const char *name, bool is_last) {
       ta_summary_add(collector.summary, &followed->process, &record, state == TA_RUNNING);
       ta_rings_note(collector.path, &record);
     } else {
-      collector.summary->unreadable++;
+      collector.summary->notes.unreadable++;
     }
     unlinkat(folder, name, 0);
     *link = followed->next;
@@ -111,7 +111,7 @@ void ta_collector_stop(void) {
   while (collector.followed != NULL) {
     struct followed *const vanished = collector.followed;
     collector.followed = vanished->next;
-    collector.summary->unreadable++;
+    collector.summary->notes.unreadable++;
     free(vanished);
   }
 }

@@ -6,7 +6,6 @@
 #include "integration/command/time/timeline.h"
 #include "integration/command/time/values.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -77,8 +76,7 @@ static void keep_timeline(struct ta_summary *summary, const struct ta_row *row,
 void ta_summary_add(struct ta_summary *summary, const struct ta_process *process,
                     const struct ta_record *record, bool is_running) {
   struct ta_row *const row = row_of(summary, record);
-  summary->running += is_running && record->head.exit_at == 0;
-  summary->unfinished += !is_running && record->head.exit_at == 0;
+  ta_notes_observe(&summary->notes, record, is_running);
   ta_totals_add(&summary->totals, record);
   ta_totals_add(&row->totals, record);
   ta_allocators_add(&row->allocators, record);
@@ -89,44 +87,6 @@ void ta_summary_add(struct ta_summary *summary, const struct ta_process *process
   }
   if (summary->wants_timelines)
     keep_timeline(summary, row, process, record);
-}
-
-static void note(json_t *report, bool applies, const char *text) {
-  if (applies)
-    json_array_append_new(json_object_get(report, "notes"), json_string(text));
-}
-
-static void note_processes(json_t *report, uint64_t count, const char *what) {
-  char *const text = ta_format("%" PRIu64 " process%s %s", count, count == 1 ? "" : "es", what);
-  note(report, count != 0, text);
-  free(text);
-}
-
-/* As when a program loads its data after the first cycle, and ends before the next. */
-static bool is_live_stale(const struct ta_totals *totals) {
-  enum { FEW_CYCLES = 3, GROWTH = 8, SMALL_HEAP_BYTES = 16 << 20 };
-  return totals->counts[TA_MAJOR_CYCLES] < FEW_CYCLES && totals->peak_live_bytes != 0 &&
-         totals->peak_heap_bytes > SMALL_HEAP_BYTES + GROWTH * totals->peak_live_bytes;
-}
-
-static void add_notes(const struct ta_summary *summary, json_t *report) {
-  const unsigned gaps = summary->totals.gaps;
-  note(report, gaps & TA_GAP_HOOKS,
-       "A program replaced the collector's timing hooks, so its GC time and pauses are unknown.");
-  note(report, gaps & TA_GAP_FINALISE_HOOKS && ta_has_times(gaps),
-       "A program replaced the finalisers' hooks, so the GC time leaves its finalisers out.");
-  note(report, gaps & TA_GAP_EVENTS,
-       "Runtime events were lost, paused or unavailable, so GC time and pauses are unknown. If a "
-       "program "
-       "writes many events of its own, raise the ring's size with OCAMLRUNPARAM=e=20.");
-  note(report, gaps & TA_GAP_DOMAINS,
-       "A program ran more than 128 domains at once: GC time is unknown, and words are too few.");
-  note(report, is_live_stale(&summary->totals),
-       "Live data is from an early cycle, and the heap has grown much since.");
-  note_processes(report, summary->unfinished,
-                 "ended by a signal, exec or _exit: counts stop at the last collection.");
-  note_processes(report, summary->running, "outlived the command: figures stop where it ended.");
-  note_processes(report, summary->unreadable, "left no readable measurements.");
 }
 
 static int by_cpu(const void *a, const void *b) {
@@ -176,7 +136,7 @@ void ta_summary_finish(struct ta_summary *summary, json_t *report) {
   qsort(summary->rows, count, sizeof(void *), by_cpu);
   for (size_t i = 0; i < count; i++)
     summary->rows[i]->rank = i;
-  add_notes(summary, report);
+  ta_notes_add(&summary->notes, &summary->totals, report);
   ta_totals_describe(&summary->totals, report);
   json_object_update_new(report, ta_details(&nothing, 0));
   json_object_set_new(report, "allocators", json_null());

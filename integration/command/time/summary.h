@@ -2,6 +2,7 @@
 #ifndef TREEALLOC_INTEGRATION_COMMAND_TIME_SUMMARY_H
 #define TREEALLOC_INTEGRATION_COMMAND_TIME_SUMMARY_H
 
+#include "integration/command/time/notes.h"
 #include "integration/command/time/process.h"
 #include "integration/command/time/totals.h"
 
@@ -12,8 +13,8 @@ struct ta_summary {
   uint64_t start_at;
   bool wants_timelines;
   struct ta_totals totals;
-  uint64_t unreadable, unfinished, running; /* processes */
-  struct ta_row *rows[TA_ROWS];             /* the last takes all further programs */
+  struct ta_notes notes;
+  struct ta_row *rows[TA_ROWS]; /* the last takes all further programs */
   struct ta_kept_timeline *timelines[TA_TIMELINES];
 };
 

@@ -9,7 +9,7 @@
 /* The runtime's own: it asks for a slice when the minor heap's size over this has gone past it. */
 enum { DIRECT_SLICES_PER_MINOR_HEAP = 5 };
 
-/* More would shift the ends of cycles enough to change how many there are. */
+/* Enough for loops of up to a sixteenth of the minor heap; longer ones drift by themselves. */
 enum { LEEWAYS_PER_MINOR_HEAP = 32 };
 
 /* It stops when a largest block would no longer fit above the trigger. */
@@ -30,6 +30,10 @@ static value *choose_trigger(const struct domain *domain, uint64_t young_words) 
       young_words - domain->young_words > own->minor_heap_wsz)
     return own->young_end - REACH_WORDS - ta_random_below(used_words + 1);
   const uint64_t leeway_words = own->minor_heap_wsz / LEEWAYS_PER_MINOR_HEAP;
+  /* A slice that marks may end the cycle, with a minor collection, and moving that would shift all
+   * that follow. With so much work due, the ends of cycles spread the samples anyway. */
+  if (own->sweeping_done && own->allocated_words > leeway_words)
+    return own->young_trigger;
   return own->young_trigger - leeway_words + ta_random_below(2 * leeway_words + 1);
 }
 

@@ -35,7 +35,8 @@ void ta_window_drop_time_away(struct ta_window *window, uint64_t start_at, struc
   uint64_t *const cells = (uint64_t *)window->ns;
   const uint64_t program_ns = ta_excess(wall_ns, sum(cells, CELLS));
   away_ns = take(window->ns[TA_OTHER], 2, away_ns);
-  take(cells, CELLS, ta_excess(away_ns, program_ns));
+  window->preempted_ns = ta_excess(away_ns, program_ns);
+  take(cells, CELLS, window->preempted_ns);
 }
 
 void ta_window_tally(const struct ta_window *window, unsigned domain) {
@@ -44,5 +45,6 @@ void ta_window_tally(const struct ta_window *window, unsigned domain) {
       if (window->ns[part][is_explicit] != 0)
         ta_tally_cpu(domain, part == TA_WINDOW_STACK ? TA_MINOR : part, is_explicit,
                      window->ns[part][is_explicit]);
+  ta_record->domains[domain].counts[TA_PREEMPTED_NS] += window->preempted_ns;
   ta_record->domains[domain].counts[TA_STACK_SCAN_NS] += sum(window->ns[TA_WINDOW_STACK], 2);
 }

@@ -11,6 +11,7 @@ enum { TA_WINDOW_STACK = TA_PHASES, TA_WINDOW_PARTS };
 
 struct ta_window {
   uint64_t ns[TA_WINDOW_PARTS][2]; /* by whether the collection is explicit */
+  uint64_t preempted_ns;
 };
 
 /* Takes out the time for which this thread was off the CPU. */

@@ -1,0 +1,18 @@
+/* What the report says about figures that are missing or doubtful. */
+#ifndef TREEALLOC_INTEGRATION_COMMAND_TIME_NOTES_H
+#define TREEALLOC_INTEGRATION_COMMAND_TIME_NOTES_H
+
+#include "integration/command/time/totals.h"
+
+/* Starts all zero. */
+struct ta_notes {
+  uint64_t unreadable, unfinished, running; /* processes */
+  bool has_crowded_domains;
+};
+
+void ta_notes_observe(struct ta_notes *notes, const struct ta_record *record, bool is_running);
+
+/* Appends to the report's `notes`. */
+void ta_notes_add(const struct ta_notes *notes, const struct ta_totals *totals, json_t *report);
+
+#endif
