@@ -23,6 +23,7 @@ struct ta_record *ta_record = &private_record;
 
 /* A mutex would be a tenth of the hooks' cost. */
 static atomic_flag lock = ATOMIC_FLAG_INIT;
+TA_PER_THREAD volatile bool wants_lock;
 
 static struct {
   const struct ta_attachment *attachment;
@@ -105,7 +106,8 @@ __attribute__((destructor)) static void on_process_exit(void) {
   if (recorder.family == NULL || recorder.pid != getpid())
     return;
   ta_recorder_wake();
-  recorder.family->on_exit();
+  if (!wants_lock) /* as when a signal handler calls exit in the middle of a hook */
+    recorder.family->on_exit();
   struct ta_record_head *const head = &ta_record->head;
   ta_read_rss(head, "/proc/self/status");
   head->cpu_ns = ta_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - recorder.cpu_before_ns;
@@ -142,12 +144,14 @@ void ta_recorder_wake(void) {
 }
 
 void ta_recorder_lock(void) {
+  wants_lock = true;
   while (atomic_flag_test_and_set_explicit(&lock, memory_order_acquire))
     sched_yield();
 }
 
 void ta_recorder_unlock(void) {
   atomic_flag_clear_explicit(&lock, memory_order_release);
+  wants_lock = false;
 }
 
 void ta_recorder_name_bytecode(const char *path) {

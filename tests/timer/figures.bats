@@ -81,6 +81,13 @@ load helpers
       | (.free_percent | add) / 100 * .cell_bytes | near($free; 0.02 * $free)'
 }
 
+@test "time: a heap too large to walk whole gets a fair estimate of its holes" {
+  ocaml4_only
+  scene native riddle
+  reports '.holes.walked_share < 0.5 and .holes.free_bytes == $own.free_bytes' \
+    '.holes.count | near($own.count; 0.2 * $own.count)'
+}
+
 @test "time: settings are those in effect, beside those at the start" {
   OCAMLRUNPARAM=o=90,s=128k scene native settings 100000
   counts_agree

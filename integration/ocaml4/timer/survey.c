@@ -108,20 +108,25 @@ static void fit_estimates(struct ta_survey *survey) {
 static void survey_heap(struct ta_survey *survey, uint64_t budget, uint64_t at) {
   static struct walk walk; /* too large for a stack that may be nearly full */
   const uint64_t heap_words = (uint64_t)Caml_state->stat_heap_wsz;
+  /* No block is smaller than two words. */
+  const double expected_steps =
+      (double)heap_words *
+      (survey->at == 0 ? 0.5 : (double)steps.whole_walk / (double)survey->heap_words);
   memset(survey, 0, sizeof *survey);
   memset(&walk, 0, sizeof walk);
   walk.survey = survey;
   survey->heap_words = heap_words;
   survey->free_words = caml_fl_cur_wsz;
   survey->cell_words = heap_words / TA_MAP_CELLS + (heap_words % TA_MAP_CELLS != 0);
-  /* If the budget allows, no chunk is cut short for being fuller than the rest. */
-  const uint64_t leeway = budget >= steps.whole_walk ? 16 : 1;
+  /* Later chunks keep their share of the budget; less of it, if it should do for the whole heap. */
+  const double kept_per_word =
+      (double)budget / (double)heap_words / ((double)budget >= expected_steps ? 4 : 1);
   uint64_t start = 0, cost = 0;
   for (const char *chunk = caml_heap_start; chunk != NULL && start < heap_words;
        chunk = Chunk_next(chunk)) {
-    const double share = (double)ta_chunk_words(chunk) / (double)(heap_words - start);
-    const uint64_t left = ta_excess(budget, cost);
-    const uint64_t quota = ta_least(leeway * (uint64_t)((double)left * share), left);
+    const uint64_t later_words = ta_excess(heap_words, start + ta_chunk_words(chunk));
+    const uint64_t quota =
+        ta_excess(budget, cost + (uint64_t)(kept_per_word * (double)later_words));
     cost += walk_chunk(&walk, chunk, start, quota + 1);
     start += ta_chunk_words(chunk);
   }

@@ -98,9 +98,10 @@ let finalisers () =
   spin 60_000_000;
   say {|{"finalising_s":%f}|} slow
 
-let holes () =
+let holes count bytes =
   Gc.set { (Gc.get ()) with max_overhead = 1_000_000 };
-  let blocks = Array.init 4000 (fun _ -> Bytes.create 4088) in
+  let blocks = Array.init count (fun _ -> Bytes.create bytes) in
+  Gc.minor ();
   Array.iteri (fun i _ -> if i mod 2 = 0 then blocks.(i) <- Bytes.empty) blocks;
   Gc.full_major ();
   Gc.full_major ();
@@ -168,7 +169,8 @@ let () =
   | "wrapper" -> for _ = 1 to n do keep ((Sys.opaque_identity Bytes.create) 100) done
   | "mixed" -> mixed ()
   | "finalisers" -> finalisers ()
-  | "holes" -> holes ()
+  | "holes" -> holes 4000 4088
+  | "riddle" -> holes 600_000 20
   | "deep" -> keep (deep 200_000)
   | "fragment" -> fragment ()
   | "bursts" -> bursts ()
