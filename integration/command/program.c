@@ -70,7 +70,12 @@ static char *unquote(const char *quoted) {
 }
 
 static char *interpreter_name(const struct ta_contents *file) {
-  char *const quoted = header_part(file, "#!/bin/sh\nexec ", " \"$0\" \"$@\"\n");
+  /* OCaml 5 names the shell by wherever it found it. */
+  char *const shell = header_part(file, "#!", "\n");
+  char *const prefix = ta_format("#!%s\nexec ", shell == NULL ? "" : shell);
+  char *const quoted = header_part(file, prefix, " \"$0\" \"$@\"\n");
+  free(prefix);
+  free(shell);
   if (quoted != NULL) {
     char *const name = unquote(quoted);
     free(quoted);

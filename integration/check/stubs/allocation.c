@@ -46,7 +46,7 @@ static struct request begin(struct ta_entry entry, size_t wosize) {
 static value finish(struct request request, value block, bool padded) {
   if (request.zone != NULL)
     ta_young_record((ta_word *)block - 1, request.zone, request.site, padded, request.from_stub);
-  else if (padded && ta_major_block_of_value((ta_word)block) != NULL)
+  else if (padded && ta_history_state((ta_word *)block - 1) == TA_LIVE)
     ta_history_find((ta_word *)block - 1)->padded = true;
   return block;
 }

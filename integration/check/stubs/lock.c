@@ -5,6 +5,7 @@
 #include "integration/check/code.h"
 #include "integration/check/old.h"
 #include "integration/check/stubs/stubs.h"
+#include "integration/check/young/young.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -85,7 +86,8 @@ static void set_access(bool accessible) {
 
 static void hide_heap(void) {
   hidden_count = 0;
-  note_hidden(Caml_state->young_start, Caml_state->young_end);
+  const struct ta_window *window = &ta_area.windows[ta_domain_index()];
+  note_hidden((const void *)window->start, (const void *)window->end);
   ta_major_each_range(note_hidden);
   ta_access_trap();
   hiding = hid_heap = true;

@@ -39,7 +39,7 @@ static void miscount(value row) {
 
 /* A free slot beside the row, which is of the largest size that a pool takes. */
 static value find_hole(value row) {
-  for (int step = -1; step <= 1; step += 2)
+  for (intnat step = -1; step <= 1; step += 2)
     if (Hd_val((value)&Field(row, step * SIZECLASS_MAX)) == 0)
       return (value)&Field(row, step * SIZECLASS_MAX);
   caml_failwith("found no hole");
