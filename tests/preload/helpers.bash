@@ -9,10 +9,6 @@ TREEALLOC=$TREEALLOC_BUILD/bin/treealloc
 OWN=$E2E/../preload/programs
 RELEASE=$("$OCAMLOPT" -version | cut -d . -f 1,2)
 
-ocaml4_only() {
-  [[ $RELEASE == 4.* ]] || skip "OCaml $RELEASE has no free list"
-}
-
 # same_under_run MODE NAME [ARG...]: one stock binary prints the same alone and under `run`.
 same_under_run() {
   local binary

@@ -22,10 +22,6 @@ lowers() {
   satisfies report.json "$1 < $2 * $(jq "$1" before.json)"
 }
 
-ocaml4_only() {
-  ! is_ocaml5 || skip "OCaml 5 has no free list, and never compacts by itself"
-}
-
 @test "diagnosis: free-list search, under next-fit" {
   ocaml4_only
   OCAMLRUNPARAM=a=0,i=124k draws free_list "$(example free_list)"

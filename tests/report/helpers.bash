@@ -40,7 +40,3 @@ fits_screen() {
   holds "$(LC_ALL=C.UTF-8 wc -L <<<"$1") <= 80"
   ! LC_ALL=C.UTF-8 grep -nP '[\p{Cc}\p{Cf}]' <<<"$1" || fail "control characters"
 }
-
-is_ocaml5() {
-  [[ $("$OCAMLOPT" -version) == 5.* ]]
-}
