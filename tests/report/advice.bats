@@ -37,6 +37,9 @@ advises() {
   advises '.holes += {walked_share: 0.3, free_bytes: (172 | mib)} | .holes.by_size[0].bytes = (40 | mib)' \
     "fragmentation: OCAMLRUNPARAM=O=220"
   advises 'searching | on_ocaml5(1)' ""
+  advises '.holes.by_size[0].bytes = (50 | mib) | .evidence.fragmentation_share = 0.14' \
+    "fragmentation: Gc.compact ()"
+  advises '.holes.by_size[0].bytes = (10 | mib) | .evidence.fragmentation_share = 0.14' ""
 }
 
 @test "advice: keeps the rest of OCAMLRUNPARAM, quoted for the shell" {
@@ -54,6 +57,11 @@ advises() {
   advises 'compacting | marking' "compactions: OCAMLRUNPARAM=O=1000000"
   advises 'compacting | .evidence.automatic_compactions = 0' "compactions: null"
   advises 'marking | . += {explicit_s: 5, forced_major_cycles: 10}' "explicit_collections: null"
+}
+
+@test "advice: the cycles that the runtime forces by itself are not the program's" {
+  advises 'marking | . += {major_cycles: 6, forced_major_cycles: 2, explicit_s: 0}' \
+    "marking: OCAMLRUNPARAM=o=240"
 }
 
 @test "advice: none for what takes little time, is rare, or is unknown" {

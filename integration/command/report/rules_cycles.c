@@ -5,7 +5,10 @@
 
 #include <math.h>
 
+/* The runtime's count of forced cycles includes those that it runs to see whether to compact. */
 static double paced_cycles(const json_t *program) {
+  if (ta_figure(program, "explicit_s") == 0)
+    return ta_figure(program, "major_cycles");
   return ta_figure(program, "major_cycles") - fmax(ta_figure(program, "forced_major_cycles"), 0);
 }
 

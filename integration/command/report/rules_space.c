@@ -49,11 +49,11 @@ struct ta_advice ta_rule_fragmentation(const json_t *program) {
   const bool is_pinned = small >= too_much / (100 + too_much);
   if (!(ta_figure(program, "peak_heap_bytes") >= 16 * TA_MEBI &&
         (unused >= 0.3 ||
-         (heap_bytes >= 16 * TA_MEBI && (is_pinned || (unused >= 0.15 && small >= 0.3))))))
+         (heap_bytes >= 16 * TA_MEBI && (is_pinned || (unused >= 0.1 && small >= 0.2))))))
     return (struct ta_advice){0};
   struct ta_advice advice = {.id = "fragmentation", .title = "The heap is fragmented"};
   advice.evidence =
-      small >= 0.3 ? ta_format("Holes under 4 KiB take %s of its %s.", ta_percent(small).text,
+      small >= 0.2 ? ta_format("Holes under 4 KiB take %s of its %s.", ta_percent(small).text,
                                ta_bytes(heap_bytes).text)
                    : ta_format("It grew to %s while %s of it was free, in holes too small to use.",
                                ta_bytes(ta_figure(program, "peak_heap_bytes")).text,
