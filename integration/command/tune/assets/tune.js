@@ -44,6 +44,13 @@ function pointOf({ prefix, time_s: time, peak_rss_bytes: memory, times_s: times 
   };
 }
 
+/** The line goes through the baseline too, unless a setting beats it at no cost. */
+function front() {
+  const isBeaten = result.best.some((each) => each.time !== "worse" && each.memory !== "worse");
+  const members = isBeaten || result.best.length === 0 ? result.best : [result.baseline, ...result.best];
+  return members.map(pointOf).sort((a, b) => a.x - b.x);
+}
+
 function plot() {
   const shown = new Set([result.baseline, ...result.best].map((each) => each.prefix));
   const others = result.candidates.filter((each) => !each.rejected && !shown.has(each.prefix));
@@ -54,7 +61,7 @@ function plot() {
     height: 360,
     series: [
       { name: "others", colour: "grey", kind: "dots", radius: 3.5, points: others.map(pointOf) },
-      { name: "best", colour: "blue", kind: "line", radius: 5, points: result.best.map(pointOf) },
+      { name: "best", colour: "blue", kind: "line", radius: 5, points: front() },
       { name: "as it is", colour: "orange", kind: "dots", radius: 6,
         points: [pointOf(result.baseline)] },
     ],
