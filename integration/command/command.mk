@@ -1,6 +1,6 @@
 # The treealloc command. It knows nothing of the allocator, so it needs none of its objects.
 
-COMMAND_SOURCES := $(call sources,integration/command integration/command/*)
+COMMAND_SOURCES := $(call sources,integration/command integration/command/* integration/options)
 
 all: build/bin/treealloc
 

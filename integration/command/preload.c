@@ -31,8 +31,10 @@ static void answer_for_enclosing_run(void) {
 }
 
 void ta_preload_request(enum ta_module module, const char *folder) {
-  if (module == TA_MODULE_TREE)
+  if (module == TA_MODULE_TREE) {
+    ta_options_read(NULL); /* the module would end the program, which would look like silence */
     answer_for_enclosing_run();
+  }
   char *const home = ta_home_path("lib/treealloc");
   char *const original = ta_format("%s/preload.so", home);
   if (access(original, R_OK) != 0)

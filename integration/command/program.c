@@ -5,6 +5,7 @@
 #include "integration/command/text.h"
 
 #include <errno.h>
+#include <paths.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -97,10 +98,28 @@ static char *find_interpreter(const struct ta_contents *file, const char *progra
   return path;
 }
 
+/* What the user is likely to have meant by a name that is not found. */
+static const char *hint(const char *name) {
+  if (name[strcspn(name, "=/ ")] == '=')
+    return "; set variables before 'treealloc', or with env";
+  if (strchr(name, '/') == NULL && obstacle(name) == 0)
+    return "; it is not on PATH, so write ./ before it";
+  return strchr(name, ' ') != NULL ? "; give each argument as a word of its own, or use sh -c" : "";
+}
+
+/* A shell's own test, for a file that the system will not run. */
+static bool is_text(const struct ta_contents *file) {
+  enum { TESTED_BYTES = 128 };
+  return file->bytes > 0 &&
+         memchr(file->start, '\0', file->bytes < TESTED_BYTES ? file->bytes : TESTED_BYTES) == NULL;
+}
+
 struct ta_program ta_program_find(const char *name) {
   struct ta_program program = {.kind = TA_BINARY, .path = ta_program_search(name)};
+  const int error = errno;
   if (program.path == NULL)
-    ta_fail(ta_status_of_exec_error(errno), "cannot run '%s': %s", name, strerror(errno));
+    ta_fail(ta_status_of_exec_error(error), "cannot run '%s': %s%s", name, strerror(error),
+            error == ENOENT ? hint(name) : "");
   /* A file that can be run but not read can only be a binary. */
   struct ta_contents file;
   ta_contents_open(&file, program.path);
@@ -109,9 +128,25 @@ struct ta_program ta_program_find(const char *name) {
     program.interpreter = find_interpreter(&file, name);
   } else if (ta_contents_has_at(&file, 0, "#!")) {
     program.kind = TA_SCRIPT;
+  } else if (is_text(&file)) {
+    program.kind = TA_BARE_SCRIPT;
   }
   ta_contents_close(&file);
   return program;
+}
+
+struct ta_child ta_program_run(const struct ta_program *program, char *const *words) {
+  if (program->kind != TA_BARE_SCRIPT)
+    return ta_child_run(program->path, words);
+  struct ta_command_line line = {0};
+  ta_command_line_add(&line, _PATH_BSHELL);
+  ta_command_line_add(&line, "--");
+  ta_command_line_add(&line, program->path);
+  while (*++words != NULL)
+    ta_command_line_add(&line, *words);
+  const struct ta_child child = ta_child_run(line.words[0], line.words);
+  ta_command_line_free(&line);
+  return child;
 }
 
 void ta_program_free(struct ta_program *program) {

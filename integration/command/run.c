@@ -32,7 +32,7 @@ int ta_run_main(int argc, char **argv) {
   struct ta_program program = ta_program_find(words[0]);
   const char *const folder = ta_scratch_create();
   ta_preload_request(TA_MODULE_TREE, folder);
-  const struct ta_child child = ta_child_run(program.path, words);
+  const struct ta_child child = ta_program_run(&program, words);
   char *const obstacle = ta_preload_obstacle(folder, &program);
   ta_scratch_remove();
   if (obstacle != NULL)

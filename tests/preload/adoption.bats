@@ -79,4 +79,5 @@ meddle() {
 @test "run: a bad TREEALLOC_OPTIONS is named" {
   TREEALLOC_OPTIONS=stat=1 run -125 "$TREEALLOC" run -- "$(program native stock "$OWN/hello.ml")"
   contains "$output" "unknown key 'stat'"
+  holds "${#lines[@]} == 1"
 }

@@ -41,4 +41,37 @@ setup() {
   chmod +x "$name"
   run --separate-stderr "$TREEALLOC" run "$name"
   says $'a\\x0ab\\x1b[2J\\xff\xc3\xa9'
+  run -127 "$TREEALLOC" run $'\e[2J'
+  contains "$output" "'\x1b[2J'"
+  run -125 "$TREEALLOC" tune --repeat $'\e[2J' true
+  contains "$output" "'\x1b[2J'"
+}
+
+@test "run, time: a script with no #! line goes to the shell, as it does under env" {
+  echo 'echo "$1"; exit 7' >'a script'
+  chmod +x 'a script'
+  for command in run time; do
+    run -7 --separate-stderr "$TREEALLOC" "$command" './a script' 'a word'
+    [[ $output == 'a word' ]]
+  done
+  printf '\177ELF\0' >foreign
+  chmod +x foreign
+  run -126 "$TREEALLOC" run ./foreign
+}
+
+@test "a slip in the command line gets its cure" {
+  cp "$(type -P true)" only-here
+  while IFS='|' read -r expected cure line; do
+    eval "words=($line)"
+    run "-$expected" "$TREEALLOC" "${words[@]}"
+    contains "$output" "$cure"
+  done <<'END'
+127|write ./ before it|time only-here
+127|set variables before|time OCAMLRUNPARAM=s=1M ./only-here
+127|a word of its own|run './only-here input'
+125|write --json|time -json file true
+125|write --html|time -html file true
+125|--wall takes no value|tune --wall=1 true
+125|--budget needs a value|tune --budget --wall true
+END
 }

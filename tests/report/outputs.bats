@@ -26,7 +26,8 @@ is_report() {
   refused "No such file" --json ""
   refused "No space left on device" --json /dev/full
   refused "reading only" --json /dev/fd/7 7<file
-  refused "needs a file name" --json
+  refused "--json needs a value" --json
+  refused "--json needs a value" --json --html page
 }
 
 @test "outputs: permission is that of the file, not of its folder" {
@@ -58,6 +59,18 @@ is_report() {
   run -125 "$TREEALLOC" time --html "$PWD/program" -- ./program
   contains "$output" "it is the program itself"
   cmp program "$(type -P true)"
+}
+
+@test "outputs: another program, or an input of the program, is refused" {
+  cp "$(type -P true)" binary
+  echo '#!/bin/sh' >script
+  echo data >input
+  refused "it is a program" --trace binary
+  refused "it is a program" --trace script
+  refused "standard input" --json input <input
+  run -125 "$TREEALLOC" time --json input cat ./input
+  contains "$output" "also an argument"
+  [[ $(<input) == data ]]
 }
 
 @test "outputs: nothing changes if the run never starts" {

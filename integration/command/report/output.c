@@ -1,5 +1,6 @@
 #include "integration/command/report/output.h"
 
+#include "integration/command/contents.h"
 #include "integration/command/failure.h"
 #include "integration/command/report/format.h"
 #include "integration/command/text.h"
@@ -75,17 +76,42 @@ static bool collide(const struct ta_output *a, const struct ta_output *b) {
          !S_ISCHR(a->identity.st_mode);
 }
 
-void ta_outputs_prepare(struct ta_output *outputs, size_t count, const char *program_path) {
-  struct stat program;
-  const bool has_program = stat(program_path, &program) == 0;
+static bool is_named_by(const struct ta_output *output, const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 && is_same_file(&status, &output->identity);
+}
+
+static bool holds_a_program(const char *path) {
+  struct ta_contents file;
+  ta_contents_open(&file, path);
+  const bool found = ta_contents_has_at(&file, 0, "\177ELF") || ta_contents_has_at(&file, 0, "#!");
+  ta_contents_close(&file);
+  return found;
+}
+
+/* An option whose file name is forgotten takes the next word, which the user wants to keep. */
+static void refuse_if_precious(const struct ta_output *output, const char *program_path,
+                               char *const *words) {
+  if (!output->existed || !S_ISREG(output->identity.st_mode) || inherited_descriptor(output) >= 0)
+    return;
+  if (is_named_by(output, program_path))
+    refuse(output, "it is the program itself");
+  if (holds_a_program(output->name))
+    refuse(output, "it is a program; the option needs a file name of its own");
+  while (*++words != NULL)
+    if (is_named_by(output, *words))
+      refuse(output, "it is also an argument of the program");
+  if (is_named_by(output, "/dev/stdin"))
+    refuse(output, "it is also the program's standard input");
+}
+
+void ta_outputs_prepare(struct ta_output *outputs, size_t count, const char *program_path,
+                        char *const *words) {
   for (struct ta_output *output = outputs; output < outputs + count; output++) {
     if (output->name == NULL)
       continue;
-    if (strcmp(output->name, "--") == 0)
-      ta_fail(TA_EXIT_FAILURE, "option '%s' needs a file name before '--'", output->option);
     output->existed = stat(output->name, &output->identity) == 0;
-    if (output->existed && has_program && is_same_file(&output->identity, &program))
-      refuse(output, "it is the program itself");
+    refuse_if_precious(output, program_path, words);
     prepare(output);
     for (const struct ta_output *other = outputs; other < output; other++)
       if (other->name != NULL && collide(output, other))

@@ -25,9 +25,10 @@ struct ta_output {
   struct stat identity;
 };
 
-/* Ends the command with status 125 if an output cannot be written, is named twice, or is the file
- * `program_path`. Leaves every file as it was. */
-void ta_outputs_prepare(struct ta_output *outputs, size_t count, const char *program_path);
+/* Ends the command with status 125 if an output cannot be written, is named twice, or would replace
+ * a program or an input of the command line `words`. Leaves every file as it was. */
+void ta_outputs_prepare(struct ta_output *outputs, size_t count, const char *program_path,
+                        char *const *words);
 
 /* Prints `document` into each wanted output, and releases them. Where one fails, says why, keeps
  * the file's old contents, goes on to the next, and returns false. */

@@ -55,7 +55,7 @@ json_t *ta_measure(const struct ta_program *program, char *const *words, bool wa
   const uint64_t cpu_before_ns = children_cpu_ns(); /* of a shell that has become us by exec */
   summary.start_at = ta_clock_ns(CLOCK_MONOTONIC);
   ta_collector_start(folder, &summary);
-  *child = ta_child_run(program->path, words);
+  *child = ta_program_run(program, words);
   const uint64_t wall_ns = ta_clock_ns(CLOCK_MONOTONIC) - summary.start_at;
   ta_collector_stop();
   json_t *const report =

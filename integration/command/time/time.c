@@ -38,7 +38,7 @@ int ta_time_main(int argc, char **argv) {
   if (words[0] == NULL)
     ta_fail(TA_EXIT_FAILURE, "no program given; see 'treealloc time --help'");
   struct ta_program program = ta_program_find(words[0]);
-  ta_outputs_prepare(outputs, OUTPUTS, program.path);
+  ta_outputs_prepare(outputs, OUTPUTS, program.path, words);
   if (outputs[HTML].name != NULL)
     ta_measure_want_map();
   struct ta_child child;

@@ -92,7 +92,7 @@ int ta_tune_main(int argc, char **argv) {
   program = ta_program_find(study.words[0]);
   study.program = &program;
   study.most_runs = ta_search_most_runs(study.repeats);
-  ta_outputs_prepare(outputs, OUTPUTS, program.path);
+  ta_outputs_prepare(outputs, OUTPUTS, program.path, study.words);
   ta_trial_prepare();
   fprintf(stderr,
           "treealloc: the program is run many times, up to %zu, and its output is discarded.\n"
