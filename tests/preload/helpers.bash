@@ -7,6 +7,7 @@ bats_require_minimum_version 1.5.0
 TREEALLOC=$TREEALLOC_BUILD/bin/treealloc
 # shellcheck disable=SC2034 # For the test files.
 OWN=$E2E/../preload/programs
+# shellcheck disable=SC2034 # For the test files.
 RELEASE=$("$OCAMLOPT" -version | cut -d . -f 1,2)
 
 # same_under_run MODE NAME [ARG...]: one stock binary prints the same alone and under `run`.

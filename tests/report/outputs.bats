@@ -67,7 +67,7 @@ is_report() {
   echo data >input
   refused "it is a program" --trace binary
   refused "it is a program" --trace script
-  refused "standard input" --json input <input
+  refused "standard input" --json ./input <input
   run -125 "$TREEALLOC" time --json input cat ./input
   contains "$output" "also an argument"
   [[ $(<input) == data ]]
