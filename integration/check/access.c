@@ -16,8 +16,9 @@
  * that was running when the block went, or else the one that made the block. */
 static void blame(struct ta_finding *finding) {
   finding->culprit = ta_code_c_culprit(&finding->trace);
-  if (finding->culprit == 0 && finding->story.fate != NULL &&
-      (ta_word)Val_hp(finding->story.block) == ta_check.stale_result) {
+  if (finding->story.fate != NULL &&
+      (ta_word)Val_hp(finding->story.block) == ta_check.stale_result &&
+      (finding->culprit == 0 || ta_collector.depth != 0)) {
     finding->culprit = ta_check.stale_result_of;
   } else if (finding->culprit == 0 && finding->story.fate != NULL) {
     finding->culprit = ta_code_c_culprit_at(finding->story.collection.stack);
@@ -104,6 +105,7 @@ static struct {
   ucontext_t handler, reporter;
   void *address;
   const char *access;
+  bool stateless;
   struct ta_trace trace;
   _Alignas(16) char stack[1 << 18];
 } trap = {.busy = ATOMIC_FLAG_INIT};
@@ -112,8 +114,21 @@ static bool is_protected(const void *address) {
   return ta_area_holds(address) || ta_compaction_left(address) || ta_lock_hides(address);
 }
 
+/* OCaml 5 takes Caml_state from a thread that releases the runtime. */
+static bool misses_its_state(const void *address, uintptr_t pc) {
+  return (uintptr_t)address < sizeof(caml_domain_state) && ta_is_runtime_code(pc) &&
+         ta_lock_is_released_by_stub();
+}
+
 static void report_trap(void) {
   const bool ours = is_protected(trap.address);
+  if (trap.stateless) {
+    const struct ta_trace trace = ta_code_mend(&trap.trace);
+    ta_found((struct ta_finding){.fault = TA_USE_WITHOUT_LOCK,
+                                 .trace = trace,
+                                 .culprit = ta_code_c_culprit(&trace)},
+             "the runtime was called without the runtime system");
+  }
   ta_access_poll();
   if (!ours)
     return;
@@ -128,13 +143,16 @@ static void report_trap(void) {
 
 static void on_fault(int number, siginfo_t *info, void *context) {
   const bool ours = info->si_code > 0 && is_protected(info->si_addr);
-  if (ours || ta_memcheck_mode == TA_MEMCHECK_LOGS) {
+  const bool stateless =
+      info->si_code > 0 && misses_its_state(info->si_addr, ta_context_pc(context));
+  if (ours || stateless || ta_memcheck_mode == TA_MEMCHECK_LOGS) {
     const int saved_errno = errno;
     while (atomic_flag_test_and_set(&trap.busy))
       sched_yield();
     trap.address = ours ? info->si_addr : NULL;
     trap.access = ta_context_access(context);
-    if (ours)
+    trap.stateless = stateless;
+    if (ours || stateless)
       ta_code_unwind(&trap.trace, ta_context_pc(context));
     getcontext(&trap.reporter);
     trap.reporter.uc_stack = (stack_t){.ss_sp = trap.stack, .ss_size = sizeof trap.stack};

@@ -58,6 +58,7 @@ void ta_check_start(void) {
   ta_code_start();
   ta_hook_noalloc_calls();
   ta_lock_start();
+  ta_access_trap();
   atexit(check_at_exit);
 }
 

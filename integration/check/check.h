@@ -49,10 +49,9 @@ struct ta_check {
 
 /* What the collector is doing on this thread. */
 struct ta_collector {
-  unsigned depth;        /* how many collections are under way, one inside another */
-  uintptr_t finaliser;   /* the finaliser of an old custom block that it is running, or 0 */
-  bool finalising_young; /* a minor collection is running custom finalisers */
-  ta_stack stack;        /* of the latest collection */
+  unsigned depth;      /* how many collections are under way, one inside another */
+  uintptr_t finaliser; /* the finaliser of a custom block that it is running, or 0 */
+  ta_stack stack;      /* of the latest collection */
 };
 
 extern struct ta_check ta_check;
@@ -86,6 +85,9 @@ void ta_collector_leave(void);
 
 /* Notes in the history that a collection is starting. */
 void ta_collection_note(const char *kind, uint64_t number);
+
+/* Runs the finaliser of a dead block, if it has one, as the program's code. */
+void ta_run_finaliser(ta_word *block);
 
 /* Whether check_every asks for a full check after this collection. */
 bool ta_full_check_is_due(void);

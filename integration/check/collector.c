@@ -29,6 +29,26 @@ void ta_collector_leave(void) {
   ta_memcheck_unmute();
 }
 
+TA_COLD static void report_roots_left(struct caml__roots_block *roots) {
+  ta_found((struct ta_finding){.fault = TA_LOCAL_ROOTS_LEFT, .culprit = ta_collector.finaliser},
+           "a finaliser has returned, but its local roots are still registered");
+  Caml_state->local_roots = roots;
+}
+
+void ta_run_finaliser(ta_word *block) {
+  if (ta_tag(*block) != Custom_tag || Custom_ops_val(Val_hp(block))->finalize == NULL)
+    return;
+  struct caml__roots_block *const roots = Caml_state->local_roots;
+  ta_collector.finaliser = (uintptr_t)Custom_ops_val(Val_hp(block))->finalize;
+  const unsigned depth = ta_memcheck_listen();
+  ta_finalise(block);
+  ta_access_poll();
+  ta_memcheck_restore(depth);
+  if (Caml_state->local_roots != roots)
+    report_roots_left(roots);
+  ta_collector.finaliser = 0;
+}
+
 bool ta_full_check_is_due(void) {
   static uint64_t collections;
   const uint64_t every = ta_check.options.check_every;

@@ -11,7 +11,7 @@
 #error "the checker needs x86-64"
 #endif
 
-enum { TA_ARGUMENT_REGISTERS = 6, TA_THUNKS = 4096, TA_THUNK_BYTES = 16 };
+enum { TA_ARGUMENT_REGISTERS = 6, TA_THUNKS = 4096, TA_THUNK_BYTES = 32 };
 enum { TA_CALL_OPCODE = 0xe8, TA_CALL_BYTES = 5 };
 
 static inline uintptr_t ta_context_pc(const ucontext_t *context) {

@@ -69,17 +69,6 @@ void ta_major_check_unfinished(void) {
   own->count = 0;
 }
 
-void ta_major_finalise(ta_word *block) {
-  if (ta_tag(*block) != Custom_tag || Custom_ops_val(Val_hp(block))->finalize == NULL)
-    return;
-  ta_collector.finaliser = (uintptr_t)Custom_ops_val(Val_hp(block))->finalize;
-  const unsigned depth = ta_memcheck_listen();
-  ta_finalise(block);
-  ta_access_poll();
-  ta_memcheck_restore(depth);
-  ta_collector.finaliser = 0;
-}
-
 void ta_quarantine_poison(ta_word *block) {
   if (ta_memcheck_mode == TA_MEMCHECK_OFF)
     ta_fill(block + 1, ta_words(*block) - 1, TA_POISON);
@@ -106,7 +95,7 @@ void ta_quarantine_check(ta_word *block) {
 void ta_report_naked(const ta_word *block, const ta_word *field, uintptr_t suspect,
                      const char *remark) {
   const struct ta_story story = ta_story_of(block);
-  uintptr_t culprit = suspect != 0 || *field == 0 ? suspect : ta_recent_returned(*field);
+  uintptr_t culprit = suspect != 0 ? suspect : ta_recent_returned(*field);
   if (culprit == 0)
     culprit = maker_of(&story);
   if (culprit == 0)

@@ -38,9 +38,6 @@ void ta_major_given(ta_word *block, bool to_stub);
 /* The blocks that this domain's stubs were given since the last call must be filled by now. */
 void ta_major_check_unfinished(void);
 
-/* Runs the finaliser of a dead block, if it has one, as the program's code. */
-void ta_major_finalise(ta_word *block);
-
 /* Without Valgrind, a block in the quarantine holds poison. These write it and check it. */
 void ta_quarantine_poison(ta_word *block);
 void ta_quarantine_check(ta_word *block);

@@ -39,6 +39,10 @@ void ta_report_violation(const struct ta_violation *violation, uintptr_t suspect
     finding.fault = TA_MISSING_BARRIER;
     finding.culprit = ta_barrier_who_dropped(unmarked, violation->block);
     finding.inferred = true;
+  } else if (suspect == 0 && (violation->invariant == TA_DANGLING_FIELD ||
+                              violation->invariant == TA_INTERIOR_FIELD)) {
+    finding.culprit = ta_recent_returned(*(const ta_word *)violation->address);
+    finding.inferred = true;
   }
   ta_found(finding,
            "%s%s\n  address: %p\n  in the block at: %s\n  previous neighbour: %s\n"

@@ -2,6 +2,7 @@
  * Valgrind unless told otherwise, and turns what it leaves behind into an exit status. */
 #include "integration/command/arguments.h"
 #include "integration/command/environment.h"
+#include "integration/command/executable.h"
 #include "integration/command/failure.h"
 #include "integration/command/home.h"
 #include "integration/command/program.h"
@@ -177,6 +178,12 @@ int ta_check_main(int argc, char **argv) {
   struct ta_program program = ta_program_find(request.words[0]);
   if (!request.force && !has_checking_runtime(&program))
     refuse(&program, request.words[0]);
+  const struct ta_executable executable = ta_executable_inspect(program.path);
+  if (!request.no_valgrind && executable.has_ocaml_runtime && !executable.is_dynamic)
+    ta_fail(TA_EXIT_FAILURE,
+            "'%s' is linked statically, so Valgrind would see errors in libc\n"
+            "Link it dynamically, or add --no-valgrind.",
+            request.words[0]);
 
   const char *const folder = ta_scratch_create();
   ta_environment_set("TREEALLOC_CHECK_DIR", folder);

@@ -128,6 +128,14 @@ has_ended() {
   refuses 125 "is a script" check ./script
 }
 
+@test "a static program is checked without Valgrind, and refused with it" {
+  hello "$OCAMLOPT" -I "$TREEALLOC_BUILD/lib" -runtime-variant "$VARIANT" -ccopt -static
+  refuses 125 --no-valgrind check ./hello
+  check no-valgrind --stress ./hello
+  clean
+  [[ $output == hello ]]
+}
+
 @test "the advice for stock bytecode works" {
   hello "$OCAMLC"
   refuses 125 "ocamlrun_tree_check" check ./hello

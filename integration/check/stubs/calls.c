@@ -18,7 +18,7 @@ TA_SHARED _Noreturn void caml_raise_exception(caml_domain_state *state, value ex
     __attribute__((weak));
 
 /* Stubs nested deeper than this, through callbacks, go unseen. */
-enum { MOST_NESTED = 32, ALWAYS_WATCHED = 1000 };
+enum { MOST_NESTED = 32, ALWAYS_WATCHED = 1000, ALWAYS_SEEN = 100000 };
 
 /* An exception leaves entries behind, which the next call at that depth or above removes. */
 static _Thread_local struct ta_stub_call calls[MOST_NESTED];
@@ -39,15 +39,18 @@ uintptr_t ta_stub_function(void) {
   return call == NULL ? 0 : call->function;
 }
 
-static bool is_watched(uintptr_t function) {
+static bool is_watched(uintptr_t target) {
   static struct ta_schedule schedule;
-  const ta_stack place = ta_stack_of_function(function);
-  return ta_schedule_due(&schedule, place, ta_schedule_visit(&schedule, place), ALWAYS_WATCHED);
+  const ta_stack place = ta_stack_of_function(ta_function_of(target));
+  const uint64_t visit = ta_schedule_visit(&schedule, place);
+  if (visit > ALWAYS_SEEN && ta_function_of(target) != target)
+    ta_hook_relax(target);
+  return ta_schedule_due(&schedule, place, visit, ALWAYS_WATCHED);
 }
 
 uintptr_t ta_stub_starts(uintptr_t target, const ta_word *arguments, uintptr_t *return_slot,
                          value *young_ptr) {
-  const uintptr_t function = target & ~TA_NOALLOC_MARK;
+  const uintptr_t function = ta_function_of(target);
   const bool noalloc = function != target;
   /* Such a call leaves it in its register, and a report needs it. */
   if (noalloc)
@@ -66,7 +69,7 @@ uintptr_t ta_stub_starts(uintptr_t target, const ta_word *arguments, uintptr_t *
                                 .local_roots = Caml_state->local_roots,
                                 .young_blocks = ta_young_count(),
                                 .noalloc = noalloc,
-                                .watched = is_watched(function)};
+                                .watched = is_watched(target)};
   memcpy(call->arguments, arguments, sizeof call->arguments);
   ta_memcheck_define(call->arguments, sizeof call->arguments);
   *return_slot = (uintptr_t)ta_stub_return;
@@ -103,6 +106,9 @@ static void check_return(const struct ta_stub_call *call, ta_word result) {
   } else {
     ta_report_stale(result, call->function, "was returned");
   }
+  if (TA_FORBIDS_NAKED_POINTERS && !ta_is_native() && ta_host_is_naked(result))
+    ta_found((struct ta_finding){.fault = TA_NAKED_POINTER, .culprit = call->function},
+             "the stub returned %p, which is no value", (const void *)result);
   ta_young_check_since(call->young_blocks);
   if (call->watched) {
     check_bounds_of(result, call->function);
@@ -147,6 +153,7 @@ void treealloc_check_raise(caml_domain_state *state, value exception) {
   const struct ta_stub_call *call = ta_stub_current();
   if (call != NULL && call->noalloc)
     report_noalloc("caml_raise");
+  ta_lock_require("caml_raise");
   ta_barrier_settle();
   caml_raise_exception(state, exception);
 }
@@ -157,7 +164,7 @@ TA_COLD static void report_call(enum ta_fault fault, uintptr_t otherwise, const 
 }
 
 bool ta_calls_enter_runtime(struct ta_entry entry) {
-  if (ta_collector.finaliser != 0 || ta_collector.finalising_young) {
+  if (ta_collector.finaliser != 0) {
     report_call(TA_FINALISER_ALLOCATES, ta_collector.finaliser, entry.name,
                 "while the collector was running a finaliser");
     return false;

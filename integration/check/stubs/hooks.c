@@ -10,26 +10,36 @@
 
 /* For thunks.S. */
 extern const char ta_thunks[];
-uintptr_t ta_thunk_targets[TA_THUNKS];
+struct ta_thunk {
+  uintptr_t function, target;
+  int64_t passes; /* calls to let through unseen; domains may race for them, to no harm */
+} ta_thunk_table[TA_THUNKS];
+
+enum { PASSES = 63 };
 
 static size_t thunk_count;
 
 /* Returns 0 once all are in use. */
-static uintptr_t thunk_for(uintptr_t target) {
+static uintptr_t thunk_for(uintptr_t function, bool noalloc) {
   size_t i = 0;
-  while (i < thunk_count && ta_thunk_targets[i] != target)
+  while (i < thunk_count && ta_thunk_table[i].function != function)
     i++;
   if (i == TA_THUNKS)
     return 0;
-  ta_thunk_targets[i] = target;
+  ta_thunk_table[i] =
+      (struct ta_thunk){function, function + (noalloc ? (i + 1) << TA_ADDRESS_LOG : 0), 0};
   thunk_count += i == thunk_count;
   return (uintptr_t)ta_thunks + TA_THUNK_BYTES * i;
+}
+
+void ta_hook_relax(uintptr_t target) {
+  ta_thunk_table[(target >> TA_ADDRESS_LOG) - 1].passes = PASSES;
 }
 
 void ta_hook_primitives(void) {
   for (int i = 0; i < caml_prim_table.size; i++) {
     const uintptr_t function = (uintptr_t)caml_prim_table.contents[i];
-    const uintptr_t thunk = ta_is_runtime_code(function) ? 0 : thunk_for(function);
+    const uintptr_t thunk = ta_is_runtime_code(function) ? 0 : thunk_for(function, false);
     if (thunk != 0)
       caml_prim_table.contents[i] = (void *)thunk;
   }
@@ -76,7 +86,7 @@ void ta_hook_noalloc_calls(void) {
     for (; (call = memchr(call, TA_CALL_OPCODE, (size_t)(code->end - (char *)call))); call++) {
       const uintptr_t target = ta_call_target((uintptr_t)call + TA_CALL_BYTES - 1);
       if (is_stub(target, ocaml) && starts_an_instruction(call))
-        redirect(call, thunk_for(target | TA_NOALLOC_MARK));
+        redirect(call, thunk_for(target, true));
     }
   }
 }

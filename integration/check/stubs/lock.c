@@ -46,6 +46,12 @@ bool ta_lock_is_released_by_stub(void) {
   return release_site != TA_NO_STACK && !ta_lock_is_held();
 }
 
+void ta_lock_require(const char *name) {
+  if (ta_lock_is_released_by_stub())
+    ta_found(ta_caught_in_the_act(TA_USE_WITHOUT_LOCK, ta_stub_function()),
+             "%s was called without the runtime system", name);
+}
+
 void ta_lock_excuse_efault(void) {
   efault_would_tell = false;
 }

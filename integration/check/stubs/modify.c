@@ -69,6 +69,7 @@ static void check_field(const ta_word *field) {
 
 void caml_modify(TA_VOLATILE value *field, value content) {
   if (is_from_stub(TA_CALL_SITE())) {
+    ta_lock_require(__func__);
     check_content(content);
     check_field((const ta_word *)field);
   }
@@ -77,8 +78,10 @@ void caml_modify(TA_VOLATILE value *field, value content) {
 }
 
 void caml_initialize(TA_VOLATILE value *field, value content) {
-  if (is_from_stub(TA_CALL_SITE()))
+  if (is_from_stub(TA_CALL_SITE())) {
+    ta_lock_require(__func__);
     check_content(content);
+  }
   ta_barrier_saw_store((const ta_word *)field, (ta_word)content);
   REAL(caml_initialize)(field, content);
 }

@@ -37,8 +37,13 @@ bool ta_calls_enter_runtime(struct ta_entry entry);
 
 /* hooks.c: sends the calls that avoid caml_c_call through thunks.S too. */
 
-/* Set in a thunk's target for a [@@noalloc] call. */
-#define TA_NOALLOC_MARK (UINT64_C(1) << 63)
+/* The target that a thunk gives for a [@@noalloc] call has the thunk's number, from 1, on top. */
+static inline uintptr_t ta_function_of(uintptr_t target) {
+  return target % (UINT64_C(1) << TA_ADDRESS_LOG);
+}
+
+/* Lets that target's next few dozen calls go straight on, as a hot loop needs. */
+void ta_hook_relax(uintptr_t target);
 
 void ta_hook_noalloc_calls(void);
 
@@ -121,6 +126,9 @@ void ta_lock_taken(void);
 bool ta_lock_is_only_ours(void);
 
 bool ta_lock_is_released_by_stub(void);
+
+/* Reports a call of the runtime's function `name` if it is. */
+void ta_lock_require(const char *name);
 
 /* Tells that the latest EFAULT was not about the heap. */
 void ta_lock_excuse_efault(void);

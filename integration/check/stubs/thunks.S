@@ -22,16 +22,19 @@
         .size   \entry, . - \entry
         .endr
 
-/* The Nth of these stands in for the stub in ta_thunk_targets[N]. See machine.h for sizes. */
+/* The Nth of these stands in for the stub in ta_thunk_table[N]. See machine.h for sizes. */
         .globl  ta_thunks
-        .hidden ta_thunks, ta_thunk_targets
-        .p2align 4
+        .hidden ta_thunks, ta_thunk_table
+        .p2align 5
 ta_thunks:
         .set    number, 0
         .rept   4096
-        movq    ta_thunk_targets + 8 * number(%rip), %xmm15
+        decq    ta_thunk_table + 24 * number + 16(%rip)
+        js      1f
+        jmp     *ta_thunk_table + 24 * number(%rip)
+1:      movq    ta_thunk_table + 24 * number + 8(%rip), %xmm15
         jmp     enter
-        .p2align 4
+        .p2align 5
         .set    number, number + 1
         .endr
 

@@ -146,8 +146,6 @@ void ta_young_check_result(ta_word word) {
     ta_check_filled(record->block, record->born);
 }
 
-static _Thread_local unsigned mute_depth;
-
 static inline ta_word *copy_of(const struct ta_young_record *record) {
   return record->promoted ? ta_major_block_of_value(record->block[1]) : NULL;
 }
@@ -170,6 +168,19 @@ static void hand_over(void *argument) {
   }
 }
 
+/* We run them ourselves, so as to know which one is running. The runtime then finds none. */
+static void finalise_dead(void) {
+  static const struct custom_operations finalised = {.identifier = "finalised"};
+  const struct caml_custom_table *table = ta_custom_table();
+  for (const struct caml_custom_elt *entry = table->base; entry < table->ptr; entry++) {
+    ta_word *block = (ta_word *)entry->block - 1;
+    if (ta_area_holds(block) && *block != 0) {
+      ta_run_finaliser(block);
+      block[1] = (ta_word)&finalised;
+    }
+  }
+}
+
 void ta_young_after_promotion(void) {
   struct ta_young_ring *ring = own_ring();
   struct pass pass = {ring, ring->count};
@@ -181,14 +192,10 @@ void ta_young_after_promotion(void) {
     if (copy != NULL)
       ta_check_filled(copy, record->born);
   }
-  ta_collector.finalising_young = true;
-  mute_depth = ta_memcheck_listen();
+  finalise_dead();
 }
 
-void ta_young_after_finalisers(void) {
-  ta_collector.finalising_young = false;
-  ta_access_poll();
-  ta_memcheck_restore(mute_depth);
+void ta_young_after_minor(void) {
   ta_area_advance();
   ta_barrier_after_minor();
 }

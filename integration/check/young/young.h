@@ -93,10 +93,12 @@ void ta_young_check_result(ta_word word);
 /* The recorded block that holds `address`, or NULL. */
 const ta_word *ta_young_block_holding(const void *address);
 
-/* Hands the records of promoted blocks on to the history, and checks that those were filled.
- * The finalisers of the others come next, and they are the program's code. */
+/* Hands the records of promoted blocks on to the history, checks that those were filled, and
+ * finalises the others. */
 void ta_young_after_promotion(void);
-void ta_young_after_finalisers(void);
+
+/* For when nothing more will read what the collection left behind. */
+void ta_young_after_minor(void);
 
 /* story.c */
 

@@ -88,7 +88,7 @@ void treealloc_check_after_minor(void) {
     return;
   }
   in_minor = false;
-  ta_young_after_finalisers();
+  ta_young_after_minor();
   caml_memprof_renew_minor_sample();
   ta_major_leave_collector();
 }

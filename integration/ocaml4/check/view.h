@@ -88,6 +88,10 @@ static inline const struct caml_ref_table *ta_remembered_table(void) {
   return Caml_state->ref_table;
 }
 
+static inline const struct caml_custom_table *ta_custom_table(void) {
+  return Caml_state->custom_table;
+}
+
 static inline void ta_remember(value *field) {
   add_to_ref_table(Caml_state->ref_table, field);
 }

@@ -10,6 +10,8 @@
 #include <sys/mman.h>
 
 DECLARE_REAL(caml_acquire_domain_lock);
+extern TA_SHARED _Noreturn void REAL(caml_bad_caml_state)(void);
+TA_SHARED value treealloc_check_allocate_for_profiler(mlsize_t wosize, tag_t tag);
 TA_SHARED void treealloc_check_shut_down(void);
 TA_SHARED value treealloc_check_interpret(code_t program, asize_t bytes, value environment,
                                           intnat extra_arguments);
@@ -29,6 +31,21 @@ value treealloc_check_interpret(code_t program, asize_t bytes, value environment
 void caml_acquire_domain_lock(void) {
   REAL(caml_acquire_domain_lock)();
   ta_lock_taken();
+}
+
+void caml_bad_caml_state(void) {
+  ta_lock_require("a function or macro of the runtime");
+  REAL(caml_bad_caml_state)();
+}
+
+/* The profiler of 5.3 can lose a young call stack if a collection follows at once, as under
+ * --stress it would. */
+value treealloc_check_allocate_for_profiler(mlsize_t wosize, tag_t tag) {
+  if (wosize == 0)
+    return Atom(tag);
+  const value block = caml_alloc_shr(wosize, tag);
+  ta_fill((ta_word *)block, wosize, Val_unit);
+  return block;
 }
 
 /* This frees the domain's state, so nothing can be checked afterwards. */
@@ -70,15 +87,23 @@ bool ta_host_is_outside(const void *address) {
          (ta_module_of((uintptr_t)address) == NULL || ta_is_c_variable(address));
 }
 
-static bool is_mapped(const ta_word *word) {
-  /* The linker's marks round the program, whose static data most pointers out of the heap are to.
-   */
-  extern const char __ehdr_start[], _end[];
+/* The linker's marks round the program, whose static data most pointers out of the heap are to. */
+extern const char __ehdr_start[], __etext[], _end[];
+
+static bool is_data(const ta_word *word) {
   if ((const char *)word >= __ehdr_start && (const char *)word < _end)
-    return true;
+    return (const char *)word >= __etext;
   uint8_t resident = 0;
   return mincore((void *)((uintptr_t)word & -ta_page_bytes()), 1, &resident) == 0 &&
          !ta_memcheck_is_freed(word);
+}
+
+/* Two bits can be right by chance, so the block has to fit in memory too. */
+static bool is_unmarkable_block(const ta_word *header) {
+  if (is_data(header) && ta_tag(*header) == Infix_tag && !Has_status_hd(*header, NOT_MARKABLE))
+    header -= Wosize_hd(*header) % UINT32_MAX;
+  return is_data(header) && Has_status_hd(*header, NOT_MARKABLE) &&
+         ta_words(*header) < UINT32_MAX && is_data(header + ta_words(*header) - 1);
 }
 
 /* Outside the heap, a value needs a header that tells the collector to leave it alone. */
@@ -87,8 +112,7 @@ bool ta_host_is_naked(ta_word word) {
   if (Is_long(word) || ta_area_holds(header) || ta_major_holds(header))
     return false;
   ta_memcheck_mute();
-  const bool naked = word % sizeof word != 0 || !is_mapped(header) ||
-                     (ta_tag(*header) != Infix_tag && !Has_status_hd(*header, NOT_MARKABLE));
+  const bool naked = word % sizeof word != 0 || !is_unmarkable_block(header);
   ta_memcheck_unmute();
   return naked;
 }

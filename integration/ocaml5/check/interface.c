@@ -9,10 +9,7 @@ DECLARE_REAL(caml_atomic_cas);
 DECLARE_REAL(caml_atomic_cas_field);
 DECLARE_REAL(caml_uniform_array_fill);
 DECLARE_REAL(caml_process_pending_actions_res);
-DECLARE_REAL(caml_alloc_1);
-DECLARE_REAL(caml_alloc_2);
-DECLARE_REAL(caml_alloc_3);
-DECLARE_REAL(caml_alloc_4);
+DECLARE_REAL(caml_alloc_small);
 
 static caml_result decode(value result) {
   return Is_exception_result(result) ? Result_exception(Extract_exception(result))
@@ -40,27 +37,51 @@ caml_result caml_process_pending_actions_res(void) {
   return REAL(caml_process_pending_actions_res)();
 }
 
+static value allocate_filled(struct ta_entry entry, tag_t tag, size_t wosize, value *fields) {
+  ta_may_collect(entry, fields, wosize);
+  CAMLparam0();
+  CAMLxparamN(fields, (intnat)wosize);
+  const value block = REAL(caml_alloc_small)(wosize, tag);
+  memcpy((void *)block, fields, Bsize_wsize(wosize));
+  CAMLreturn(block);
+}
+
 value caml_alloc_1(tag_t tag, value a) {
-  ta_may_collect(TA_ENTRY(), &a, 1);
-  return REAL(caml_alloc_1)(tag, a);
+  return allocate_filled(TA_ENTRY(), tag, 1, (value[]){a});
 }
 
 value caml_alloc_2(tag_t tag, value a, value b) {
-  value fields[] = {a, b};
-  ta_may_collect(TA_ENTRY(), fields, 2);
-  return REAL(caml_alloc_2)(tag, fields[0], fields[1]);
+  return allocate_filled(TA_ENTRY(), tag, 2, (value[]){a, b});
 }
 
 value caml_alloc_3(tag_t tag, value a, value b, value c) {
-  value fields[] = {a, b, c};
-  ta_may_collect(TA_ENTRY(), fields, 3);
-  return REAL(caml_alloc_3)(tag, fields[0], fields[1], fields[2]);
+  return allocate_filled(TA_ENTRY(), tag, 3, (value[]){a, b, c});
 }
 
 value caml_alloc_4(tag_t tag, value a, value b, value c, value d) {
-  value fields[] = {a, b, c, d};
-  ta_may_collect(TA_ENTRY(), fields, 4);
-  return REAL(caml_alloc_4)(tag, fields[0], fields[1], fields[2], fields[3]);
+  return allocate_filled(TA_ENTRY(), tag, 4, (value[]){a, b, c, d});
+}
+
+value caml_alloc_5(tag_t tag, value a, value b, value c, value d, value e) {
+  return allocate_filled(TA_ENTRY(), tag, 5, (value[]){a, b, c, d, e});
+}
+
+value caml_alloc_6(tag_t tag, value a, value b, value c, value d, value e, value f) {
+  return allocate_filled(TA_ENTRY(), tag, 6, (value[]){a, b, c, d, e, f});
+}
+
+value caml_alloc_7(tag_t tag, value a, value b, value c, value d, value e, value f, value g) {
+  return allocate_filled(TA_ENTRY(), tag, 7, (value[]){a, b, c, d, e, f, g});
+}
+
+value caml_alloc_8(tag_t tag, value a, value b, value c, value d, value e, value f, value g,
+                   value h) {
+  return allocate_filled(TA_ENTRY(), tag, 8, (value[]){a, b, c, d, e, f, g, h});
+}
+
+value caml_alloc_9(tag_t tag, value a, value b, value c, value d, value e, value f, value g,
+                   value h, value i) {
+  return allocate_filled(TA_ENTRY(), tag, 9, (value[]){a, b, c, d, e, f, g, h, i});
 }
 
 /* The rest have a copy of the barrier inside them, so the watch would not see their stores. */

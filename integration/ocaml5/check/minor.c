@@ -93,7 +93,7 @@ void treealloc_check_minor_phase_starts(ev_runtime_phase phase) {
 void treealloc_check_minor_phase_ends(ev_runtime_phase phase) {
   caml_ev_end(phase);
   if (phase == EV_MINOR_CLEAR) {
-    ta_young_after_finalisers();
+    ta_young_after_minor();
     ta_collector_leave();
   }
 }

@@ -102,6 +102,10 @@ static inline const struct caml_ref_table *ta_remembered_table(void) {
   return &Caml_state->minor_tables->major_ref;
 }
 
+static inline const struct caml_custom_table *ta_custom_table(void) {
+  return &Caml_state->minor_tables->custom;
+}
+
 static inline void ta_remember(value *field) {
   Ref_table_add(&Caml_state->minor_tables->major_ref, field);
 }

@@ -11,7 +11,15 @@ let round number =
   if number mod 2 = 0 then Gc.compact () else ignore (Gc.major_slice 1000);
   Array.fold_left (fun sum text -> sum + String.length text) (List.nth cycle 5 + Lazy.force delayed) texts
 
+(* Marshal leaves its blocks unfilled when it meets a custom block that it does not know. *)
+let bad_input () =
+  let data = Marshal.to_bytes (Array.init 400 (fun i -> if i = 200 then Obj.repr 1L else Obj.repr i)) [] in
+  let rec find i = if Bytes.sub_string data i 3 = "_j\000" then i else find (i + 1) in
+  Bytes.set data (find 0 + 1) '?';
+  match Marshal.from_bytes data 0 with _ -> "read" | exception Failure _ -> Gc.minor (); "refused"
+
 let () =
+  print_endline (bad_input ());
   Printf.printf "before %d\n%!" (round 1 + round 2);
   match Unix.fork () with
   | 0 -> Printf.printf "child %d\n" (round 3 + round 4)

@@ -47,6 +47,8 @@ let with_a_thread seed () =
   Thread.join thread
 
 let () =
+  let tracker = { Gc.Memprof.null_tracker with alloc_minor = (fun sample -> Some sample.callstack) } in
+  ignore (Gc.Memprof.start ~sampling_rate:0.001 ~callstack_size:8 tracker);
   let others = List.map Domain.spawn [ work 1; work 2; with_a_thread 3 ] in
   work 4 ();
   List.iter Domain.join others;

@@ -91,6 +91,9 @@ let conventions () =
   show "join" (join (fresh "a") 1 (fresh "b") 2 (fresh "c") 3 (fresh "d") (fresh "e"));
   show "scale" (string_of_float (scale 1.5 4 2L));
   show "bad address" (string_of_bool (bad_address (fresh "x")));
+  let sum = ref 0. in
+  for i = 1 to 60_000 do sum := !sum +. scale 0.5 i 1L done;
+  show "hot loop" (string_of_float !sum);
   show "describe" (describe 2.5 4096)
 
 let roots_and_pointers () =

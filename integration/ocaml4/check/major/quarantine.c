@@ -54,7 +54,7 @@ static size_t prepare(ta_word *block, const ta_word *limit) {
   if (state != TA_LIVE)
     return ta_words(header);
   if (ta_tag(header) == Custom_tag)
-    ta_major_finalise(block);
+    ta_run_finaliser(block);
   const size_t whole_words = ta_words(header) + ta_major_check_block(block, 0);
   ta_memcheck_block_died(block);
   return whole_words;

@@ -65,8 +65,12 @@ value *treealloc_check_allocate_unmarshalled(struct caml_heap_state *heap, mlsiz
                                              tag_t tag, reserved_t reserved) {
   (void)reserved;
   ta_word *block = allocate(heap, wosize, tag, TA_PROMOTED_ZONE_WORDS, ta_code_site(TA_ENTRY()));
-  if (block != NULL)
-    ta_history_find(block)->padded = tag == String_tag;
+  if (block == NULL)
+    return NULL;
+  ta_history_find(block)->padded = tag == String_tag;
+  /* If the input is bad, the block is left as it is. The collector never looks at it, but we do. */
+  if (tag < No_scan_tag)
+    ta_fill(block + 1, wosize, Val_unit);
   return (value *)block;
 }
 

@@ -44,7 +44,7 @@ void ta_quarantine_leave(ta_word *block, status colour) {
 }
 
 static void bury(ta_word *block) {
-  ta_major_finalise(block);
+  ta_run_finaliser(block);
   const size_t zone_words = ta_major_check_block(block, 0);
   const size_t words = ta_words(*block);
   const bool held = quarantine_words + words + zone_words <= quarantine_limit_words();

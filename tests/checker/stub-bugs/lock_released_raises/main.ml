@@ -1,0 +1,3 @@
+external wait : unit -> unit = "wait_or_fail"
+
+let () = try wait () with Failure reason -> print_endline reason
