@@ -81,6 +81,17 @@ try_column() {
   table | awk 'NF != 6 { print; exit 1 }'
 }
 
+@test "the manual has the table's rows" {
+  local row
+  while read -r row; do
+    grep -qE "$row" "$CHECKER/../../docs/checker.md" || fail "no row like $row"
+  done < <(table | awk '$3 != "-" {
+    row = "^. `" $1 "` . [a-z-]+ . " $2
+    for (i = 3; i <= NF; i++)
+      row = row " . " ($i == "not-caught" ? "not caught" : $i ~ /\*$/ ? "caught" : "named")
+    print row " .$" }')
+}
+
 @test "faulty stubs, native, under Valgrind" {
   try_column faulty 0 3
 }
