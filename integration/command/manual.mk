@@ -10,4 +10,4 @@ $(MANUAL): $(SRC)/docs/treealloc.1
 .PHONY: lint-manual
 lint: lint-manual
 lint-manual:
-	$Qmandoc -T lint $(SRC)/docs/treealloc.1
+	$Qmandoc -T lint -W warning $(SRC)/docs/treealloc.1

@@ -53,7 +53,7 @@ static long perform(struct system_call *call, long *arguments) {
 /* Each finds the next definition as the program starts, since a signal handler could not. */
 #define STAND_IN(function, call_number, arguments)                                                 \
   static struct system_call call_of_##function = {                                                 \
-      .name = #function, .number = call_number, .kinds = arguments};                               \
+      .name = #function, .number = (call_number), .kinds = (arguments)};                           \
   __attribute__((constructor)) static void find_##function(void) {                                 \
     call_of_##function.next = (system_function *)dlsym(RTLD_NEXT, #function);                      \
   }                                                                                                \
