@@ -91,12 +91,14 @@ struct ta_code_file {
 };
 
 struct ta_site {
-  uint64_t pc;     /* the key; 0 if the slot is empty */
+  uint64_t pc;     /* 0 if the slot is empty */
+  uint64_t client; /* the address of that name, or 0; with pc, the key */
   uint64_t offset; /* the address as its ELF file has it, or the offset into the bytecode */
   uint64_t young_words, major_words, samples;
   uint32_t code_file; /* TA_CODE_FILES if unknown */
   uint32_t line;
   char function[88], file[72]; /* from the frame's descriptor; empty if that has none */
+  char client_name[72];        /* see ta_caller_client */
 };
 
 struct ta_survey {

@@ -20,13 +20,13 @@ static uint64_t weight(const struct ta_site *site) {
   return site->young_words + site->major_words;
 }
 
-/* The slot that has `pc`, or else the best one to give it. */
-static struct ta_site *slot_for(uintptr_t pc) {
-  const uint64_t hash = pc * golden_ratio >> 32;
+/* The slot that has this key, or else the best one to give it. */
+static struct ta_site *slot_for(uintptr_t pc, uintptr_t client) {
+  const uint64_t hash = (pc + (client << 16)) * golden_ratio >> 32;
   struct ta_site *lightest = &ta_record->sites[hash % TA_SITES];
   for (uint64_t i = 0; i < PROBES; i++) {
     struct ta_site *const site = &ta_record->sites[(hash + i) % TA_SITES];
-    if (site->pc == pc || site->pc == 0)
+    if ((site->pc == pc && site->client == client) || site->pc == 0)
       return site;
     if (weight(site) < weight(lightest))
       lightest = site;
@@ -34,14 +34,25 @@ static struct ta_site *slot_for(uintptr_t pc) {
   return lightest;
 }
 
+/* The end of a name tells more than its start. */
+static void copy_end(char *to, size_t room, const char *text) {
+  const size_t bytes = strlen(text) + 1;
+  memcpy(to, text + ta_excess(bytes, room), ta_least(bytes, room));
+  if (bytes > room)
+    memset(to, '.', 3);
+}
+
 void ta_sites_sample(uint64_t young_words, uint64_t major_words) {
   const uintptr_t pc = ta_caller_pc();
   if (pc == 0)
     return;
+  const char *const client = ta_caller_client();
   ta_recorder_lock();
-  struct ta_site *const site = slot_for(pc);
-  if (site->pc != pc) {
-    *site = (struct ta_site){.pc = pc, .code_file = TA_CODE_FILES};
+  struct ta_site *const site = slot_for(pc, (uintptr_t)client);
+  if (site->pc != pc || site->client != (uintptr_t)client) {
+    *site = (struct ta_site){.pc = pc, .client = (uintptr_t)client, .code_file = TA_CODE_FILES};
+    if (client != NULL)
+      copy_end(site->client_name, sizeof site->client_name, client);
     ta_caller_describe(site);
   }
   site->young_words += young_words;
@@ -112,14 +123,6 @@ uintptr_t ta_bytecode_pc(const void *top, const void *end, bool (*is_code)(uintp
     if (words[i] % 2 == 0 && is_code(words[i]))
       return words[i];
   return 0;
-}
-
-/* The end of a name tells more than its start. */
-static void copy_end(char *to, size_t room, const char *text) {
-  const size_t bytes = strlen(text) + 1;
-  memcpy(to, text + ta_excess(bytes, room), ta_least(bytes, room));
-  if (bytes > room)
-    memset(to, '.', 3);
 }
 
 void ta_site_name(struct ta_site *site, const char *function, const char *file, int line) {

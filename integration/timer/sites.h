@@ -19,10 +19,14 @@ struct ta_object {
 
 struct ta_object ta_object_of(uintptr_t address);
 
-/* Each runtime family defines these two. */
+/* Each runtime family defines these three. */
 
 /* Where the OCaml code that is calling the runtime will go on; 0 if there is none. */
 uintptr_t ta_caller_pc(void);
+
+/* If that code is the standard library's, the name of the nearest function on the stack that is
+ * not. NULL if it is not known. The text lasts as long as the code. */
+const char *ta_caller_client(void);
 
 /* Fills in a new site for that caller, with the help of those below. */
 void ta_caller_describe(struct ta_site *site);

@@ -68,3 +68,17 @@ has_fair_shares() {
   timed sh -c './program periodic 500000 && rm program && cp "$0" program' "$(built native)"
   reports '.allocators[0].function | startswith("program+0x")'
 }
+
+@test "time: what the standard library allocates is split by caller" {
+  ocaml4_only
+  scene native clients 100000
+  reports '.allocators[0] | .function == "Stdlib.Bytes.make" and .caller == "Scenes.long_string"' \
+    '.allocators[1] | .caller == "Scenes.short_strings" and (.share | near(0.25; 0.1))'
+  contains "$(<screen)" "Stdlib.Bytes.make in Scenes.long_string"
+}
+
+@test "time: the first sample does not stand for all that came before it" {
+  ocaml4_only
+  scene native late
+  reports '.allocators | length > 0 and (map(.share) | add < 0.4)'
+}

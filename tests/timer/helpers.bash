@@ -13,10 +13,6 @@ setup() {
   export TMPDIR=$BATS_TEST_TMPDIR/tmp
 }
 
-ocaml5_only() {
-  [[ $RELEASE == 5.* ]] || skip "OCaml $RELEASE has no domains or runtime events"
-}
-
 # built KIND [NAME]: prints the path of programs/NAME.ml [scenes], built once for the whole run.
 # KIND is native, bytecode, tree or debug, all with -g; or plain or plain-bytecode, without.
 built() (

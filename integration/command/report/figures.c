@@ -119,6 +119,16 @@ static char *place_of(const json_t *allocator, size_t columns) {
   return *file != '\0' && line > 0 ? ta_format("%s:%.0f", file, line) : ta_format("%s", file);
 }
 
+/* A caller that does not fit loses its outer modules. */
+static char *name_of(const json_t *allocator, size_t columns) {
+  const char *const function = ta_string(allocator, "function");
+  const char *caller = ta_string(allocator, "caller");
+  while (strlen(function) + strlen(" in ") + strlen(caller) > columns &&
+         strchr(caller, '.') != strrchr(caller, '.'))
+    caller = strchr(caller, '.') + 1;
+  return ta_format("%s%s%s", function, *caller != '\0' ? " in " : "", caller);
+}
+
 void ta_print_allocators(FILE *stream, const json_t *report, size_t most) {
   enum { NAME_COLUMNS = 38, PLACE_COLUMNS = 25 };
   const json_t *const allocators = json_object_get(report, "allocators");
@@ -128,15 +138,20 @@ void ta_print_allocators(FILE *stream, const json_t *report, size_t most) {
                                                  : "unknown");
   for (size_t i = 0; i < json_array_size(allocators) && i < most; i++) {
     const json_t *const allocator = json_array_get(allocators, i);
-    const char *const name = ta_string(allocator, "function");
     char *const place = place_of(allocator, PLACE_COLUMNS);
+    /* A long name takes the columns that its place leaves. */
+    const size_t room =
+        NAME_COLUMNS + PLACE_COLUMNS - (size_t)fmin((double)strlen(place), PLACE_COLUMNS);
+    char *const name = name_of(allocator, room);
+    const int columns = (int)fmax(NAME_COLUMNS, fmin((double)strlen(name), (double)room));
     fprintf(stream, "  %4s %6s  ", ta_percent(ta_figure(allocator, "share")).text,
             ta_count(ta_figure(allocator, "words")).text);
     if (*place == '\0')
       fprintf(stream, "%s\n", ta_fitted(name, NAME_COLUMNS + PLACE_COLUMNS).text);
     else
-      fprintf(stream, "%s %s\n", ta_padded(name, NAME_COLUMNS).text,
-              ta_fitted(place, PLACE_COLUMNS).text);
+      fprintf(stream, "%s %s\n", ta_padded(name, columns).text,
+              ta_fitted(place, NAME_COLUMNS + PLACE_COLUMNS - columns).text);
+    free(name);
     free(place);
   }
 }

@@ -17,6 +17,7 @@ struct site {
   uint64_t offset, samples;
   double words, major_words;
   struct ta_place place;
+  char *client; /* empty if there is none */
 };
 
 struct ta_origin {
@@ -41,7 +42,8 @@ static struct ta_origin *origin_of(struct ta_allocators *allocators,
 
 static int by_offset(const void *a, const void *b) {
   const struct site *const left = a, *const right = b;
-  return (left->offset > right->offset) - (left->offset < right->offset);
+  const int order = (left->offset > right->offset) - (left->offset < right->offset);
+  return order != 0 ? order : strcmp(left->client, right->client);
 }
 
 /* NULL if it is new and there is no room. */
@@ -53,12 +55,15 @@ static struct site *site_of(struct ta_allocators *allocators, const struct ta_re
       allocators, located ? &record->code_files[sampled->code_file] : &unknown, record->is_native);
   if (origin == NULL)
     return NULL;
-  const struct site key = {.offset = sampled->offset};
+  const struct site key = {.offset = sampled->offset,
+                           .client = ta_name_of_definition(sampled->client_name)};
   struct site *const *const known = tfind(&key, &origin->by_offset, by_offset);
-  if (known != NULL || allocators->site_count >= MOST_SITES)
+  if (known != NULL || allocators->site_count >= MOST_SITES) {
+    free(key.client);
     return known != NULL ? *known : NULL;
+  }
   struct site *const site = ta_allocate(1, sizeof *site);
-  *site = (struct site){.next = origin->sites, .offset = sampled->offset};
+  *site = (struct site){.next = origin->sites, .offset = key.offset, .client = key.client};
   if (sampled->function[0] != '\0')
     site->place = (struct ta_place){ta_name_of_definition(sampled->function),
                                     ta_format("%s", sampled->file), sampled->line};
@@ -119,17 +124,22 @@ static int by_words(const void *a, const void *b) {
   return (left->words < right->words) - (left->words > right->words);
 }
 
-static int by_function(const void *a, const void *b) {
-  const struct site *const left = a, *const right = b;
+static int compare_names(const struct site *left, const struct site *right) {
   const int order = strcmp(left->place.function, right->place.function);
+  return order != 0 ? order : strcmp(left->client, right->client);
+}
+
+static int by_function(const void *a, const void *b) {
+  const int order = compare_names(a, b);
   return order != 0 ? order : by_words(a, b);
 }
 
-/* Sums each function's sites into its heaviest, and leaves the others without words. */
+/* Sums each function's sites for one client into its heaviest, and leaves the others without words.
+ */
 static void sum_by_function(struct site *sites, size_t count) {
   qsort(sites, count, sizeof *sites, by_function);
   for (struct site *first = sites, *site = sites + 1; site < sites + count; site++) {
-    if (strcmp(first->place.function, site->place.function) != 0) {
+    if (compare_names(first, site) != 0) {
       first = site;
       continue;
     }
@@ -148,7 +158,8 @@ static json_t *whole_words(double words) {
 static json_t *describe(const struct site *site, double allocated_words) {
   const struct ta_place *const place = &site->place;
   return json_pack(
-      "{so so so so sf so so}", "function", ta_json_text(place->function), "file",
+      "{so so so so so sf so so}", "function", ta_json_text(place->function), "caller",
+      ta_json_text(site->client[0] != '\0' ? site->client : NULL), "file",
       ta_json_text(place->file), "line", ta_json_if(place->line != 0, ta_json_count(place->line)),
       "words", whole_words(site->words), "share",
       site->words < allocated_words ? site->words / allocated_words : 1.0, "major_words",
@@ -173,6 +184,7 @@ json_t *ta_allocators_finish(struct ta_allocators *allocators) {
       json_array_append_new(list, describe(&sites[i], allocators->allocated_words));
     free(sites[i].place.function);
     free(sites[i].place.file);
+    free(sites[i].client);
   }
   free(sites);
   return list;

@@ -72,6 +72,7 @@ static void make_safe(struct ta_record *record) {
   for (size_t i = 0; i < TA_SITES; i++) {
     TERMINATE(record->sites[i].function);
     TERMINATE(record->sites[i].file);
+    TERMINATE(record->sites[i].client_name);
   }
 }
 

@@ -7,7 +7,7 @@
 
 /* A short run needs close samples, and a long one cheap ones. */
 enum { EARLY_SAMPLES = 400, EARLY_GAP_WORDS = 1 << 13, GAP_WORDS = 1 << 18 };
-enum { NEAREST_WORDS = 2 * Max_young_whsize };
+enum { NEAREST_WORDS = 2 * Max_young_whsize, FEWEST_SHARES = 32 };
 
 /* The messages of OCAMLRUNPARAM's v that every slice prints. */
 enum { SLICE_MESSAGES = 0x40 };
@@ -38,10 +38,18 @@ static const value *armed_point(void) {
   return probe.minor_heap_words == Caml_state->minor_heap_wsz ? probe.point : NULL;
 }
 
-static void sample(void) {
+/* No probe is armed before the first collection, or while the collector is idle. If the next sample
+ * stood for all of such a stretch, a chance site would top the list of a short run. */
+static uint64_t most_probe_words(void) {
+  uint64_t words = 2 * (probe.samples < EARLY_SAMPLES ? EARLY_GAP_WORDS : GAP_WORDS);
+  ta_raise_to(&words, ta_minor_words() / FEWEST_SHARES);
+  return words;
+}
+
+static void sample(uint64_t most_words) {
   const uint64_t words = ta_minor_words();
   const uint64_t gap_words = ++probe.samples < EARLY_SAMPLES ? EARLY_GAP_WORDS : GAP_WORDS;
-  ta_sites_sample(ta_excess(words, probe.sampled_words), 0);
+  ta_sites_sample(ta_least(ta_excess(words, probe.sampled_words), most_words), 0);
   probe.sampled_words = words;
   probe.due_words = words + gap_words / 2 + ta_random_below(gap_words);
 }
@@ -107,7 +115,7 @@ bool ta_probe_start(void) {
       !ta_young_has_reached(probe.point) || ta_young_is_empty() || slice_is_due() ||
       caml_major_window != probe.pace.window)
     return false;
-  sample();
+  sample(most_probe_words());
   probe.allocated_words = caml_allocated_words;
   probe.dependent_words = caml_dependent_allocated;
   probe.major_words = Caml_state->stat_major_words;
@@ -138,7 +146,7 @@ void ta_probe_finish(void) {
 void ta_probe_fall_back(void) {
   const uint64_t patience_words = 4 * (Caml_state->minor_heap_wsz + GAP_WORDS);
   if (ta_excess(ta_minor_words(), probe.sampled_words) > patience_words)
-    sample();
+    sample(UINT64_MAX);
 }
 
 void ta_probe_forget(void) {

@@ -18,6 +18,10 @@ uintptr_t ta_caller_pc(void) {
   return frame < (char *)Stack_high(stack) ? pc : 0;
 }
 
+const char *ta_caller_client(void) {
+  return NULL;
+}
+
 void ta_caller_describe(struct ta_site *site) {
   if (!ta_is_native()) {
     ta_site_locate_bytecode(site, caml_start_code, caml_code_size);

@@ -155,6 +155,9 @@ let memprof () =
 let fork child =
   match Unix.fork () with 0 -> child (); exit 0 | pid -> keep (Unix.waitpid [] pid)
 
+let[@inline never] short_strings () = keep (String.make 232 'x')
+let[@inline never] long_string () = keep (String.make 712 'x')
+
 let () =
   match Sys.argv.(1) with
   | "nothing" -> ()
@@ -167,6 +170,10 @@ let () =
   | "periodic" -> periodic three_words
   | "operator" -> periodic (fun i -> i +% i)
   | "wrapper" -> for _ = 1 to n do keep ((Sys.opaque_identity Bytes.create) 100) done
+  | "clients" -> for _ = 1 to n do short_strings (); long_string () done
+  | "late" ->
+      while Gc.minor_words () < 250e3 do short_strings () done;
+      for _ = 1 to 400 do long_string () done
   | "mixed" -> mixed ()
   | "finalisers" -> finalisers ()
   | "holes" -> holes 4000 4088

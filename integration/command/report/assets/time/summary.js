@@ -8,8 +8,8 @@
  * @typedef {Work & Record<"processes" | "cpu_s" | "gc_share" | "explicit_s" | "major_cycles" |
  *   "compactions" | "median_pause_s" | "p99_pause_s" | "allocated_words" | "peak_heap_bytes" |
  *   "peak_live_bytes" | "peak_rss_bytes", Figure>} Figures
- * @typedef {{function: string, file: string | null, line: Figure, words: Figure, share: Figure,
- *   major_words: Figure}} Allocator
+ * @typedef {{function: string, caller: string | null, file: string | null, line: Figure,
+ *   words: Figure, share: Figure, major_words: Figure}} Allocator
  * @typedef {Figures & {name: string, path: string, ocaml: string, backend: string,
  *   settings: {allocator: string, minor_heap_words: Figure, space_overhead: Figure} | null,
  *   pause_histogram: {from_s: number, to_s: number, count: number}[] | null,
@@ -100,7 +100,8 @@ function allocatorsSection({ allocators }) {
     return section("allocators", title, note("No allocation was sampled."));
   return section("allocators", title, table(
     [">Share", "Function", "Place", ">Words", ">Directly major"],
-    allocators.map((each) => [formatShare(each.share), html("code", {}, each.function),
+    allocators.map((each) => [formatShare(each.share),
+      html("code", {}, each.function, each.caller ? ` in ${each.caller}` : null),
       html("code", {}, each.file, each.file && each.line ? `:${each.line}` : null),
       formatCount(each.words), formatCount(each.major_words)])));
 }
