@@ -41,7 +41,7 @@ static const value *armed_point(void) {
 /* No probe is armed before the first collection, or while the collector is idle. If the next sample
  * stood for all of such a stretch, a chance site would top the list of a short run. */
 static uint64_t most_probe_words(void) {
-  uint64_t words = 2 * (probe.samples < EARLY_SAMPLES ? EARLY_GAP_WORDS : GAP_WORDS);
+  uint64_t words = probe.samples < EARLY_SAMPLES ? 2 * EARLY_GAP_WORDS : 2 * GAP_WORDS;
   ta_raise_to(&words, ta_minor_words() / FEWEST_SHARES);
   return words;
 }
