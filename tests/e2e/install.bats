@@ -23,7 +23,7 @@ setup() {
   [[ ! -e $PREFIX ]]
   mv "stage$PREFIX" "$PREFIX"
   for compiler in "$OCAMLOPT" "$OCAMLC"; do
-    eval "\"\$compiler\" $("$PREFIX/bin/treealloc" flags --check) hello.ml -o hello"
+    "$PREFIX/bin/treealloc" flags --check | xargs "$compiler" hello.ml -o hello
     run -0 "$PREFIX/bin/treealloc" check --no-valgrind ./hello
     [[ $output == hello ]]
   done
