@@ -56,6 +56,8 @@ advises() {
 @test "advice: no setting is offered against collections that it cannot change" {
   advises 'compacting | marking' "compactions: OCAMLRUNPARAM=O=1000000"
   advises 'compacting | .evidence.automatic_compactions = 0' "compactions: null"
+  advises 'compacting | .evidence.automatic_compactions = 0 | . += {compact_s: 0.01, explicit_s: 5}' \
+    "compactions: null"
   advises 'marking | . += {explicit_s: 5, forced_major_cycles: 10}' "explicit_collections: null"
 }
 

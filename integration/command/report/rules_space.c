@@ -75,12 +75,16 @@ struct ta_advice ta_rule_fragmentation(const json_t *program) {
 struct ta_advice ta_rule_compactions(const json_t *program) {
   const double count = ta_figure(program, "compactions");
   const double automatic = ta_evidence(program, "automatic_compactions");
-  const double seconds = ta_figure(program, "compact_s");
+  const double forced = ta_figure(program, "forced_major_cycles");
+  const bool is_automatic = 2 * automatic >= count;
+  /* Gc.compact spends most of its time in the full cycles that come first. */
+  const double seconds =
+      fmax(ta_figure(program, "compact_s"),
+           !is_automatic && 2 * count >= forced ? ta_figure(program, "explicit_s") : 0);
   /* One compaction may take two passes, which both count. Each forces one cycle. */
-  const double occasions = fmin(count, ta_figure(program, "forced_major_cycles"));
+  const double occasions = fmin(count, forced);
   if (!(ta_each_process(program, occasions) >= 3 && ta_matters(program, seconds, 0.05)))
     return (struct ta_advice){0};
-  const bool is_automatic = 2 * automatic >= count;
   return (struct ta_advice){
       "compactions",
       "Compactions repeat",
