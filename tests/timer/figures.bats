@@ -125,3 +125,8 @@ load helpers
     '.timelines[0] | (.series | length <= 512) and (.events | map(.at_s) | . == sort)' \
     '.max_pause_s as $pause | .timelines[0].events | map(.duration_s) | max > $pause / 5'
 }
+
+@test "time: collections with hardly any work between them are separate pauses" {
+  scene native restless 2000
+  reports '.minor_collections >= 2000 and .pauses >= 1900'
+}

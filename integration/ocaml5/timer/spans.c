@@ -44,6 +44,7 @@ static struct domain {
   uint8_t open[DEEPEST];
   unsigned depth;
   bool is_explicit;
+  bool found_young, pause_found_young; /* in this piece of work, and in the pause before it */
   uint64_t since_at, pause_at, pause_end_at;
   struct ta_event event; /* for the trace: waits and bookkeeping join the phase beside them */
   uint64_t word_pace;
@@ -88,8 +89,12 @@ static void end(struct domain *domain, uint8_t span, uint64_t at) {
   if (domain->depth > 0)
     return;
   end_event(domain, at);
-  ta_tally_pause((unsigned)(domain - domains), at - domain->pause_at,
-                 domain->pause_at - domain->pause_end_at < TA_SAME_PAUSE_NS);
+  /* However short the gap, the program has run if the minor heap is in use a second time. */
+  const bool continues = domain->pause_at - domain->pause_end_at < TA_SAME_PAUSE_NS &&
+                         !(domain->found_young && domain->pause_found_young);
+  ta_tally_pause((unsigned)(domain - domains), at - domain->pause_at, continues);
+  domain->pause_found_young = domain->found_young || (continues && domain->pause_found_young);
+  domain->found_young = false;
   domain->pause_end_at = at;
 }
 
@@ -97,7 +102,9 @@ static void end(struct domain *domain, uint8_t span, uint64_t at) {
  * blocks have declared. The runtime reports them in this order. */
 static void count(struct domain *domain, uint64_t counter, uint64_t amount) {
   uint64_t *const counts = ta_record->domains[domain - domains].counts;
-  if (counter == EV_C_MAJOR_ALLOCATED_WORK) {
+  if (counter == EV_C_MINOR_ALLOCATED) {
+    domain->found_young |= amount != 0;
+  } else if (counter == EV_C_MAJOR_ALLOCATED_WORK) {
     domain->word_pace = amount;
   } else if (counter == EV_C_MAJOR_EXTRA_WORK) {
     counts[TA_CUSTOM_PACE] += ta_excess(amount, domain->word_pace);

@@ -174,6 +174,7 @@ let () =
   | "late" ->
       while Gc.minor_words () < 250e3 do short_strings () done;
       for _ = 1 to 400 do long_string () done
+  | "restless" -> for i = 1 to n do keep (Array.make 300 (ref i)) done (* each collects *)
   | "mixed" -> mixed ()
   | "finalisers" -> finalisers ()
   | "holes" -> holes 4000 4088
