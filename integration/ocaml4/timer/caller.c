@@ -32,8 +32,12 @@ const char *ta_caller_client(void) {
   uintnat pc = Caml_state->last_return_address;
   char *stack = Caml_state->bottom_of_stack;
   bool is_innermost = true;
+  const frame_descr *previous = NULL;
   for (size_t i = 0; i < MOST_FRAMES; i++) {
     frame_descr *const frame = caml_next_frame_descriptor(&pc, &stack);
+    if (frame != NULL && frame == previous)
+      continue; /* a recursion, whose name is known */
+    previous = frame;
     debuginfo inlined = frame == NULL ? NULL : caml_debuginfo_extract(frame);
     if (inlined == NULL)
       return NULL;
