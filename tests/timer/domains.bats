@@ -86,3 +86,35 @@ domains() {
   is_coherent
   [[ -n $(find rings -name '*.events') ]] || fail "the user's ring is gone"
 }
+
+@test "time: a program runs on where the runtime could not make a ring" {
+  ocaml5_only
+  for settings in e=1 e=21 b,d=4k d=0x200,e=19; do
+    OCAMLRUNPARAM=$settings domains native steady
+    reports '.gc_s == null and .minor_collections > 0'
+  done
+  OCAMLRUNPARAM=e=21,d=8 domains native steady
+  is_coherent
+  mkdir rings
+  OCAML_RUNTIME_EVENTS_DIR=rings domains native move
+  reports '.gc_s == null'
+  [[ -z $(ls rings) ]] || fail "a ring is left:" rings/*
+}
+
+@test "time: the heap holds what an ended domain has left" {
+  ocaml5_only
+  domains native orphan
+  reports '.heap_bytes | near(32e6; 2e6)'
+}
+
+@test "time: live data does not depend on where the slices fall" {
+  ocaml5_only
+  domains native steady
+  reports '.peak_live_bytes | near(1.6e6; 1e5)' '.live_bytes | near(1.6e6; 1e5)'
+}
+
+@test "time: a forked child starts domains before its first collection, and no word is lost" {
+  ocaml5_only
+  domains native daemon
+  reports '.minor_words | near($own.minor_words; 2000)' '.promoted_words == $own.promoted_words'
+}

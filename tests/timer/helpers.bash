@@ -25,7 +25,7 @@ built() (
   debug) flags+=(-runtime-variant d) ;;
   esac
   inputs=(-I +unix "unix.$archive" -I +threads "threads.$archive")
-  [[ $name != domains ]] || inputs=(-I +runtime_events "runtime_events.$archive")
+  [[ $name != domains ]] || inputs=(-I +unix "unix.$archive" -I +runtime_events "runtime_events.$archive")
   if [[ ! -e $folder/$name ]]; then
     mkdir -p "$folder" && cd "$folder" && cp "$SCENES/$name"* . || exit
     "$compiler" "${flags[@]}" "${inputs[@]}" "$name"*.* -o "$name" >&2 || exit

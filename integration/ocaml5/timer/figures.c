@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { OWN_COUNTS = 4, SHARED_COUNTS = 3 };
+enum { OWN_MAJOR_WORDS = 2, OWN_COUNTS = 4, SHARED_COUNTS = 3 };
 
 static const enum ta_count own_counts[OWN_COUNTS] = {TA_MINOR_WORDS, TA_PROMOTED_WORDS,
                                                      TA_MAJOR_WORDS, TA_FORCED_CYCLES};
@@ -22,6 +22,9 @@ static struct {
 
 static struct {
   _Atomic uint64_t heap_words;
+  /* The runtime's own total leaves out what has been allocated since each domain's last slice. */
+  _Atomic uint64_t major_words_so_far;
+  _Atomic uintnat last_ending; /* the cycle, from 1, in which a domain was last seen to end */
   _Atomic uintnat cycles;
   uint64_t at_fork[SHARED_COUNTS];
   uint64_t major_words[2]; /* at the ends of the last two cycles, the latest first */
@@ -31,7 +34,7 @@ static void read_own(uint64_t readings[OWN_COUNTS]) {
   const caml_domain_state *const own = Caml_state;
   readings[0] = own->stat_minor_words + (uint64_t)(own->young_end - own->young_ptr);
   readings[1] = own->stat_promoted_words;
-  readings[2] = own->stat_major_words + own->allocated_words;
+  readings[OWN_MAJOR_WORDS] = own->stat_major_words + own->allocated_words;
   readings[3] = (uint64_t)own->stat_forced_major_collections;
 }
 
@@ -48,16 +51,29 @@ static void publish_own(int id) {
     memset(domains[id].published, 0, sizeof domains[id].published);
   domains[id].unique_id = Caml_state->unique_id;
   for (size_t i = 0; i < OWN_COUNTS; i++) {
-    ta_record->domains[id].counts[own_counts[i]] +=
-        ta_excess(readings[i], domains[id].published[i]);
+    const uint64_t growth = ta_excess(readings[i], domains[id].published[i]);
+    ta_record->domains[id].counts[own_counts[i]] += growth;
+    if (own_counts[i] == TA_MAJOR_WORDS && growth != 0)
+      process.major_words_so_far += growth;
     ta_raise_to(&domains[id].published[i], readings[i]);
   }
-  /* The heap of a domain that ends is counted again when another adopts it. */
-  const uint64_t heap_words =
-      caml_domain_is_terminating() ? 0 : Wsize_bsize(caml_heap_size(Caml_state->shared_heap));
+  /* The heap of a domain that ends is counted with the orphans, until another adopts it. */
+  const bool is_ending = caml_domain_is_terminating();
+  if (is_ending)
+    process.last_ending = caml_major_cycles_completed + 1;
+  const uint64_t heap_words = is_ending ? 0 : Wsize_bsize(caml_heap_size(Caml_state->shared_heap));
   if (heap_words != domains[id].heap_words)
     process.heap_words += heap_words - domains[id].heap_words;
   domains[id].heap_words = heap_words;
+}
+
+/* In this order, pools that are adopted meanwhile are not counted twice. */
+static uint64_t whole_heap_words(void) {
+  const uint64_t owned_words = process.heap_words;
+  struct heap_stats orphans = {0};
+  if (process.last_ending != 0)
+    caml_accum_orphan_heap_stats(&orphans);
+  return owned_words + (uint64_t)(orphans.pool_words + orphans.large_words);
 }
 
 static void publish_startup(void) {
@@ -81,7 +97,7 @@ static void publish_process(void) {
   const struct ta_settings settings = {TA_POOLS, Caml_state->minor_heap_wsz, caml_percent_free,
                                        caml_custom_major_ratio,
                                        .custom_minor_ratio = caml_custom_minor_ratio};
-  ta_recorder_publish(&settings, process.heap_words);
+  ta_recorder_publish(&settings, whole_heap_words());
   ta_raise_to(&ta_record->head.peak_heap_bytes,
               Bsize_wsize(caml_top_heap_words(Caml_state->shared_heap)));
 }
@@ -109,15 +125,19 @@ void ta_figures_notice_cycle(void) {
   const uintnat cycles = caml_major_cycles_completed;
   if (process.cycles == cycles || atomic_exchange(&process.cycles, cycles) == cycles)
     return;
+  const uint64_t major_words = process.major_words_so_far;
   struct gc_stats stats;
   caml_compute_gc_stats(&stats);
   const uint64_t used_words =
       (uint64_t)(stats.heap_stats.pool_live_words + stats.heap_stats.large_words);
-  ta_recorder_publish_live(
-      ta_excess(used_words, ta_excess(stats.alloc_stats.major_words, process.major_words[1])));
-  publish_holes(&stats.heap_stats);
+  /* The runtime's figures leave out the heap of a domain that is ending. */
+  const bool is_whole = process.last_ending != cycles + 1;
+  if (is_whole && cycles > 1)
+    ta_recorder_publish_live(ta_excess(used_words, ta_excess(major_words, process.major_words[1])));
+  if (is_whole)
+    publish_holes(&stats.heap_stats);
   process.major_words[1] = process.major_words[0];
-  process.major_words[0] = stats.alloc_stats.major_words;
+  process.major_words[0] = major_words;
 }
 
 uint64_t ta_figures_stack_bytes(void) {
@@ -130,6 +150,10 @@ uint64_t ta_figures_stack_bytes(void) {
 
 void ta_figures_forget(void) {
   read_shared(process.at_fork);
-  if (Caml_state_opt != NULL && Caml_state->id < TA_DOMAINS)
-    read_own(domains[Caml_state->id].published);
+  if (Caml_state_opt == NULL || Caml_state->id >= TA_DOMAINS)
+    return;
+  uint64_t *const published = domains[Caml_state->id].published;
+  process.major_words_so_far -= published[OWN_MAJOR_WORDS];
+  read_own(published);
+  process.major_words_so_far += published[OWN_MAJOR_WORDS];
 }

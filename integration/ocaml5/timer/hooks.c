@@ -12,6 +12,7 @@
 static struct ta_chain minor_begin, minor_end, slice_begin, slice_end, finalise_begin, finalise_end;
 static scan_roots_hook previous_roots_hook;
 static const char *folder;
+static atomic_bool is_asleep;
 
 TA_PER_THREAD bool in_minor;
 
@@ -19,9 +20,20 @@ static unsigned own_domain(void) {
   return (unsigned)Caml_state->id;
 }
 
+/* A forked child may start domains before its first collection, and then all come here at once.
+ * None may go on until the record is there. */
+static void wake(void) {
+  if (!is_asleep)
+    return;
+  ta_recorder_lock();
+  ta_recorder_wake();
+  is_asleep = false;
+  ta_recorder_unlock();
+}
+
 /* Returns whether the record has room for this domain. */
 static bool catch_up(void) {
-  ta_recorder_wake();
+  wake();
   if (own_domain() >= TA_DOMAINS) {
     ta_recorder_note_gap(TA_GAP_DOMAINS);
     return false;
@@ -91,6 +103,7 @@ static void on_finalise_end(void) {
 }
 
 static void on_fork(void) {
+  is_asleep = true;
   ta_spans_forget();
   ta_samples_forget();
   ta_figures_forget();
@@ -125,6 +138,8 @@ const char *treealloc_attach(const struct ta_attachment *attachment) {
     ta_ring_withdraw(folder);
     return reason;
   }
+  if (family.has_own_ring)
+    ta_ring_guard_forks();
   ta_chain_install(&minor_begin, &caml_minor_gc_begin_hook, on_minor_begin);
   ta_chain_install(&minor_end, &caml_minor_gc_end_hook, on_minor_end);
   ta_chain_install(&slice_begin, &caml_major_slice_begin_hook, on_slice_begin);

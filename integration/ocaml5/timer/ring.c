@@ -5,6 +5,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -13,6 +16,10 @@
 #include <unistd.h>
 
 enum { RING_VERSION = 1 };
+
+/* The runtime loops for ever if an item does not fit in a domain's part, and keeps the file's size
+ * in an int, of which the headers and the names of custom events need less than 2 MiB. */
+enum { LEAST_LOG_WORDS = 4, MOST_LOG_WORDS = 27, MOST_DATA_BYTES = INT_MAX - (2 << 20) };
 
 /* The runtime takes any value for a yes, so ours can tell who asked. */
 static const char start_variable[] = "OCAML_RUNTIME_EVENTS_START", ours[] = "treealloc";
@@ -40,23 +47,72 @@ void ta_ring_withdraw(const char *folder) {
 static bool can_make_ring(const char *folder) {
   struct rlimit limit;
   return getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur == RLIM_INFINITY &&
-         access(folder, W_OK | X_OK) == 0;
+         faccessat(AT_FDCWD, folder, W_OK | X_OK, AT_EACCESS) == 0;
+}
+
+/* The runtime has not read its settings yet. */
+static uint64_t setting(char letter, uint64_t amount) {
+  const char *text = getenv("OCAMLRUNPARAM");
+  if (text == NULL)
+    text = getenv("CAMLRUNPARAM");
+  for (; text != NULL; text = strchr(text, ',')) {
+    text += strspn(text, ",");
+    if (text[0] != letter)
+      continue;
+    amount = 1;
+    if (text[1] != '=')
+      continue;
+    char *unit = NULL;
+    amount = (uint32_t)strtoul(text + 2, &unit, strncmp(text + 2, "0x", 2) == 0 ? 16 : 10);
+    amount <<= *unit == 'k' ? 10 : *unit == 'M' ? 20 : *unit == 'G' ? 30 : 0;
+  }
+  return amount;
+}
+
+static bool has_workable_size(void) {
+  const uint64_t log_words = setting('e', Default_runtime_events_log_wsize);
+  return log_words >= LEAST_LOG_WORDS && log_words <= MOST_LOG_WORDS &&
+         setting('d', Max_domains_def) <= MOST_DATA_BYTES / (sizeof(uint64_t) << log_words);
+}
+
+/* The runtime gives a child a ring if its parent has one. By now the program may have changed its
+ * user, its root, its limits or its working folder, and its child must not die of our request. */
+static void before_fork(void) {
+  if (Caml_state_opt == NULL || !caml_domain_alone())
+    return;
+  const char *const path = caml_runtime_events_current_location();
+  const char *const name = path == NULL ? NULL : strrchr(path, '/');
+  if (name == NULL)
+    return;
+  const int saved_errno = errno;
+  char folder[PATH_MAX];
+  snprintf(folder, sizeof folder, "%.*s/", (int)(name - path), path);
+  if (!can_make_ring(folder)) {
+    caml_runtime_events_destroy();
+    ta_recorder_note_gap(TA_GAP_EVENTS);
+  }
+  errno = saved_errno;
 }
 
 bool ta_ring_request(const char *folder) {
   ta_ring_withdraw(folder);
   const char *const chosen = getenv(folder_variable);
-  if (getenv(start_variable) != NULL || !can_make_ring(chosen != NULL ? chosen : folder))
+  if (getenv(start_variable) != NULL || !has_workable_size() ||
+      !can_make_ring(chosen != NULL ? chosen : folder))
     return false;
   ring.is_in_folder = chosen == NULL;
   return setenv(folder_variable, folder, false) == 0 && setenv(start_variable, ours, true) == 0;
+}
+
+void ta_ring_guard_forks(void) {
+  pthread_atfork(before_fork, NULL, NULL);
 }
 
 bool ta_ring_forget(const char *folder) {
   if (ring.header != NULL)
     munmap((void *)ring.header, ring.bytes);
   ring.header = NULL;
-  /* A daemon may fork when the command and its folder are gone, and must not die of that. */
+  /* The command may have ended, and taken its folder away, since before_fork looked. */
   if (ring.is_in_folder)
     mkdir(folder, 0700);
   return !ring.is_in_folder;

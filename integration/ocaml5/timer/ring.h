@@ -14,6 +14,9 @@ bool ta_ring_request(const char *folder);
 /* Takes back a request, ours or an inherited one, whose folder cannot be used. */
 void ta_ring_withdraw(const char *folder);
 
+/* After a request that stands: gives the ring up before a fork whose child could not make one. */
+void ta_ring_guard_forks(void);
+
 /* For a forked child, to which the runtime is about to give a new ring. Returns whether that lies
  * outside `folder`. */
 bool ta_ring_forget(const char *folder);

@@ -87,5 +87,23 @@ let () =
   | "consume" -> consume ()
   | "flood" -> flood (); counts ()
   | "pause" -> allocate 1_000_000; Runtime_events.pause (); allocate 1_000_000; counts ()
+  | "orphan" ->
+      let data = Domain.join (Domain.spawn (fun () -> Array.make 4_000_000 0)) in
+      keep data
+  | "steady" ->
+      let table = Array.make 20_000 [] in
+      for i = 1 to 1_000_000 do
+        table.(i mod 20_000) <- [ i; i; i ]
+      done
+  | "move" -> (
+      allocate 1_000_000;
+      Sys.chdir "/";
+      match Unix.fork () with
+      | 0 -> allocate 1_000_000
+      | _ -> assert (snd (Unix.wait ()) = WEXITED 0))
+  | "daemon" -> (
+      match Unix.fork () with
+      | 0 -> in_domains [ 600_000; 600_000; 600_000 ]; counts ()
+      | _ -> keep (Unix.wait ()))
   | "fibers" -> fibers ()
   | name -> failwith name
