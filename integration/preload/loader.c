@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -26,6 +27,22 @@ const char *__asan_default_options(void) {
 #pragma GCC visibility pop
 
 static struct ta_attachment attachments[TA_MODULES];
+static const char *(*supplier)(const char *name);
+static __typeof__(secure_getenv) *next_secure_getenv;
+
+static void supply_variables(const char *(*answer)(const char *name)) {
+  supplier = answer;
+}
+
+/* Libraries may call it before our constructor has found the next one. */
+__attribute__((visibility("default"))) char *secure_getenv(const char *name) {
+  char *text = NULL;
+  if (next_secure_getenv != NULL)
+    text = next_secure_getenv(name);
+  else if (getauxval(AT_SECURE) == 0)
+    text = getenv(name);
+  return text == NULL && supplier != NULL ? (char *)supplier(name) : text;
+}
 
 /* Negative if the note exists already, or if the command and its folder are gone. */
 static int create_note(const struct ta_attachment *attachment, const char *name) {
@@ -93,6 +110,7 @@ static void serve(enum ta_module module, const struct ta_release *release) {
   if (folder == NULL || (attachment->folder = strdup(folder)) == NULL)
     return;
   attachment->refuse = refuse;
+  attachment->supply_variables = supply_variables;
   const char *const reason = attach(module, release);
   if (reason != NULL) {
     refuse(attachment, reason);
@@ -105,6 +123,7 @@ static void serve(enum ta_module module, const struct ta_release *release) {
 
 __attribute__((constructor)) static void load(void) {
   const int saved_errno = errno;
+  next_secure_getenv = (__typeof__(next_secure_getenv))dlsym(RTLD_NEXT, "secure_getenv");
   const struct ta_release *const release = ta_release_of_process();
   if (release != NULL && dlsym(RTLD_NEXT, "treealloc_loader") == NULL)
     for (enum ta_module module = 0; module < TA_MODULES; module++)

@@ -14,6 +14,9 @@ struct ta_attachment {
   const char *folder;
   /* For an obstacle found later. Keeps errno, and is safe in a hook. */
   void (*refuse)(const struct ta_attachment *attachment, const char *reason);
+  /* Has `answer` supply each variable that the runtime asks for and the environment lacks. Unlike
+   * the environment, that reaches no child. It returns NULL for the others. */
+  void (*supply_variables)(const char *(*answer)(const char *name));
 };
 
 /* The entry point. It is called once in each process image, before main and so before the runtime

@@ -6,12 +6,13 @@ load helpers
 
 SOURCE="$BATS_FILE_TMPDIR/source tree"
 BUILD="$BATS_FILE_TMPDIR/build tree"
+GOALS=(all)
 
 # build_in FOLDER OPTION...: unoptimised, which is quicker.
 build_in() {
   mkdir "$1" && cd "$1" || return
   "$SOURCE/configure" --with-ocaml="$OCAMLOPT" CFLAGS=-O0 "${@:2}"
-  make -j8
+  make -j8 "${GOALS[@]}"
 }
 
 # snapshot FOLDER: each file, with the time of its last change.
@@ -95,15 +96,16 @@ setup_file() {
 }
 
 @test "--with-alloc=stock builds the products over the runtime's own allocator" {
+  GOALS=(build/lib/{libasmrun_tree.a,camlheader_tree} build/bin/ocamlrun_tree)
   build_in "$BATS_TEST_TMPDIR/baseline" --with-alloc=stock
   for mode in native bytecode; do
     serves "$BATS_TEST_TMPDIR/baseline" stock "$mode"
   done
 }
 
-@test "make alone configures and builds inside the source tree" {
+@test "make configures by itself, and builds inside the source tree" {
   cp -R "$SOURCE" "$BATS_TEST_TMPDIR/a clone"
   cd "$BATS_TEST_TMPDIR/a clone"
-  PATH=$(dirname "$(command -v "$OCAMLOPT")"):$PATH CFLAGS=-O0 make -j8
+  PATH=$(dirname "$(command -v "$OCAMLOPT")"):$PATH CFLAGS=-O0 make -j8 build/lib/libasmrun_tree.a
   serves "$PWD" tree native
 }

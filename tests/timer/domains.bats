@@ -87,6 +87,15 @@ domains() {
   [[ -n $(find rings -name '*.events') ]] || fail "the user's ring is gone"
 }
 
+@test "time: children do not inherit the request for a ring" {
+  echo 'let () = Gc.full_major (); exit (Sys.command "env")' >parent.ml
+  "$OCAMLOPT" parent.ml -o parent
+  timed ./parent
+  grep -q '^LD_PRELOAD=' own.json
+  ! grep OCAML_RUNTIME_EVENTS own.json || fail "an unmeasured child would die of that"
+  jq -e '.gc_s > 0' report.json
+}
+
 @test "time: a program runs on where the runtime could not make a ring" {
   ocaml5_only
   for settings in e=1 e=21 b,d=4k d=0x200,e=19; do

@@ -132,10 +132,10 @@ const char *treealloc_attach(const struct ta_attachment *attachment) {
                                     .on_exit = on_process_exit};
   folder = attachment->folder;
   family.is_native = ta_is_native();
-  family.has_own_ring = ta_ring_request(folder);
+  family.has_own_ring = ta_ring_request(attachment);
   const char *const reason = ta_recorder_start(attachment, &family);
   if (reason != NULL) {
-    ta_ring_withdraw(folder);
+    ta_ring_withdraw();
     return reason;
   }
   if (family.has_own_ring)

@@ -21,26 +21,23 @@ enum { RING_VERSION = 1 };
  * in an int, of which the headers and the names of custom events need less than 2 MiB. */
 enum { LEAST_LOG_WORDS = 4, MOST_LOG_WORDS = 27, MOST_DATA_BYTES = INT_MAX - (2 << 20) };
 
-/* The runtime takes any value for a yes, so ours can tell who asked. */
-static const char start_variable[] = "OCAML_RUNTIME_EVENTS_START", ours[] = "treealloc";
+static const char start_variable[] = "OCAML_RUNTIME_EVENTS_START";
 static const char folder_variable[] = "OCAML_RUNTIME_EVENTS_DIR";
 
 static struct {
   const struct runtime_events_metadata_header *_Atomic header;
   size_t bytes;
   bool is_in_folder;
+  const char *wanted_in; /* our folder, while a request stands */
 } ring;
 
-static bool has_value(const char *variable, const char *text) {
-  const char *const given = getenv(variable);
-  return given != NULL && strcmp(given, text) == 0;
+static const char *answer(const char *variable) {
+  const bool ours = strcmp(variable, start_variable) == 0 || strcmp(variable, folder_variable) == 0;
+  return ours ? ring.wanted_in : NULL;
 }
 
-void ta_ring_withdraw(const char *folder) {
-  if (has_value(start_variable, ours))
-    unsetenv(start_variable);
-  if (has_value(folder_variable, folder))
-    unsetenv(folder_variable);
+void ta_ring_withdraw(void) {
+  ring.wanted_in = NULL;
 }
 
 /* The runtime dies if it cannot make the file, which is large but sparse. */
@@ -94,14 +91,16 @@ static void before_fork(void) {
   errno = saved_errno;
 }
 
-bool ta_ring_request(const char *folder) {
-  ta_ring_withdraw(folder);
+bool ta_ring_request(const struct ta_attachment *attachment) {
+  const char *const folder = attachment->folder;
   const char *const chosen = getenv(folder_variable);
   if (getenv(start_variable) != NULL || !has_workable_size() ||
       !can_make_ring(chosen != NULL ? chosen : folder))
     return false;
   ring.is_in_folder = chosen == NULL;
-  return setenv(folder_variable, folder, false) == 0 && setenv(start_variable, ours, true) == 0;
+  ring.wanted_in = folder;
+  attachment->supply_variables(answer);
+  return true;
 }
 
 void ta_ring_guard_forks(void) {

@@ -4,15 +4,17 @@
 #ifndef TREEALLOC_INTEGRATION_OCAML5_TIMER_RING_H
 #define TREEALLOC_INTEGRATION_OCAML5_TIMER_RING_H
 
+#include "integration/preload/module.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Before the runtime starts: has it keep a ring, in `folder` unless the user has chosen a place.
+/* Before the runtime starts: has it keep a ring, in our folder unless the user has chosen a place.
  * Returns false if the user has asked for the ring, or if there can be none. */
-bool ta_ring_request(const char *folder);
+bool ta_ring_request(const struct ta_attachment *attachment);
 
-/* Takes back a request, ours or an inherited one, whose folder cannot be used. */
-void ta_ring_withdraw(const char *folder);
+/* Takes back a request whose folder cannot be used. */
+void ta_ring_withdraw(void);
 
 /* After a request that stands: gives the ring up before a fork whose child could not make one. */
 void ta_ring_guard_forks(void);
