@@ -25,7 +25,7 @@ $(eval $(call flavour_rule,traced))
 build/obj/traced/treealloc.o: $(call objects,traced,$(RUNTIME_SOURCES))
 	$(link_privately)
 
-# The archives are put together as in products.mk.
+# The archives are put together as the products are.
 build/obj/traced/libasmrun_tree.a: .ocamllib/libasmrun.a build/obj/traced/treealloc.o \
   $(REDIRECTS) $(RELEASE_REDIRECTS) $(MAKE_ARCHIVE)
 	$(make_archive)
@@ -37,7 +37,8 @@ build/obj/traced/libasmrun.a: .ocamllib/libasmrun.a build/obj/traced/treealloc.o
 
 # The checker is not traced: it takes most of the time, and its branches follow the heap's size.
 build/obj/traced/libasmrun_tree_check.a: build/obj/traced/libasmrun.a \
-  build/obj/pie/treealloc_check.o $(CHECK)/redirects $(CHECK)/asmrun.redirects $(MAKE_ARCHIVE)
+  build/obj/pie/treealloc_check.o $(call check_redirects,) $(call check_redirects,asmrun.) \
+  $(MAKE_ARCHIVE)
 	$(make_archive)
 
 # $1 names the harness, and $2 its runtime variant.

@@ -103,6 +103,7 @@ static inline const struct caml_ref_table *ta_remembered_table(void) {
 }
 
 static inline const struct caml_custom_table *ta_custom_table(void) {
+  // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a collecting thread has its state
   return &Caml_state->minor_tables->custom;
 }
 
