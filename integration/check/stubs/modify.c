@@ -13,8 +13,7 @@ DECLARE_REAL(caml_initialize);
 enum { RECENT_BLOCKS = 8 };
 
 static bool is_from_stub(uintptr_t caller) {
-  return !ta_is_ocaml_code(caller) &&
-         (!ta_is_runtime_code(caller) || caller + 1 == (uintptr_t)ta_stub_return);
+  return !ta_is_ocaml_code(caller) && ta_is_outside_caller(caller);
 }
 
 static void report(enum ta_fault fault, const void *address, const char *what) {

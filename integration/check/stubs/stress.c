@@ -41,10 +41,7 @@ void ta_stress(ta_stack site) {
 }
 
 void ta_may_collect(struct ta_entry entry, value *values, size_t count) {
-  /* A stub that ends in a tail call seems to be the checker. */
-  const bool direct =
-      !ta_is_runtime_code(entry.caller) || entry.caller + 1 == (uintptr_t)ta_stub_return;
-  if (!direct || !ta_calls_enter_runtime(entry))
+  if (!ta_is_outside_caller(entry.caller) || !ta_calls_enter_runtime(entry))
     return;
   CAMLparam0();
   CAMLxparamN(values, (intnat)count);

@@ -2,7 +2,7 @@
 #ifndef TREEALLOC_INTEGRATION_CHECK_STUBS_H
 #define TREEALLOC_INTEGRATION_CHECK_STUBS_H
 
-#include "integration/check/check.h"
+#include "integration/check/code.h"
 #include "integration/check/machine.h"
 
 /* calls.c and thunks.S. Every call from OCaml to C code outside the runtime is seen as it starts
@@ -26,6 +26,12 @@ struct ta_stub_call {
 
 /* Where a stub returns to, instead of its caller. */
 void ta_stub_return(void);
+
+/* Whether a call comes from outside the runtime. After a tail call from a stub, its return address
+ * is ours. */
+static inline bool ta_is_outside_caller(uintptr_t caller) {
+  return !ta_is_runtime_code(caller) || caller + 1 == (uintptr_t)ta_stub_return;
+}
 
 /* The stub whose C code this thread is running, or NULL; and its function, or 0. */
 const struct ta_stub_call *ta_stub_current(void);

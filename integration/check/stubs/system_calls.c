@@ -24,7 +24,7 @@ static bool is_in_heap(const void *address) {
   return ta_area_holds(address) || (ta_history_cell(address) != NULL && ta_major_holds(address));
 }
 
-__attribute__((cold, noinline)) static void report(const char *name, const void *address) {
+TA_COLD static void report(const char *name, const void *address) {
   struct ta_finding finding = ta_caught_in_the_act(TA_USE_WITHOUT_LOCK, ta_stub_function());
   finding.address = address;
   ta_found(finding, "%s was given %p, in the heap, without the runtime system", name, address);

@@ -6,7 +6,6 @@
 
 TA_SHARED void *treealloc_check_reserve_minor_heaps(uintnat bytes, int reserve_only);
 TA_SHARED void *treealloc_check_keep_minor_heaps(void *start, uintnat bytes);
-TA_SHARED void treealloc_check_leave_minor_heap(void *start, uintnat bytes);
 TA_SHARED void treealloc_check_leave_minor_heaps(void *start, uintnat bytes);
 TA_SHARED void treealloc_check_new_minor_heap(caml_domain_state *domain);
 TA_SHARED void treealloc_check_minor_phase_starts(ev_runtime_phase phase);
@@ -27,10 +26,6 @@ void *treealloc_check_reserve_minor_heaps(uintnat bytes, int reserve_only) {
 void *treealloc_check_keep_minor_heaps(void *start, uintnat bytes) {
   (void)bytes;
   return start;
-}
-
-void treealloc_check_leave_minor_heap(void *start, uintnat bytes) {
-  (void)start, (void)bytes;
 }
 
 void treealloc_check_leave_minor_heaps(void *start, uintnat bytes) {
