@@ -1,4 +1,4 @@
-#include "integration/command/failure.h"
+#include "integration/command/base/failure.h"
 #include "integration/command/subcommands.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "integration/command/report/figures.h"
 
+#include "integration/command/base/text.h"
 #include "integration/command/report/format.h"
-#include "integration/command/text.h"
 
 #include <math.h>
 #include <stdarg.h>

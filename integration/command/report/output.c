@@ -1,9 +1,9 @@
 #include "integration/command/report/output.h"
 
-#include "integration/command/contents.h"
-#include "integration/command/failure.h"
+#include "integration/command/base/contents.h"
+#include "integration/command/base/failure.h"
+#include "integration/command/base/text.h"
 #include "integration/command/report/format.h"
-#include "integration/command/text.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 #include "integration/command/report/page.h"
 
+#include "integration/command/base/text.h"
 #include "integration/command/report/output.h"
 #include "integration/command/report/report.h"
-#include "integration/command/text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* The screen report's tables: a row for each program of a build, and for each domain. */
 #include "integration/command/report/figures.h"
 
+#include "integration/command/base/text.h"
 #include "integration/command/report/format.h"
-#include "integration/command/text.h"
 
 #include <math.h>
 #include <stdbool.h>

@@ -1,7 +1,7 @@
 /* The diagnoses of free space. */
+#include "integration/command/base/text.h"
 #include "integration/command/report/format.h"
 #include "integration/command/report/rules.h"
-#include "integration/command/text.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
-#include "integration/command/failure.h"
+#include "integration/command/base/failure.h"
+#include "integration/command/base/text.h"
 #include "integration/command/report/figures.h"
 #include "integration/command/report/format.h"
 #include "integration/command/report/report.h"
-#include "integration/command/text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* Each process has a track for its life, one for each domain's GC work, and counters. */
-#include "integration/command/failure.h"
+#include "integration/command/base/failure.h"
+#include "integration/command/base/text.h"
 #include "integration/command/report/format.h"
 #include "integration/command/report/report.h"
-#include "integration/command/text.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "integration/command/time/allocators.h"
 
-#include "integration/command/text.h"
+#include "integration/command/base/text.h"
 #include "integration/command/time/names/names.h"
 #include "integration/command/time/values.h"
 #include "integration/timer/system.h"

@@ -1,6 +1,6 @@
 #include "integration/command/time/collector.h"
 
-#include "integration/command/failure.h"
+#include "integration/command/base/failure.h"
 #include "integration/command/time/rings.h"
 #include "integration/command/time/values.h"
 #include "integration/timer/system.h"

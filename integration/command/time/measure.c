@@ -1,8 +1,8 @@
 #include "integration/command/time/measure.h"
 
-#include "integration/command/preload.h"
-#include "integration/command/scratch.h"
-#include "integration/command/text.h"
+#include "integration/command/base/text.h"
+#include "integration/command/launch/preload.h"
+#include "integration/command/launch/scratch.h"
 #include "integration/command/time/collector.h"
 #include "integration/command/time/values.h"
 #include "integration/timer/system.h"

@@ -2,8 +2,8 @@
 #ifndef TREEALLOC_INTEGRATION_COMMAND_TIME_MEASURE_H
 #define TREEALLOC_INTEGRATION_COMMAND_TIME_MEASURE_H
 
-#include "integration/command/child.h"
-#include "integration/command/program.h"
+#include "integration/command/launch/child.h"
+#include "integration/command/launch/program.h"
 
 #include <jansson.h>
 

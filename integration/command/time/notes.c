@@ -1,6 +1,6 @@
 #include "integration/command/time/notes.h"
 
-#include "integration/command/text.h"
+#include "integration/command/base/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

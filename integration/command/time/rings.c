@@ -1,6 +1,6 @@
 #include "integration/command/time/rings.h"
 
-#include "integration/command/text.h"
+#include "integration/command/base/text.h"
 #include "integration/command/time/values.h"
 
 #include <signal.h>

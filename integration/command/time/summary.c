@@ -1,6 +1,6 @@
 #include "integration/command/time/summary.h"
 
-#include "integration/command/text.h"
+#include "integration/command/base/text.h"
 #include "integration/command/time/allocators.h"
 #include "integration/command/time/details.h"
 #include "integration/command/time/timeline.h"

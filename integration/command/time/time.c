@@ -1,6 +1,6 @@
 /* treealloc time */
-#include "integration/command/arguments.h"
-#include "integration/command/failure.h"
+#include "integration/command/base/arguments.h"
+#include "integration/command/base/failure.h"
 #include "integration/command/report/report.h"
 #include "integration/command/subcommands.h"
 #include "integration/command/time/measure.h"

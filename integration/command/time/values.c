@@ -1,6 +1,6 @@
 #include "integration/command/time/values.h"
 
-#include "integration/command/failure.h"
+#include "integration/command/base/failure.h"
 #include "integration/timer/record.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "integration/command/tune/input.h"
 
-#include "integration/command/failure.h"
-#include "integration/command/text.h"
+#include "integration/command/base/failure.h"
+#include "integration/command/base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,5 +1,5 @@
+#include "integration/command/base/text.h"
 #include "integration/command/report/format.h"
-#include "integration/command/text.h"
 #include "integration/command/tune/result.h"
 
 #include <stdlib.h>

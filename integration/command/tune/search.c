@@ -1,7 +1,7 @@
 #include "integration/command/tune/search.h"
 
+#include "integration/command/base/text.h"
 #include "integration/command/report/format.h"
-#include "integration/command/text.h"
 #include "integration/command/tune/overrides.h"
 #include "integration/command/tune/setting.h"
 

@@ -1,8 +1,8 @@
 #include "integration/command/tune/study.h"
 
-#include "integration/command/failure.h"
+#include "integration/command/base/failure.h"
+#include "integration/command/base/text.h"
 #include "integration/command/report/format.h"
-#include "integration/command/text.h"
 #include "integration/command/tune/setting.h"
 
 #include <math.h>

@@ -1,11 +1,11 @@
 #include "integration/command/tune/trial.h"
 
-#include "integration/command/contents.h"
-#include "integration/command/environment.h"
-#include "integration/command/failure.h"
-#include "integration/command/preload.h"
-#include "integration/command/scratch.h"
-#include "integration/command/text.h"
+#include "integration/command/base/contents.h"
+#include "integration/command/base/failure.h"
+#include "integration/command/base/text.h"
+#include "integration/command/launch/environment.h"
+#include "integration/command/launch/preload.h"
+#include "integration/command/launch/scratch.h"
 #include "integration/command/time/measure.h"
 #include "integration/command/tune/input.h"
 

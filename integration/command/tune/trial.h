@@ -3,7 +3,7 @@
 #ifndef TREEALLOC_INTEGRATION_COMMAND_TUNE_TRIAL_H
 #define TREEALLOC_INTEGRATION_COMMAND_TUNE_TRIAL_H
 
-#include "integration/command/program.h"
+#include "integration/command/launch/program.h"
 
 #include <jansson.h>
 

@@ -1,8 +1,8 @@
 /* treealloc tune: its options, and the order of its work. */
-#include "integration/command/arguments.h"
-#include "integration/command/child.h"
-#include "integration/command/failure.h"
-#include "integration/command/scratch.h"
+#include "integration/command/base/arguments.h"
+#include "integration/command/base/failure.h"
+#include "integration/command/launch/child.h"
+#include "integration/command/launch/scratch.h"
 #include "integration/command/subcommands.h"
 #include "integration/command/tune/result.h"
 #include "integration/command/tune/search.h"

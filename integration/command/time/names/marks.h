@@ -2,7 +2,7 @@
 #ifndef TREEALLOC_INTEGRATION_COMMAND_TIME_NAMES_MARKS_H
 #define TREEALLOC_INTEGRATION_COMMAND_TIME_NAMES_MARKS_H
 
-#include "integration/command/contents.h"
+#include "integration/command/base/contents.h"
 
 #include <stdint.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 #ifndef TREEALLOC_INTEGRATION_COMMAND_TIME_NAMES_MARSHAL_H
 #define TREEALLOC_INTEGRATION_COMMAND_TIME_NAMES_MARSHAL_H
 
-#include "integration/command/contents.h"
+#include "integration/command/base/contents.h"
 
 #include <stdint.h>
 

@@ -1,7 +1,7 @@
 #include "integration/command/time/names/names.h"
 
-#include "integration/command/failure.h"
-#include "integration/command/text.h"
+#include "integration/command/base/failure.h"
+#include "integration/command/base/text.h"
 #include "integration/command/time/names/marks.h"
 #include "integration/command/time/values.h"
 

@@ -1,0 +1,13 @@
+/* A subcommand's options. They end at `--` or at the first other word, so PROGRAM keeps its own. */
+#ifndef TREEALLOC_INTEGRATION_COMMAND_BASE_ARGUMENTS_H
+#define TREEALLOC_INTEGRATION_COMMAND_BASE_ARGUMENTS_H
+
+#include <getopt.h>
+
+/* The value of --help, which -h gives too. */
+enum { TA_OPTION_HELP = 'h' };
+
+/* getopt_long, except that a bad option ends the command with a message. */
+int ta_next_option(int argc, char **argv, const struct option *options);
+
+#endif

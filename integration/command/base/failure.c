@@ -1,0 +1,32 @@
+#include "integration/command/base/failure.h"
+
+#include "integration/command/base/text.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void ta_fail(int status, const char *format, ...) {
+  /* Escaping takes memory, and comes back here if there is none. */
+  static bool is_failing;
+  char *message = NULL;
+  va_list arguments;
+  va_start(arguments, format);
+  const bool has_memory = !is_failing && vasprintf(&message, format, arguments) >= 0;
+  va_end(arguments);
+  is_failing = true;
+  fputs(has_memory ? "treealloc: " : "treealloc: out of memory\n", stderr);
+  for (char *rest = has_memory ? message : NULL; rest != NULL;) {
+    char *const line = ta_printable(strsep(&rest, "\n"));
+    fprintf(stderr, "%s\n", line);
+    free(line);
+  }
+  exit(status);
+}
+
+int ta_status_of_exec_error(int error) {
+  return error == ENOENT ? TA_EXIT_NOT_FOUND : TA_EXIT_CANNOT_RUN;
+}

@@ -1,0 +1,198 @@
+/* treealloc check. The program's own runtime finds and reports the faults; this starts it, under
+ * Valgrind unless told otherwise, and turns what it leaves behind into an exit status. */
+#include "integration/command/base/arguments.h"
+#include "integration/command/base/failure.h"
+#include "integration/command/base/home.h"
+#include "integration/command/base/text.h"
+#include "integration/command/check/verdict.h"
+#include "integration/command/launch/environment.h"
+#include "integration/command/launch/executable.h"
+#include "integration/command/launch/program.h"
+#include "integration/command/launch/scratch.h"
+#include "integration/command/subcommands.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { EXIT_FINDING = 99 };
+
+static const char help[] =
+    "Usage: treealloc check [OPTION]... [--] PROGRAM [ARG]...\n\n"
+    "Runs PROGRAM, and reports the first C stub that breaks the rules of OCaml's collector.\n"
+    "Link PROGRAM with the output of 'treealloc flags --check', and compile it with -g.\n\n"
+    "  --stress         force collections wherever one could happen, to expose latent faults\n"
+    "  --seed N         choose the schedule of --stress; a report gives the seed that replays it\n"
+    "  --no-valgrind    run at nearly full speed, and catch fewer faults\n"
+    "  --suppress GLOB  ignore the faults of the functions that match; may be repeated\n"
+    "  --force          run PROGRAM even if it does not hold the checking runtime itself, as\n"
+    "                   when it loads OCaml as a shared object\n"
+    "  -h, --help       print this and exit\n\n"
+    "The exit status is 99 if there is a finding, in a forked child too, and otherwise PROGRAM's.";
+
+static const char *const valgrind_flags[] = {
+    "-q",
+    "--leak-check=no",
+    "--error-limit=no",
+    "--num-callers=24",
+    /* These shorten the start. The runtime finds inlined functions by itself. */
+    "--read-inline-info=no",
+    "--vgdb=no",
+    /* Or a domain that spins keeps the others from running. */
+    "--fair-sched=yes",
+    /* The runtime's handler for SIGSEGV needs every register as it was at the access. */
+    "--px-default=allregs-at-mem-access",
+    ("--error-markers=" TA_ERROR_BEGIN "," TA_ERROR_END),
+};
+
+struct request {
+  bool help, no_valgrind, force;
+  char *const *words; /* PROGRAM, its arguments, and NULL */
+};
+
+/* After the user's own settings, so that ours prevail. */
+static void add_setting(const char *key, const char *text) {
+  char *const setting = ta_format("%s=%s", key, text);
+  ta_environment_append("TREEALLOC_OPTIONS", ',', setting);
+  free(setting);
+}
+
+static const char *valid_seed(const char *text) {
+  char *end = NULL;
+  errno = 0;
+  (void)strtoull(text, &end, 10);
+  if (!isdigit((unsigned char)*text) || *end != '\0' || errno != 0)
+    ta_fail(TA_EXIT_FAILURE, "--seed needs a number from 0 to %" PRIu64 ", not '%s'", UINT64_MAX,
+            text);
+  return text;
+}
+
+static const char *valid_glob(const char *text) {
+  if (*text == '\0' || strpbrk(text, ",: \t\n") != NULL)
+    ta_fail(TA_EXIT_FAILURE,
+            "--suppress needs one pattern, with no comma, colon or space, not '%s'; repeat the "
+            "option for several",
+            text);
+  return text;
+}
+
+/* The options that are meant for the runtime go straight to the environment. */
+static struct request parse(int argc, char **argv) {
+  enum { STRESS = 1, SEED, NO_VALGRIND, SUPPRESS, FORCE };
+  static const struct option options[] = {{"stress", no_argument, NULL, STRESS},
+                                          {"seed", required_argument, NULL, SEED},
+                                          {"no-valgrind", no_argument, NULL, NO_VALGRIND},
+                                          {"suppress", required_argument, NULL, SUPPRESS},
+                                          {"force", no_argument, NULL, FORCE},
+                                          {"help", no_argument, NULL, TA_OPTION_HELP},
+                                          {0}};
+  struct request request = {0};
+  for (int option; (option = ta_next_option(argc, argv, options)) != -1;) {
+    if (option == STRESS)
+      add_setting("stress", "1");
+    else if (option == SEED)
+      add_setting("seed", valid_seed(optarg));
+    else if (option == SUPPRESS)
+      add_setting("suppress", valid_glob(optarg));
+    request.no_valgrind |= option == NO_VALGRIND;
+    request.force |= option == FORCE;
+    request.help |= option == TA_OPTION_HELP;
+  }
+  request.words = argv + optind;
+  return request;
+}
+
+static bool has_checking_runtime(const struct ta_program *program) {
+  /* Put together at run time, or the command would pass for a checked program itself. */
+  static const volatile char initial = 't';
+  char mark[] = "?reealloc-check-runtime-1";
+  mark[0] = initial;
+  return ta_program_runtime_contains(program, mark);
+}
+
+static _Noreturn void refuse(const struct ta_program *program, const char *name) {
+  if (program->kind == TA_SCRIPT)
+    ta_fail(TA_EXIT_FAILURE,
+            "'%s' is a script, not a program linked with _tree_check\n"
+            "Put 'treealloc check' in the script, before the OCaml program. Or add --force\n"
+            "--no-valgrind, to check each such program that the script starts.",
+            name);
+  fprintf(stderr,
+          "treealloc: '%s' was not linked with _tree_check\n"
+          "Link it again with the flags that 'treealloc flags --check' prints.\n",
+          name);
+  if (program->kind == TA_BYTECODE)
+    fprintf(stderr, "Or, as it is bytecode, run: treealloc check -- %s %s\n",
+            ta_shell_word(ta_home_path("bin/ocamlrun_tree_check")), ta_shell_word(program->path));
+  else
+    fputs("If it loads a shared object that was linked so, add --force.\n", stderr);
+  exit(TA_EXIT_FAILURE);
+}
+
+static void add_valgrind(struct ta_command_line *line, const char *folder) {
+  char *const valgrind = ta_program_search("valgrind");
+  if (valgrind == NULL)
+    ta_fail(TA_EXIT_FAILURE, "cannot find valgrind on PATH\nInstall it (on Debian: apt install "
+                             "valgrind), or add --no-valgrind, which catches fewer faults.");
+  ta_command_line_add(line, valgrind);
+  for (size_t i = 0; i < sizeof valgrind_flags / sizeof *valgrind_flags; i++)
+    ta_command_line_add(line, valgrind_flags[i]);
+  char *const literal = ta_escape(folder, "%", "%");
+  char *const log_flag = ta_format("--log-file=%s/valgrind.%%p", literal);
+  ta_command_line_add(line, log_flag);
+  ta_command_line_add(line, "--");
+  free(log_flag);
+  free(literal);
+  free(valgrind);
+}
+
+static struct ta_child run(const struct request *request, const struct ta_program *program,
+                           const char *folder) {
+  struct ta_command_line line = {0};
+  if (!request->no_valgrind)
+    add_valgrind(&line, folder);
+  /* Valgrind would not follow a header that starts the interpreter by the shell's exec. */
+  const bool interpreted = program->interpreter != NULL;
+  if (interpreted)
+    ta_command_line_add(&line, program->interpreter);
+  ta_command_line_add(&line, interpreted ? program->path : request->words[0]);
+  for (char *const *word = request->words + 1; *word != NULL; word++)
+    ta_command_line_add(&line, *word);
+  const bool direct = request->no_valgrind && !interpreted;
+  const struct ta_child child = ta_child_run(direct ? program->path : line.words[0], line.words);
+  ta_command_line_free(&line);
+  return child;
+}
+
+int ta_check_main(int argc, char **argv) {
+  const struct request request = parse(argc, argv);
+  if (request.help) {
+    puts(help);
+    return 0;
+  }
+  if (request.words[0] == NULL)
+    ta_fail(TA_EXIT_FAILURE, "no program given; see 'treealloc check --help'");
+  struct ta_program program = ta_program_find(request.words[0]);
+  if (!request.force && !has_checking_runtime(&program))
+    refuse(&program, request.words[0]);
+  const struct ta_executable executable = ta_executable_inspect(program.path);
+  if (!request.no_valgrind && executable.has_ocaml_runtime && !executable.is_dynamic)
+    ta_fail(TA_EXIT_FAILURE,
+            "'%s' is linked statically, so Valgrind would see errors in libc\n"
+            "Link it dynamically, or add --no-valgrind.",
+            request.words[0]);
+
+  const char *const folder = ta_scratch_create();
+  ta_environment_set("TREEALLOC_CHECK_DIR", folder);
+  const struct ta_child child = run(&request, &program, folder);
+  ta_program_free(&program);
+  if (ta_verdict_has_finding(folder))
+    return EXIT_FINDING;
+  if (!request.no_valgrind && ta_verdict_valgrind_failed(folder, child))
+    return TA_EXIT_FAILURE;
+  ta_scratch_remove();
+  ta_child_imitate(child);
+}

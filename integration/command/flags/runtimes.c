@@ -1,0 +1,42 @@
+#include "integration/command/flags/runtimes.h"
+
+#include "integration/command/base/failure.h"
+#include "integration/command/base/home.h"
+#include "integration/command/base/text.h"
+
+#include <glob.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static bool is_installed(const char *folder) {
+  char *const literal = ta_escape(folder, "\\*?[", "\\");
+  char *const pattern = ta_format("%s/treealloc/ocaml-*/libasmrun_tree*.a", literal);
+  glob_t matches;
+  const bool found = glob(pattern, GLOB_NOSORT, NULL, &matches) == 0;
+  globfree(&matches);
+  free(pattern);
+  free(literal);
+  return found;
+}
+
+char *ta_runtimes_folder(void) {
+  char *const folder = ta_home_path("lib");
+  if (!is_installed(folder))
+    return folder;
+  char major[8];
+  char minor[8];
+  FILE *compiler = popen("ocamlopt -version", "r"); // NOLINT(cert-env33-c)
+  if (compiler == NULL || fscanf(compiler, "%7[0-9].%7[0-9]", major, minor) != 2)
+    ta_fail(TA_EXIT_FAILURE, "cannot tell which OCaml to link for: put its ocamlopt on PATH");
+  pclose(compiler);
+  char *const release = ta_format("%s/treealloc/ocaml-%s.%s", folder, major, minor);
+  if (access(release, F_OK) != 0)
+    ta_fail(TA_EXIT_FAILURE,
+            "it is not installed for OCaml %s.%s, the ocamlopt on PATH\nConfigure, build and "
+            "install it with that OCaml too.",
+            major, minor);
+  free(folder);
+  return release;
+}

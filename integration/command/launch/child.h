@@ -1,0 +1,21 @@
+/* Runs the user's program so that, from outside, the command behaves as the program would. */
+#ifndef TREEALLOC_INTEGRATION_COMMAND_LAUNCH_CHILD_H
+#define TREEALLOC_INTEGRATION_COMMAND_LAUNCH_CHILD_H
+
+#include <sys/types.h>
+
+struct ta_child {
+  pid_t pid;
+  int wait_status;
+};
+
+/* Runs `path` with our streams, environment and signal settings, passes on the signals that we are
+ * sent, and waits for its end. Those signals then stay blocked, so that the caller can tidy up.
+ * Ends the command, as env would, if `path` cannot be run. */
+struct ta_child ta_child_run(const char *path, char *const *arguments);
+
+/* Exits with the child's status, or dies of its signal. Handlers of atexit run only for the first.
+ */
+_Noreturn void ta_child_imitate(struct ta_child child);
+
+#endif

@@ -1,0 +1,22 @@
+#include "integration/command/launch/environment.h"
+
+#include "integration/command/base/failure.h"
+#include "integration/command/base/text.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+void ta_environment_set(const char *name, const char *text) {
+  if ((text == NULL ? unsetenv(name) : setenv(name, text, 1)) != 0)
+    ta_fail(TA_EXIT_FAILURE, "cannot set %s: %s", name, strerror(errno));
+}
+
+void ta_environment_append(const char *name, char separator, const char *item) {
+  const char *const before = getenv(name);
+  char *const list = before == NULL || *before == '\0'
+                         ? ta_format("%s", item)
+                         : ta_format("%s%c%s", before, separator, item);
+  ta_environment_set(name, list);
+  free(list);
+}

@@ -1,0 +1,10 @@
+/* LD_PRELOAD splits at spaces and colons, expands `$`, and has no quoting. */
+#ifndef TREEALLOC_INTEGRATION_COMMAND_LAUNCH_PLAIN_PATH_H
+#define TREEALLOC_INTEGRATION_COMMAND_LAUNCH_PLAIN_PATH_H
+
+/* An absolute path to `folder` without those characters, from malloc: the folder's own, or else a
+ * link in a temporary folder of this user's. The link stays, because the program's children may
+ * outlive the command, and later runs use it again. Ends the command if none can be made. */
+char *ta_plain_path(const char *folder);
+
+#endif

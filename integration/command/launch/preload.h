@@ -1,0 +1,19 @@
+/* The command's side of preloading: asks for a module, and finds out what became of that. */
+#ifndef TREEALLOC_INTEGRATION_COMMAND_LAUNCH_PRELOAD_H
+#define TREEALLOC_INTEGRATION_COMMAND_LAUNCH_PRELOAD_H
+
+#include "integration/command/launch/program.h"
+#include "integration/preload/protocol.h"
+
+/* Sets our environment so that every OCaml process started from now on loads `module`, and answers
+ * in `folder`, a new one from ta_scratch_create. May be called again with another folder. */
+void ta_preload_request(enum ta_module module, const char *folder);
+
+/* After the run: whether any process loaded the module. */
+bool ta_preload_attached(const char *folder);
+
+/* After the run: why nothing was attached to, or else why some OCaml process was left out. One
+ * printable line from malloc, with no prefix or newline; NULL if there is nothing to say. */
+char *ta_preload_obstacle(const char *folder, const struct ta_program *program);
+
+#endif
