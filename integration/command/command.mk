@@ -1,6 +1,7 @@
 # The treealloc command. It knows nothing of the allocator, so it needs none of its objects.
-
-COMMAND_SOURCES := $(call sources,integration/command integration/command/* integration/options)
+# It reads a process's figures from Linux as the timer's module does.
+COMMAND_SOURCES := integration/timer/system.c $(call sources,integration/options \
+  integration/command integration/command/* integration/command/*/*)
 
 all: build/bin/treealloc
 

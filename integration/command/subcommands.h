@@ -1,5 +1,10 @@
-/* The subcommands, one file each. Each takes its own name as argv[0], and returns the exit status.
- */
+/* The subcommands, one folder each. They share three more:
+ *
+ *   base/    arguments, messages, text and JSON
+ *   launch/  finds the user's program, has a module preloaded into it, and runs it
+ *   report/  what `time` and `tune` print and write, from their JSON alone
+ *
+ * Each takes its own name as argv[0], and returns the exit status. */
 #ifndef TREEALLOC_INTEGRATION_COMMAND_SUBCOMMANDS_H
 #define TREEALLOC_INTEGRATION_COMMAND_SUBCOMMANDS_H
 

@@ -7,6 +7,8 @@
 #ifndef TREEALLOC_INTEGRATION_TIMER_RECORD_H
 #define TREEALLOC_INTEGRATION_TIMER_RECORD_H
 
+#include "integration/timer/allocator.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -41,7 +43,7 @@ enum ta_count {
   TA_MINORS_JOINED, /* all domains join in each minor collection */
   TA_FORCED_CYCLES,
   TA_PAUSES,
-  TA_LOST_EVENTS,
+  TA_LOST_EVENT_WORDS,
   TA_STACK_BYTES, /* summed over TA_MINORS_JOINED */
   TA_GROWN_WORDS,
   TA_GROWN_IN_VAIN_WORDS, /* each growth, times the share of the heap that was free but unusable */
@@ -63,8 +65,6 @@ enum ta_gap {
   TA_GAP_FREE_LIST = 8,      /* the runtime has none */
   TA_GAP_DOMAINS = 16,       /* more than TA_DOMAINS at once: no times */
 };
-
-enum ta_allocator { TA_NO_ALLOCATOR, TA_NEXT_FIT, TA_FIRST_FIT, TA_BEST_FIT, TA_TREE, TA_POOLS };
 
 struct ta_settings {
   uint64_t allocator; /* TA_NO_ALLOCATOR until the runtime has started */

@@ -113,6 +113,7 @@ has_ended() {
   refuses 126 "Permission denied" check ./plain
   refuses 126 "Permission denied" check "$PWD"
   PATH=$PWD:$PATH refuses 126 "Permission denied" check plain
+  printf 'no text\0' >plain
   chmod +x plain
   refuses 126 "Exec format error" check --force --no-valgrind ./plain
 }

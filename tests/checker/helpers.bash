@@ -9,7 +9,6 @@ source "$(dirname "${BASH_SOURCE[0]}")/../e2e/helpers.bash"
 unset TREEALLOC_CHECK_DIR VALGRIND_OPTS
 
 CHECKER=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
-TREEALLOC=$TREEALLOC_BUILD/bin/treealloc
 CACHE=$BATS_SUITE_TMPDIR/checker
 export OCAMLPARAM=_,g=1
 

@@ -13,6 +13,8 @@ unset OCAMLRUNPARAM CAMLRUNPARAM OCAMLPARAM TREEALLOC_OPTIONS
 
 E2E=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 CACHE=$BATS_SUITE_TMPDIR/e2e
+# shellcheck disable=SC2034 # For the test files.
+TREEALLOC=$TREEALLOC_BUILD/bin/treealloc
 # shellcheck disable=SC2034 # The variant that the test files ask for.
 VARIANT=${TREEALLOC_VARIANT:-_tree}
 
@@ -47,17 +49,27 @@ contains() {
   [[ $1 == *"$2"* ]] || fail "expected '$2' in:" "$1"
 }
 
+# lacks TEXT PART
+lacks() {
+  [[ $1 != *"$2"* ]] || fail "did not expect '$2' in:" "$1"
+}
+
 # holds EXPRESSION: an arithmetic assertion that shows its figures when it fails.
 holds() {
   (($1)) || fail "does not hold: $1"
 }
 
-# tool NAME: prints the path of programs/NAME.c, built.
-tool() {
+# compile_c ARG...: CC may be several words.
+compile_c() {
   local cc
   read -ra cc <<<"$CC"
+  "${cc[@]}" "$@"
+}
+
+# tool NAME: prints the path of programs/NAME.c, built.
+tool() {
   mkdir -p "$CACHE"
-  [[ -e $CACHE/$1 ]] || "${cc[@]}" -o "$CACHE/$1" "$E2E/programs/$1.c" -ldl >&2 || return
+  [[ -e $CACHE/$1 ]] || compile_c -o "$CACHE/$1" "$E2E/programs/$1.c" -ldl >&2 || return
   echo "$CACHE/$1"
 }
 

@@ -10,7 +10,7 @@ setup() {
 # meddle ARG...: programs/meddling.ml prints the same alone and under `run`.
 meddle() {
   local binary
-  binary=$(program native stock "$OWN/meddling.ml" -cclib -ldl)
+  binary=$(program native stock "$OWN/meddling.ml")
   run_stock "$binary" "$@"
   TREEALLOC_OPTIONS=stats=1 launch ours "$TREEALLOC" run -- "$binary" "$@"
   same_output

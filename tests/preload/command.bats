@@ -35,25 +35,31 @@ setup() {
   contains "$output" "preload.so"
 }
 
-@test "run: a name cannot control the terminal" {
+@test "a name cannot control the terminal" {
   name=$'./a\nb\e[2J\xff\xc3\xa9'
   echo '#!/bin/sh' >"$name"
   chmod +x "$name"
   run --separate-stderr "$TREEALLOC" run "$name"
   says $'a\\x0ab\\x1b[2J\\xff\xc3\xa9'
-  run -127 "$TREEALLOC" run $'\e[2J'
-  contains "$output" "'\x1b[2J'"
+  run -127 "$TREEALLOC" run $'\e[2J\xe2\x80\xae' # the second reverses what follows
+  contains "$output" "'\x1b[2J\xe2\x80\xae'"
+  cp "$(type -P true)" $'\e[2J'
+  run -125 "$TREEALLOC" check $'./\e[2J'
+  contains "$output" "'./\x1b[2J' was not linked"
   run -125 "$TREEALLOC" tune --repeat $'\e[2J' true
   contains "$output" "'\x1b[2J'"
 }
 
-@test "run, time: a script with no #! line goes to the shell, as it does under env" {
+@test "a script with no #! line goes to the shell, as it does under env" {
   echo 'echo "$1"; exit 7' >'a script'
   chmod +x 'a script'
-  for command in run time; do
-    run -7 --separate-stderr "$TREEALLOC" "$command" './a script' 'a word'
+  for command in run time 'check --force --no-valgrind'; do
+    read -ra start <<<"$command"
+    run -7 --separate-stderr "$TREEALLOC" "${start[@]}" './a script' 'a word'
     [[ $output == 'a word' ]]
   done
+  run -125 "$TREEALLOC" check './a script'
+  contains "$output" "is a script"
   printf '\177ELF\0' >foreign
   chmod +x foreign
   run -126 "$TREEALLOC" run ./foreign

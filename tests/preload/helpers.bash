@@ -4,7 +4,6 @@
 source "$(dirname "${BASH_SOURCE[0]}")/../e2e/helpers.bash"
 bats_require_minimum_version 1.5.0
 
-TREEALLOC=$TREEALLOC_BUILD/bin/treealloc
 # shellcheck disable=SC2034 # For the test files.
 OWN=$E2E/../preload/programs
 # shellcheck disable=SC2034 # For the test files.
@@ -29,9 +28,7 @@ says() {
 
 # build_c NAME [FLAG...]: builds the C program on stdin into the test's folder.
 build_c() {
-  local cc
-  read -ra cc <<<"$CC"
-  "${cc[@]}" -xc - -o "$BATS_TEST_TMPDIR/$1" "${@:2}"
+  compile_c -xc - -o "$BATS_TEST_TMPDIR/$1" "${@:2}"
 }
 
 # install_at FOLDER: a copy of the command and what it preloads.

@@ -45,7 +45,7 @@ advises() {
 @test "advice: keeps the rest of OCAMLRUNPARAM, quoted for the shell" {
   OCAMLRUNPARAM=b,o=120,O=400 advises marking "marking: OCAMLRUNPARAM=b,O=400,o=240"
   CAMLRUNPARAM='b,x;y' advises marking "marking: OCAMLRUNPARAM='b,x;y,o=240'"
-  OCAMLRUNPARAM=$'\xff' advises marking 'marking: OCAMLRUNPARAM=\xff,o=240'
+  OCAMLRUNPARAM=$'\xff' advises marking $'marking: OCAMLRUNPARAM=\xef\xbf\xbd,o=240'
 }
 
 @test "advice: a setting that the program overrides is changed in the program" {
@@ -77,7 +77,7 @@ advises() {
 
 @test "advice: in a build, the costliest comes first and names its program" {
   present json '[program, (program | compacting), (program | marking | .name = "slow")] | report_of' >report.json
-  satisfies report.json '[.diagnoses[] | [.id, .program]] == [["marking", 2], ["compactions", 1]]'
-  satisfies report.json '[.programs[].diagnoses | length] == [0, 1, 1]'
+  satisfies report.json '[.diagnoses[] | [.id, .program]] == [["marking", 2], ["compactions", 1]]' \
+    '[.programs[].diagnoses | length] == [0, 1, 1]'
   contains "$("$TREEALLOC_BUILD/tests/present" screen <sample.json)" "slow: Marking dominates"
 }

@@ -67,6 +67,7 @@ lowers() {
 @test "diagnosis: custom blocks" {
   draws custom_blocks "$(example custom_blocks)"
   satisfies before.json 'all(.diagnoses[]; .id != "marking")'
+  is_documented before.json time-json.md
   lowers .major_cycles 0.6 env "$setting" "$(example custom_blocks)"
 }
 
@@ -98,7 +99,7 @@ lowers() {
 }
 
 @test "diagnosis: with domains, each has its row and its track, and the advice counts them" {
-  is_ocaml5 || skip "OCaml 4 has no domains"
+  ocaml5_only
   "$TREEALLOC" time --trace trace.json -- "$(example domains)" 2>screen
   fits_screen "$(<screen)"
   holds "$(grep -cE '^  [012] .* 9M$' screen) == 3"

@@ -2,7 +2,6 @@
 # The files that --json, --html and --trace name.
 
 load helpers
-bats_require_minimum_version 1.5.0
 
 # refused CAUSE OPTION...: status 125, with that cause, and the program has not run.
 refused() {

@@ -18,7 +18,7 @@ lint-js:
 
 # Presents a report from a file, so that the tests can give it figures that no short run has.
 build/tests/present: $(call objects,pie,tests/report/present.c \
-  $(call sources,integration/command/report) $(addprefix integration/command/base/,contents.c failure.c text.c))
+  $(call sources,integration/command/base integration/command/report))
 	$(call SAY,LD)
 	$Q$(CC) $(CFLAGS) $(LDFLAGS) $^ -ljansson -lm -o $@
 

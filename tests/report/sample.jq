@@ -15,7 +15,7 @@ def program: {
   pause_histogram: [{from_s: 0.0005, to_s: 0.001, count: 1289}, {from_s: 0.128, to_s: 0.256, count: 1}],
   allocated_words: 215e6, minor_words: 212e6, promoted_words: 21.2e6, major_words: 24.2e6,
   peak_heap_bytes: (200 | mib), peak_live_bytes: (30 | mib), peak_rss_bytes: (205 | mib),
-  heap_bytes: (130 | mib), live_bytes: (28 | mib), rss_bytes: (136 | mib), lost_events: 0,
+  heap_bytes: (130 | mib), live_bytes: (28 | mib), rss_bytes: (136 | mib), lost_event_words: 0,
   evidence: {free_list_s: 0.1, fragmentation_share: 0, promoted_share: 0.1, custom_share: 0,
     stack_scan_s: 0, mean_stack_bytes: 912, max_stack_bytes: 4096, automatic_compactions: 0},
   settings: settings, startup_settings: settings, domains: null,

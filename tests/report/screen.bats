@@ -46,8 +46,8 @@ row() {
 }
 
 @test "screen: each domain has a row, and lost events are not hidden" {
-  screen=$(present screen '[program | on_ocaml5(3) | .lost_events = 7
-    | .domains[1] += {lost_events: 7, mark_s: null}] | report_of')
+  screen=$(present screen '[program | on_ocaml5(3) | .lost_event_words = 7
+    | .domains[1] += {lost_event_words: 7, mark_s: null}] | report_of')
   fits_screen "$screen"
   row "$screen" "Lost 7 words of the runtime's events"
   row "$screen" " 2 3 s 1.1 s 700 ms 400 ms 200 ms 190 ms 212M"
@@ -95,10 +95,14 @@ row() {
   screen=$(present screen '[program | ailing] | report_of')
   fits_screen "$screen"
   contains "$screen" "try      OCAMLRUNPARAM="
-  screen=$(present screen '[range(40) | program | ailing | on_ocaml5(64)] | report_of
+  screen=$(present screen '[program | ailing | on_ocaml5(64, (range(39) | 0))] | report_of
     | .notes = [range(9) | "word " * 20]')
   fits_screen "$screen"
   contains "$screen" "more in --json and --html"
+}
+
+@test "screen: the command is quoted where a shell would change it" {
+  row "$(present screen 'report | .command = ["~/a", "b~c", ""]')" "time: '~/a' b~c ''"
 }
 
 @test "screen: a real run's, with bytes that are not text among its arguments" {

@@ -34,7 +34,7 @@ load helpers
 
 @test "trace: says when events were thinned or lost, and keeps names as they are" {
   present trace 'report | with_hostile_text | .timelines[0].events_seen = 5000
-    | .programs[0].lost_events = 3' >trace.json
+    | .programs[0].lost_event_words = 3' >trace.json
   satisfies trace.json '[.traceEvents[] | select(.ph == "i") | .name]
     | (.[0] | startswith("thinned: 10 of 5000")) and (.[1] | startswith("lost: 3"))'
   satisfies trace.json '.traceEvents[0].args.name == hostile'

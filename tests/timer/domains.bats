@@ -16,11 +16,12 @@ domains() {
     domains $kind four
     counts_agree
     is_coherent
-    reports '(.domains | length) >= 3 and .lost_events == 0' \
+    reports '(.domains | length) >= 3 and .lost_event_words == 0' \
       '.minor_words == ([.domains[].minor_words] | add) and .pauses == ([.domains[].pauses] | add)' \
       '.gc_s as $all | [.domains[].gc_s] | add | near($all; 1e-6)' \
       '.domains | .[0].minor_words < 1e5 and (.[1:] | all(.minor_words >= 2e6 and .minor_s > 0))'
   done
+  is_documented report.json time-json.md
 }
 
 @test "time: four domains at a time come, compact and go, and no word is lost" {
@@ -28,7 +29,7 @@ domains() {
   domains native waves
   counts_agree
   is_coherent
-  reports '.compactions > 0 and .compact_s > 0 and .lost_events == 0' \
+  reports '.compactions > 0 and .compact_s > 0 and .lost_event_words == 0' \
     '.heap_bytes <= .peak_heap_bytes and .peak_heap_bytes < 1e8'
 }
 
@@ -60,7 +61,7 @@ domains() {
     reports '[.gc_s, .minor_s, .max_pause_s, .domains[].gc_s] | all(. == null)' \
       '.notes[0] | contains("lost, paused")'
   done
-  reports '.lost_events > 100000 and .domains[0].lost_events == .lost_events'
+  reports '.lost_event_words > 100000' '.domains[0].lost_event_words == .lost_event_words'
   OCAMLRUNPARAM=e=20 domains native flood
   is_coherent
 }
@@ -93,7 +94,7 @@ domains() {
   timed ./parent
   grep -q '^LD_PRELOAD=' own.json
   ! grep OCAML_RUNTIME_EVENTS own.json || fail "an unmeasured child would die of that"
-  jq -e '.gc_s > 0' report.json
+  satisfies report.json '.gc_s > 0'
 }
 
 @test "time: a program runs on where the runtime could not make a ring" {

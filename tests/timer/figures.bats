@@ -10,7 +10,7 @@ load helpers
     counts_agree
     is_coherent
     reports ".programs[0] | .backend == \"$kind\" and .ocaml == \"$RELEASE\" and .name == \"scenes\"" \
-      '.format_version == 1 and .processes == 1 and .notes == [] and .lost_events == 0' \
+      '.format_version == 1 and .processes == 1 and .notes == [] and .lost_event_words == 0' \
       '.minor_s > 0 and .mark_s > 0 and .sweep_s > 0 and .compact_s > 0' \
       '.peak_rss_bytes > 2e6 and .peak_live_bytes <= .peak_heap_bytes'
   done

@@ -1,4 +1,4 @@
-# For tests of what `treealloc time` measures. They compare its JSON with what the program says.
+# For tests that read the JSON of `treealloc time`, and compare it with what the program says.
 
 # shellcheck disable=SC2016 # Conditions have jq's variables.
 # shellcheck source=../preload/helpers.bash
@@ -50,16 +50,34 @@ scene() {
   timed "$binary" "${@:2}"
 }
 
-# reports CONDITION...: each jq condition holds of the report. $own is the program's first output.
+# For the conditions of `satisfies`.
+JQ_FLAGS=()
+JQ_DEFINITIONS='def near($value; $by): . != null and (. - $value | fabs) <= $by;
+  def allocator($name): first(.allocators[] | select(.function == $name)) // null;'
+
+# satisfies FILE CONDITION...: each jq condition has results for the file, and all of them are true.
+# One call of jq tests them all, because it is slow to start.
+satisfies() {
+  local conditions=("${@:2}") tests failed
+  printf -v tests ', (try ([%s] | length > 0 and all) catch false)' "${conditions[@]}"
+  failed=$(jq -n "${JQ_FLAGS[@]}" "$JQ_DEFINITIONS input | [${tests#,}] | index(false)" "$1") ||
+    return
+  [[ $failed == null ]] || fail "does not hold: ${conditions[failed]}" \
+    "$(jq -c 'del(.timelines?, .programs?, .heap_map?)' "$1" | cut -c -4000)"
+}
+
+# reports CONDITION...: the report satisfies them. $own is the program's first output.
 reports() {
-  local condition
-  local prelude='$output[0] as $own
-    | def near($value; $by): . != null and (. - $value | fabs) <= $by;
-    def allocator($name): first(.allocators[] | select(.function == $name)) // null;'
-  for condition; do
-    jq -e --slurpfile output own.json "$prelude $condition" report.json >/dev/null ||
-      fail "does not hold: $condition" "$(<own.json)" "$(<screen)" || return
-  done
+  local JQ_FLAGS=("${JQ_FLAGS[@]}" --slurpfile output own.json)
+  local JQ_DEFINITIONS="$JQ_DEFINITIONS \$output[0] as \$own |"
+  satisfies report.json "$@" || fail "$(<own.json)" "$(<screen)"
+}
+
+# is_documented FILE PAGE: that page of docs/ names each key of the JSON file.
+is_documented() {
+  local JQ_FLAGS=(--rawfile page "$E2E/../../docs/$2") JQ_DEFINITIONS=
+  satisfies "$1" '[.. | objects | keys[]] | unique - [$page | scan("`[^`]*`") | scan("\\w+")]
+    | . == [] or (debug | false)'
 }
 
 # counts_agree [SLACK]: the report has the counts that the program has printed, but for the few words

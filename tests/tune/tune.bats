@@ -2,7 +2,7 @@
 # `treealloc tune`. Nothing here depends on a time: front_test.c has the statistics.
 # shellcheck disable=SC2016,SC2154 # The inner shells expand these, and bats sets stderr.
 
-load ../preload/helpers
+load ../timer/helpers
 
 setup() {
   cd "$BATS_TEST_TMPDIR" || return
@@ -20,9 +20,9 @@ tune_script() {
   tune "$1" sh -c '"$0"; echo >>count; n=$(wc -l <count); '"$2" "$SUBJECT"
 }
 
-# result FILTER: holds for result.json.
+# result CONDITION...
 result() {
-  jq -e "$1" result.json >/dev/null || fail "does not hold: $1" "$(<result.json)"
+  satisfies result.json "$@"
 }
 
 @test "tune: finds the setting that saves memory, and what it prints can be pasted" {
@@ -44,6 +44,7 @@ result() {
   PATH=$TREEALLOC_BUILD/bin:$PATH sh -c "$prefix"' treealloc time --json t.json "$0"' "$SUBJECT"
   jq -e --argjson row "$smallest" '.settings | contains($row.settings)' t.json
   grep -q 'Time against memory' page.html
+  is_documented result.json run.md
 }
 
 @test "tune: tries the allocators that this OCaml and this build have" {
@@ -94,7 +95,9 @@ result() {
 @test "tune: a first run that is killed leaves the outputs as they were" {
   echo old >result.json
   tune_script $((128 + $(kill -l USR1))) 'kill -USR1 $$'
-  contains "$stderr" "killed by SIGUSR1"
+  contains "$stderr" "killed by signal $(kill -l USR1) (User defined signal 1)"
+  tune_script $((128 + 40)) 'kill -40 $$'
+  contains "$stderr" "killed by signal 40 (Real-time signal"
   [[ $(<result.json) == old ]]
 }
 

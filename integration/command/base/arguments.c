@@ -32,3 +32,9 @@ int ta_next_option(int argc, char **argv, const struct option *options) {
     ta_fail(TA_EXIT_FAILURE, "%s needs a value; see 'treealloc %s --help'", word, argv[0]);
   return option;
 }
+
+char *const *ta_program_words(char **argv) {
+  if (argv[optind] == NULL)
+    ta_fail(TA_EXIT_FAILURE, "no program given; see 'treealloc %s --help'", argv[0]);
+  return argv + optind;
+}

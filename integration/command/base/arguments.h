@@ -10,4 +10,7 @@ enum { TA_OPTION_HELP = 'h' };
 /* getopt_long, except that a bad option ends the command with a message. */
 int ta_next_option(int argc, char **argv, const struct option *options);
 
+/* After the options: PROGRAM, its arguments, and NULL. Ends the command if there is none. */
+char *const *ta_program_words(char **argv);
+
 #endif

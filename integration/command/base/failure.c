@@ -1,6 +1,7 @@
 #include "integration/command/base/failure.h"
 
-#include "integration/command/base/text.h"
+#include "integration/command/base/memory.h"
+#include "integration/command/base/terminal.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -19,12 +20,19 @@ void ta_fail(int status, const char *format, ...) {
   va_end(arguments);
   is_failing = true;
   fputs(has_memory ? "treealloc: " : "treealloc: out of memory\n", stderr);
-  for (char *rest = has_memory ? message : NULL; rest != NULL;) {
-    char *const line = ta_printable(strsep(&rest, "\n"));
-    fprintf(stderr, "%s\n", line);
-    free(line);
-  }
+  for (char *rest = has_memory ? message : NULL; rest != NULL;)
+    ta_print_line(stderr, "", strsep(&rest, "\n"));
   exit(status);
+}
+
+void ta_warn(const char *format, ...) {
+  char *message = NULL;
+  va_list arguments;
+  va_start(arguments, format);
+  const int length = vasprintf(&message, format, arguments);
+  va_end(arguments);
+  ta_print_line(stderr, "treealloc: ", ta_allocated(length < 0 ? NULL : message));
+  free(message);
 }
 
 int ta_status_of_exec_error(int error) {

@@ -6,15 +6,14 @@
 
 __attribute__((format(printf, 1, 2), returns_nonnull)) char *ta_format(const char *format, ...);
 
+/* Lengthens `*text`, which may be NULL. The separator is left out if it is empty so far. */
+void ta_append(char **text, const char *separator, const char *more);
+
 /* `text` with `prefix` before each of its characters that is in `special`. */
 char *ta_escape(const char *text, const char *special, const char *prefix);
 
 /* `text` as one word for the shell, quoted only if it has to be. */
 char *ta_shell_word(const char *text);
-
-/* `text` made safe for one line of a terminal: each byte of a control character, and each that is
- * not UTF-8, becomes \xNN. */
-char *ta_printable(const char *text);
 
 /* A command line, which starts all zero. It ends in NULL, and owns copies of its words. */
 struct ta_command_line {
@@ -23,6 +22,7 @@ struct ta_command_line {
 };
 
 void ta_command_line_add(struct ta_command_line *line, const char *word);
+void ta_command_line_add_all(struct ta_command_line *line, char *const *words); /* up to NULL */
 void ta_command_line_free(struct ta_command_line *line);
 
 #endif

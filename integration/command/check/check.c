@@ -56,7 +56,7 @@ struct request {
 /* After the user's own settings, so that ours prevail. */
 static void add_setting(const char *key, const char *text) {
   char *const setting = ta_format("%s=%s", key, text);
-  ta_environment_append("TREEALLOC_OPTIONS", ',', setting);
+  ta_environment_append("TREEALLOC_OPTIONS", ",", setting);
   free(setting);
 }
 
@@ -101,7 +101,7 @@ static struct request parse(int argc, char **argv) {
     request.force |= option == FORCE;
     request.help |= option == TA_OPTION_HELP;
   }
-  request.words = argv + optind;
+  request.words = request.help ? NULL : ta_program_words(argv);
   return request;
 }
 
@@ -114,22 +114,22 @@ static bool has_checking_runtime(const struct ta_program *program) {
 }
 
 static _Noreturn void refuse(const struct ta_program *program, const char *name) {
-  if (program->kind == TA_SCRIPT)
+  if (program->kind == TA_SCRIPT || program->kind == TA_BARE_SCRIPT)
     ta_fail(TA_EXIT_FAILURE,
             "'%s' is a script, not a program linked with _tree_check\n"
             "Put 'treealloc check' in the script, before the OCaml program. Or add --force\n"
             "--no-valgrind, to check each such program that the script starts.",
             name);
-  fprintf(stderr,
-          "treealloc: '%s' was not linked with _tree_check\n"
-          "Link it again with the flags that 'treealloc flags --check' prints.\n",
-          name);
-  if (program->kind == TA_BYTECODE)
-    fprintf(stderr, "Or, as it is bytecode, run: treealloc check -- %s %s\n",
-            ta_shell_word(ta_home_path("bin/ocamlrun_tree_check")), ta_shell_word(program->path));
-  else
-    fputs("If it loads a shared object that was linked so, add --force.\n", stderr);
-  exit(TA_EXIT_FAILURE);
+  const char *const alternative =
+      program->kind == TA_BYTECODE
+          ? ta_format("Or, as it is bytecode, run: treealloc check -- %s %s",
+                      ta_shell_word(ta_home_path("bin/ocamlrun_tree_check")),
+                      ta_shell_word(program->path))
+          : "If it loads a shared object that was linked so, add --force.";
+  ta_fail(TA_EXIT_FAILURE,
+          "'%s' was not linked with _tree_check\n"
+          "Link it again with the flags that 'treealloc flags --check' prints.\n%s",
+          name, alternative);
 }
 
 static void add_valgrind(struct ta_command_line *line, const char *folder) {
@@ -151,18 +151,18 @@ static void add_valgrind(struct ta_command_line *line, const char *folder) {
 
 static struct ta_child run(const struct request *request, const struct ta_program *program,
                            const char *folder) {
+  const bool interpreted = program->interpreter != NULL;
+  if (request->no_valgrind && !interpreted)
+    return ta_program_run(program, request->words);
   struct ta_command_line line = {0};
   if (!request->no_valgrind)
     add_valgrind(&line, folder);
   /* Valgrind would not follow a header that starts the interpreter by the shell's exec. */
-  const bool interpreted = program->interpreter != NULL;
   if (interpreted)
     ta_command_line_add(&line, program->interpreter);
   ta_command_line_add(&line, interpreted ? program->path : request->words[0]);
-  for (char *const *word = request->words + 1; *word != NULL; word++)
-    ta_command_line_add(&line, *word);
-  const bool direct = request->no_valgrind && !interpreted;
-  const struct ta_child child = ta_child_run(direct ? program->path : line.words[0], line.words);
+  ta_command_line_add_all(&line, request->words + 1);
+  const struct ta_child child = ta_child_run(line.words[0], line.words);
   ta_command_line_free(&line);
   return child;
 }
@@ -173,8 +173,6 @@ int ta_check_main(int argc, char **argv) {
     puts(help);
     return 0;
   }
-  if (request.words[0] == NULL)
-    ta_fail(TA_EXIT_FAILURE, "no program given; see 'treealloc check --help'");
   struct ta_program program = ta_program_find(request.words[0]);
   if (!request.force && !has_checking_runtime(&program))
     refuse(&program, request.words[0]);

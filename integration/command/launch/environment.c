@@ -12,11 +12,10 @@ void ta_environment_set(const char *name, const char *text) {
     ta_fail(TA_EXIT_FAILURE, "cannot set %s: %s", name, strerror(errno));
 }
 
-void ta_environment_append(const char *name, char separator, const char *item) {
+void ta_environment_append(const char *name, const char *separator, const char *item) {
   const char *const before = getenv(name);
-  char *const list = before == NULL || *before == '\0'
-                         ? ta_format("%s", item)
-                         : ta_format("%s%c%s", before, separator, item);
+  char *list = ta_format("%s", before == NULL ? "" : before);
+  ta_append(&list, separator, item);
   ta_environment_set(name, list);
   free(list);
 }

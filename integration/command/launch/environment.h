@@ -6,6 +6,6 @@
 void ta_environment_set(const char *name, const char *text);
 
 /* Adds an item to the end of a list, which may be empty or unset. */
-void ta_environment_append(const char *name, char separator, const char *item);
+void ta_environment_append(const char *name, const char *separator, const char *item);
 
 #endif

@@ -3,6 +3,7 @@
 #include "integration/command/base/contents.h"
 #include "integration/command/base/failure.h"
 #include "integration/command/base/home.h"
+#include "integration/command/base/terminal.h"
 #include "integration/command/base/text.h"
 #include "integration/command/launch/environment.h"
 #include "integration/command/launch/executable.h"
@@ -20,14 +21,17 @@ static bool is_preloaded_last(const char *loader) {
   return list != NULL && strcmp(colon == NULL ? list : colon + 1, loader) == 0;
 }
 
+void ta_preload_leave_note(const char *folder, const char *name) {
+  char *const path = ta_format("%s/%s", folder, name);
+  mknod(path, S_IFREG | 0600, 0);
+  free(path);
+}
+
 /* An enclosing `run` will hear from none of our processes, and must not conclude that it failed. */
 static void answer_for_enclosing_run(void) {
   const char *const folder = getenv(ta_module_variable(TA_MODULE_TREE));
-  if (folder == NULL)
-    return;
-  char *const path = ta_format("%s/" TA_NOTE_ATTACHED, folder);
-  mknod(path, S_IFREG | 0600, 0);
-  free(path);
+  if (folder != NULL)
+    ta_preload_leave_note(folder, TA_NOTE_ATTACHED);
 }
 
 void ta_preload_request(enum ta_module module, const char *folder) {
@@ -44,7 +48,7 @@ void ta_preload_request(enum ta_module module, const char *folder) {
   char *const loader = ta_format("%s/preload.so", plain);
   /* After the user's own, some of which insist on coming first. */
   if (!is_preloaded_last(loader))
-    ta_environment_append("LD_PRELOAD", ':', loader);
+    ta_environment_append("LD_PRELOAD", ":", loader);
   ta_environment_set(ta_module_variable(module), folder);
   free(loader);
   free(plain);
@@ -52,7 +56,7 @@ void ta_preload_request(enum ta_module module, const char *folder) {
   free(home);
 }
 
-bool ta_preload_attached(const char *folder) {
+static bool has_attached(const char *folder) {
   char *const path = ta_format("%s/" TA_NOTE_ATTACHED, folder);
   const bool attached = access(path, F_OK) == 0;
   free(path);
@@ -96,8 +100,8 @@ static const char *reason_for_silence(const char *path) {
 
 char *ta_preload_obstacle(const char *folder, const struct ta_program *program) {
   char *const refusal = read_refusal(folder);
-  if (refusal != NULL || ta_preload_attached(folder))
+  if (refusal != NULL || has_attached(folder))
     return refusal;
-  const char *const path = program->interpreter != NULL ? program->interpreter : program->path;
+  const char *const path = ta_program_runtime_path(program);
   return sentence(path, reason_for_silence(path));
 }

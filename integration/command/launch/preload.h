@@ -9,8 +9,8 @@
  * in `folder`, a new one from ta_scratch_create. May be called again with another folder. */
 void ta_preload_request(enum ta_module module, const char *folder);
 
-/* After the run: whether any process loaded the module. */
-bool ta_preload_attached(const char *folder);
+/* Makes an empty file in such a folder, if it can. */
+void ta_preload_leave_note(const char *folder, const char *name);
 
 /* After the run: why nothing was attached to, or else why some OCaml process was left out. One
  * printable line from malloc, with no prefix or newline; NULL if there is nothing to say. */

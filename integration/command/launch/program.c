@@ -142,8 +142,7 @@ struct ta_child ta_program_run(const struct ta_program *program, char *const *wo
   ta_command_line_add(&line, _PATH_BSHELL);
   ta_command_line_add(&line, "--");
   ta_command_line_add(&line, program->path);
-  while (*++words != NULL)
-    ta_command_line_add(&line, *words);
+  ta_command_line_add_all(&line, words + 1);
   const struct ta_child child = ta_child_run(line.words[0], line.words);
   ta_command_line_free(&line);
   return child;
@@ -155,8 +154,12 @@ void ta_program_free(struct ta_program *program) {
   *program = (struct ta_program){0};
 }
 
+const char *ta_program_runtime_path(const struct ta_program *program) {
+  return program->interpreter != NULL ? program->interpreter : program->path;
+}
+
 bool ta_program_runtime_contains(const struct ta_program *program, const char *text) {
-  const char *const path = program->interpreter != NULL ? program->interpreter : program->path;
+  const char *const path = ta_program_runtime_path(program);
   struct ta_contents file;
   if (!ta_contents_open(&file, path))
     ta_fail(TA_EXIT_CANNOT_RUN, "cannot read '%s': %s", path, strerror(errno));

@@ -29,7 +29,8 @@ void ta_program_free(struct ta_program *program);
 /* ta_child_run, but a bare script goes to the shell, as it does under env. */
 struct ta_child ta_program_run(const struct ta_program *program, char *const *words);
 
-/* Whether the file that holds the program's runtime contains `text`. */
+/* The file that holds the program's runtime, and whether that contains `text`. */
+const char *ta_program_runtime_path(const struct ta_program *program);
 bool ta_program_runtime_contains(const struct ta_program *program, const char *text);
 
 #endif

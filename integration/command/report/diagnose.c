@@ -1,9 +1,8 @@
-#include "integration/command/report/format.h"
+#include "integration/command/base/json.h"
 #include "integration/command/report/report.h"
 #include "integration/command/report/rules.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 static ta_rule *const rules[] = {
     ta_rule_free_list,   ta_rule_fragmentation,        ta_rule_promotion,
@@ -15,13 +14,6 @@ static void insert_by_cost(json_t *diagnoses, json_t *diagnosis) {
   while (ta_figure(json_array_get(diagnoses, place), "cost_s") >= ta_figure(diagnosis, "cost_s"))
     place++;
   json_array_insert(diagnoses, place, diagnosis);
-}
-
-/* Text from the environment need not be UTF-8, which JSON must be. */
-static json_t *setting_json(const char *setting) {
-  json_t *const string = json_string(setting);
-  return string != NULL || setting == NULL ? string
-                                           : json_string(ta_fitted(setting, TA_COLUMNS).text);
 }
 
 void ta_report_diagnose(json_t *report) {
@@ -36,15 +28,13 @@ void ta_report_diagnose(json_t *report) {
       if (advice.id == NULL)
         continue;
       json_t *const diagnosis =
-          json_pack("{ss sI ss sf ss ss so?}", "id", advice.id, "program", (json_int_t)i, "title",
-                    advice.title, "cost_s", fmax(advice.seconds, 0), "evidence", advice.evidence,
-                    "advice", advice.remedy, "setting", setting_json(advice.setting));
+          json_pack("{ss sI ss sf so so so}", "id", advice.id, "program", (json_int_t)i, "title",
+                    advice.title, "cost_s", fmax(advice.seconds, 0), "evidence",
+                    ta_json_take_text(advice.evidence), "advice", ta_json_take_text(advice.remedy),
+                    "setting", ta_json_take_text(advice.setting));
       insert_by_cost(own, diagnosis);
       insert_by_cost(all, diagnosis);
       json_decref(diagnosis);
-      free(advice.evidence);
-      free(advice.remedy);
-      free(advice.setting);
     }
   }
 }

@@ -3,7 +3,6 @@
 #include "integration/command/base/contents.h"
 #include "integration/command/base/failure.h"
 #include "integration/command/base/text.h"
-#include "integration/command/report/format.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,10 +12,7 @@
 #include <unistd.h>
 
 static void complain(const struct ta_output *output, const char *cause) {
-  char *const text =
-      ta_format("cannot write the %s file '%s': %s", output->option, output->name, cause);
-  ta_print_line(stderr, "treealloc: ", text);
-  free(text);
+  ta_warn("cannot write the %s file '%s': %s", output->option, output->name, cause);
 }
 
 static _Noreturn void refuse(const struct ta_output *output, const char *cause) {

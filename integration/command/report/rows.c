@@ -1,7 +1,8 @@
 /* The screen report's tables: a row for each program of a build, and for each domain. */
-#include "integration/command/report/figures.h"
-
+#include "integration/command/base/json.h"
+#include "integration/command/base/terminal.h"
 #include "integration/command/base/text.h"
+#include "integration/command/report/figures.h"
 #include "integration/command/report/format.h"
 
 #include <math.h>
@@ -77,7 +78,7 @@ void ta_print_programs(FILE *stream, const json_t *report, size_t most) {
 
 static char *domain_name(const json_t *row) {
   return ta_format("%.0f%s", ta_figure(row, "domain"),
-                   ta_figure(row, "lost_events") > 0 ? " (lost some)" : "");
+                   ta_figure(row, "lost_event_words") > 0 ? " (lost some)" : "");
 }
 
 void ta_print_domains(FILE *stream, const json_t *report, size_t most) {

@@ -1,5 +1,8 @@
 #include "integration/command/report/rules.h"
 
+#include "integration/command/base/json.h"
+#include "integration/command/base/parameters.h"
+#include "integration/command/base/terminal.h"
 #include "integration/command/base/text.h"
 #include "integration/command/report/format.h"
 
@@ -48,22 +51,11 @@ static const struct parameter {
 
 /* The program ran with our environment. Its other parameters stay, in their order. */
 static char *with_parameter(char letter, double value) {
-  const char *const inherited = getenv(getenv("OCAMLRUNPARAM") ? "OCAMLRUNPARAM" : "CAMLRUNPARAM");
-  char *const old = ta_format("%s", inherited != NULL ? inherited : "");
-  char *kept = ta_format("%s", ""), *rest = old;
-  for (const char *entry = strsep(&rest, ","); entry != NULL; entry = strsep(&rest, ","))
-    if (*entry != '\0' && *entry != letter) {
-      char *const longer = ta_format("%s%s,", kept, entry);
-      free(kept);
-      kept = longer;
-    }
-  char *const all = letter == 's' ? ta_format("%ss=%s", kept, ta_parameter(value).text)
-                                  : ta_format("%s%c=%.0f", kept, letter, value);
-  char *const word = ta_shell_word(all), *const text = ta_format("OCAMLRUNPARAM=%s", word);
-  free(old);
-  free(kept);
-  free(all);
-  free(word);
+  const struct ta_label number = letter == 's' ? ta_parameter(value) : ta_label("%.0f", value);
+  char *items = ta_parameters_without((char[]){letter, '\0'});
+  ta_append(&items, ",", ta_label("%c=%s", letter, number.text).text);
+  char *const text = ta_parameters_assignment(items);
+  free(items);
   return text;
 }
 

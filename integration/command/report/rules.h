@@ -8,7 +8,7 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-enum { TA_MEBI = 1 << 20 };
+enum { TA_MEBI = 1 << 20, TA_BYTES_PER_WORD = 8 };
 
 struct ta_advice {
   const char *id, *title;

@@ -1,6 +1,8 @@
 /* The diagnoses of free space. */
+#include "integration/command/base/json.h"
 #include "integration/command/base/text.h"
 #include "integration/command/report/format.h"
+#include "integration/command/report/query.h"
 #include "integration/command/report/rules.h"
 
 #include <math.h>

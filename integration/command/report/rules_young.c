@@ -1,4 +1,5 @@
 /* The diagnoses of the minor collector. */
+#include "integration/command/base/json.h"
 #include "integration/command/base/text.h"
 #include "integration/command/report/format.h"
 #include "integration/command/report/rules.h"

@@ -1,11 +1,13 @@
-#include "integration/command/base/failure.h"
+#include "integration/command/base/json.h"
+#include "integration/command/base/memory.h"
+#include "integration/command/base/terminal.h"
 #include "integration/command/base/text.h"
 #include "integration/command/report/figures.h"
 #include "integration/command/report/format.h"
+#include "integration/command/report/query.h"
 #include "integration/command/report/report.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { SCREEN_LINES = 40 };
 
@@ -20,10 +22,8 @@ static void print_command(FILE *stream, const json_t *command) {
   char *line = ta_format("treealloc time:");
   for (size_t i = 0; i < json_array_size(command) && i < TA_COLUMNS; i++) {
     char *const word = ta_shell_word(json_string_value(json_array_get(command, i)));
-    char *const longer = ta_format("%s %s", line, word);
+    ta_append(&line, " ", word);
     free(word);
-    free(line);
-    line = longer;
   }
   fprintf(stream, "%s\n", ta_fitted(line, TA_COLUMNS).text);
   free(line);
@@ -31,14 +31,13 @@ static void print_command(FILE *stream, const json_t *command) {
 
 static void print_run(FILE *stream, const json_t *report) {
   const int number = (int)json_integer_value(json_object_get(report, "signal"));
-  char *const end = number != 0 ? ta_format("killed by signal %d (%s)", number, strsignal(number))
-                                : ta_format("exit status %.0f", ta_figure(report, "exit_status"));
+  const struct ta_label end = number != 0
+                                  ? ta_killed(number)
+                                  : ta_label("exit status %.0f", ta_figure(report, "exit_status"));
   const double processes = ta_figure(report, "processes");
-  char *const count = ta_format("; %.0f OCaml processes", processes);
-  ta_print_entry(stream, "Run", "%s after %s%s", end, ta_seconds(ta_figure(report, "wall_s")).text,
-                 processes != 1 ? count : "");
-  free(end);
-  free(count);
+  ta_print_entry(stream, "Run", "%s after %s%s", end.text,
+                 ta_seconds(ta_figure(report, "wall_s")).text,
+                 processes != 1 ? ta_label("; %.0f OCaml processes", processes).text : "");
 }
 
 static void print_runtime(FILE *stream, const json_t *program, bool is_named) {
@@ -54,9 +53,9 @@ static void print_runtime(FILE *stream, const json_t *program, bool is_named) {
 }
 
 static void print_notes(FILE *stream, const json_t *report, size_t most) {
-  if (ta_figure(report, "lost_events") > 0)
+  if (ta_figure(report, "lost_event_words") > 0)
     ta_print_entry(stream, "Lost", "%s of the runtime's events; what needs them is unknown",
-                   ta_counted(ta_figure(report, "lost_events"), "word").text);
+                   ta_counted(ta_figure(report, "lost_event_words"), "word").text);
   const json_t *const notes = json_object_get(report, "notes");
   for (size_t i = 0; i < json_array_size(notes) && i < most; i++)
     ta_print_entry(stream, "Note", "%s", json_string_value(json_array_get(notes, i)));
@@ -119,18 +118,14 @@ static size_t count_lines(const char *text) {
 /* It goes out in one write, so that it stays whole beside the output of a parallel build. */
 void ta_report_print_screen(FILE *stream, const json_t *report) {
   if (json_array_size(json_object_get(report, "programs")) == 0) {
-    const char *const reason =
-        json_string_value(json_array_get(json_object_get(report, "notes"), 0));
-    ta_print_line(stream, "treealloc: ", reason != NULL ? reason : "no OCaml process was measured");
+    ta_print_line(stream, "treealloc: ", ta_why_nothing_was_measured(report));
     return;
   }
   char *text = NULL;
   for (size_t i = 0; i < sizeof plans / sizeof *plans; i++) {
     size_t bytes = 0;
     free(text);
-    FILE *const draft = open_memstream(&text, &bytes);
-    if (draft == NULL)
-      ta_fail(TA_EXIT_FAILURE, "out of memory");
+    FILE *const draft = ta_allocated(open_memstream(&text, &bytes));
     print_screen(draft, report, &plans[i]);
     fclose(draft);
     if (count_lines(text) <= SCREEN_LINES)

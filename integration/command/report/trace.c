@@ -1,7 +1,7 @@
 /* Each process has a track for its life, one for each domain's GC work, and counters. */
-#include "integration/command/base/failure.h"
+#include "integration/command/base/json.h"
+#include "integration/command/base/memory.h"
 #include "integration/command/base/text.h"
-#include "integration/command/report/format.h"
 #include "integration/command/report/report.h"
 
 #include <math.h>
@@ -77,9 +77,7 @@ static void nest(struct track *track, struct span *span) {
 
 static void add_work(const struct process *process, const json_t *events, bool has_domains) {
   const size_t count = json_array_size(events);
-  struct span *const spans = calloc(count + 1, sizeof *spans);
-  if (spans == NULL)
-    ta_fail(TA_EXIT_FAILURE, "out of memory");
+  struct span *const spans = ta_allocate(count, sizeof *spans);
   for (size_t i = 0; i < count; i++) {
     const json_t *const event = json_array_get(events, i);
     const double at_s = ta_figure(event, "at_s");
@@ -136,7 +134,8 @@ static void add_process(const struct process *process, const json_t *timeline,
   add_span(process, process->pid, name, start_us, microseconds(ta_figure(timeline, "end_s")),
            json_pack("{ss sO?}", "path", ta_string(program, "path"), "pid",
                      json_object_get(timeline, "pid")));
-  const double seen = ta_figure(timeline, "events_seen"), lost = ta_figure(program, "lost_events");
+  const double seen = ta_figure(timeline, "events_seen"),
+               lost = ta_figure(program, "lost_event_words");
   if (seen > (double)json_array_size(events))
     add_warning(process, start_us,
                 ta_format("thinned: %zu of %.0f GC events are kept, the longest of each stretch",

@@ -26,9 +26,7 @@ int ta_run_main(int argc, char **argv) {
     puts(help);
     return 0;
   }
-  char *const *const words = argv + optind;
-  if (words[0] == NULL)
-    ta_fail(TA_EXIT_FAILURE, "no program given; see 'treealloc run --help'");
+  char *const *const words = ta_program_words(argv);
   struct ta_program program = ta_program_find(words[0]);
   const char *const folder = ta_scratch_create();
   ta_preload_request(TA_MODULE_TREE, folder);
@@ -36,7 +34,7 @@ int ta_run_main(int argc, char **argv) {
   char *const obstacle = ta_preload_obstacle(folder, &program);
   ta_scratch_remove();
   if (obstacle != NULL)
-    fprintf(stderr, "treealloc: %s\n", obstacle);
+    ta_warn("%s", obstacle);
   free(obstacle);
   ta_program_free(&program);
   ta_child_imitate(child);

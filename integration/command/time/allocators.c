@@ -1,8 +1,9 @@
 #include "integration/command/time/allocators.h"
 
+#include "integration/command/base/json.h"
+#include "integration/command/base/memory.h"
 #include "integration/command/base/text.h"
 #include "integration/command/time/names/names.h"
-#include "integration/command/time/values.h"
 #include "integration/timer/system.h"
 
 #include <inttypes.h>

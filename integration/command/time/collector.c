@@ -1,8 +1,8 @@
 #include "integration/command/time/collector.h"
 
 #include "integration/command/base/failure.h"
+#include "integration/command/base/memory.h"
 #include "integration/command/time/rings.h"
-#include "integration/command/time/values.h"
 #include "integration/timer/system.h"
 
 #include <dirent.h>

@@ -1,20 +1,16 @@
 #include "integration/command/time/details.h"
 
+#include "integration/command/base/json.h"
 #include "integration/command/time/totals.h"
-#include "integration/command/time/values.h"
 
 static json_t *settings(const struct ta_settings *given) {
-  static const char *const names[] = {[TA_NEXT_FIT] = "next-fit",
-                                      [TA_FIRST_FIT] = "first-fit",
-                                      [TA_BEST_FIT] = "best-fit",
-                                      [TA_TREE] = "tree",
-                                      [TA_POOLS] = "pools"};
-  if (given->allocator == TA_NO_ALLOCATOR || given->allocator > TA_POOLS)
+  const char *const name = ta_allocator_name(given->allocator);
+  if (name == NULL)
     return json_null();
   const bool listed = given->allocator != TA_POOLS;
-  return json_pack("{ss so so so so so so so}", "allocator", names[given->allocator],
-                   "allocation_policy", ta_json_if(listed, ta_json_count(given->allocation_policy)),
-                   "minor_heap_words", ta_json_count(given->minor_heap_words), "space_overhead",
+  return json_pack("{ss so so so so so so so}", "allocator", name, "allocation_policy",
+                   ta_json_if(listed, ta_json_count(given->allocation_policy)), "minor_heap_words",
+                   ta_json_count(given->minor_heap_words), "space_overhead",
                    ta_json_count(given->space_overhead), "max_overhead",
                    ta_json_if(listed, ta_json_count(given->max_overhead)), "heap_increment",
                    ta_json_if(listed, ta_json_count(given->heap_increment)), "custom_major_ratio",
@@ -79,8 +75,8 @@ static json_t *domain_row(const struct ta_record *record, size_t index) {
                 ta_json_if(timed, ta_json_count(counts[TA_PAUSES])), "max_pause_s",
                 ta_json_if(timed, ta_json_seconds(domain->max_pause_ns)), "minor_words",
                 ta_json_count(counts[TA_MINOR_WORDS]), "promoted_words",
-                ta_json_count(counts[TA_PROMOTED_WORDS]), "lost_events",
-                ta_json_count(counts[TA_LOST_EVENTS]));
+                ta_json_count(counts[TA_PROMOTED_WORDS]), "lost_event_words",
+                ta_json_count(counts[TA_LOST_EVENT_WORDS]));
   ta_phases_describe(counts, record->gaps, row);
   return row;
 }

@@ -1,31 +1,16 @@
 #include "integration/command/time/measure.h"
 
-#include "integration/command/base/text.h"
+#include "integration/command/base/json.h"
 #include "integration/command/launch/preload.h"
 #include "integration/command/launch/scratch.h"
 #include "integration/command/time/collector.h"
-#include "integration/command/time/values.h"
 #include "integration/timer/system.h"
 
 #include <stdlib.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 
 enum { FORMAT_VERSION = 1 };
-
-static bool wants_map;
-
-void ta_measure_want_map(void) {
-  wants_map = true;
-}
-
-/* If this fails, so will the records, and they say why. */
-static void ask_for_map(const char *folder) {
-  char *const path = ta_format("%s/" TA_WANTS_MAP, folder);
-  mknod(path, S_IFREG | 0600, 0);
-  free(path);
-}
 
 static uint64_t children_cpu_ns(void) {
   struct rusage usage;
@@ -35,23 +20,21 @@ static uint64_t children_cpu_ns(void) {
 }
 
 static json_t *describe_run(char *const *words, int status, uint64_t wall_ns, uint64_t cpu_ns) {
-  json_t *const command = json_array();
-  for (; *words != NULL; words++)
-    json_array_append_new(command, ta_json_text(*words));
-  return json_pack("{si so so so so so s[]}", "format_version", FORMAT_VERSION, "command", command,
-                   "exit_status", ta_json_if(WIFEXITED(status), json_integer(WEXITSTATUS(status))),
-                   "signal", ta_json_if(WIFSIGNALED(status), json_integer(WTERMSIG(status))),
-                   "wall_s", ta_json_seconds(wall_ns), "command_cpu_s", ta_json_seconds(cpu_ns),
-                   "notes");
+  return json_pack("{si so so so so so s[]}", "format_version", FORMAT_VERSION, "command",
+                   ta_json_command(words), "exit_status",
+                   ta_json_if(WIFEXITED(status), json_integer(WEXITSTATUS(status))), "signal",
+                   ta_json_if(WIFSIGNALED(status), json_integer(WTERMSIG(status))), "wall_s",
+                   ta_json_seconds(wall_ns), "command_cpu_s", ta_json_seconds(cpu_ns), "notes");
 }
 
-json_t *ta_measure(const struct ta_program *program, char *const *words, bool wants_timelines,
+json_t *ta_measure(const struct ta_program *program, char *const *words, enum ta_extent extent,
                    struct ta_child *child) {
-  struct ta_summary summary = {.wants_timelines = wants_timelines};
+  struct ta_summary summary = {.wants_timelines = extent >= TA_WITH_TIMELINES};
   const char *const folder = ta_scratch_create();
   ta_preload_request(TA_MODULE_TIMER, folder);
-  if (wants_map)
-    ask_for_map(folder);
+  if (extent == TA_WITH_WHOLE_MAP)
+    ta_preload_leave_note(folder,
+                          TA_WANTS_MAP); /* if this fails, so do the records, which say why */
   const uint64_t cpu_before_ns = children_cpu_ns(); /* of a shell that has become us by exec */
   summary.start_at = ta_clock_ns(CLOCK_MONOTONIC);
   ta_collector_start(folder, &summary);
@@ -63,8 +46,7 @@ json_t *ta_measure(const struct ta_program *program, char *const *words, bool wa
   char *const obstacle = ta_preload_obstacle(folder, program);
   ta_scratch_remove();
   if (obstacle != NULL)
-    json_array_append_new(json_object_get(report, "notes"), ta_json_text(obstacle));
-  free(obstacle);
+    json_array_append_new(json_object_get(report, "notes"), ta_json_take_text(obstacle));
   ta_summary_finish(&summary, report);
   return report;
 }

@@ -7,12 +7,12 @@
 
 #include <jansson.h>
 
+/* How much a report holds. Each has all of the one before, and costs more. */
+enum ta_extent { TA_FIGURES_ONLY, TA_WITH_TIMELINES, TA_WITH_WHOLE_MAP };
+
 /* Returns the report of docs/time-json.md, and prints nothing. The program gets our streams and
  * environment. This makes and removes the scratch folder, and sets `child` as ta_child_run does. */
-json_t *ta_measure(const struct ta_program *program, char *const *words, bool wants_timelines,
+json_t *ta_measure(const struct ta_program *program, char *const *words, enum ta_extent extent,
                    struct ta_child *child);
-
-/* Has later runs spend more on walking the heap, for the page's map. */
-void ta_measure_want_map(void);
 
 #endif

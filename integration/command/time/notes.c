@@ -42,7 +42,7 @@ void ta_notes_add(const struct ta_notes *notes, const struct ta_totals *totals, 
   note(report, gaps & TA_GAP_EVENTS,
        "Runtime events were lost, paused or unavailable, so GC time and pauses are unknown.");
   note(
-      report, totals->counts[TA_LOST_EVENTS] != 0,
+      report, totals->counts[TA_LOST_EVENT_WORDS] != 0,
       "If a program writes many events of its own, raise the ring's size with OCAMLRUNPARAM=e=20.");
   note(report, gaps & TA_GAP_DOMAINS,
        "A program ran more than 128 domains at once: GC time is unknown, and words are too few.");

@@ -1,10 +1,11 @@
 #include "integration/command/time/summary.h"
 
+#include "integration/command/base/json.h"
+#include "integration/command/base/memory.h"
 #include "integration/command/base/text.h"
 #include "integration/command/time/allocators.h"
 #include "integration/command/time/details.h"
 #include "integration/command/time/timeline.h"
-#include "integration/command/time/values.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,10 +25,9 @@ struct ta_kept_timeline {
   struct ta_timeline timeline;
 };
 
-static struct ta_row *new_row(const struct ta_record *record, bool is_last) {
+static struct ta_row *new_row(const struct ta_record *record, const char *real, bool is_last) {
   struct ta_row *const row = ta_allocate(1, sizeof *row);
   const char *const path = record->code_files[0].path;
-  char *const real = realpath(path, NULL);
   row->path = ta_format("%s", path);
   row->identity = json_pack(
       "{so so so ss}", "name", ta_json_text(is_last ? "(other programs)" : basename(path)), "path",
@@ -35,7 +35,6 @@ static struct ta_row *new_row(const struct ta_record *record, bool is_last) {
                    : real != NULL ? real
                                   : path),
       "ocaml", ta_json_text(record->release), "backend", record->is_native ? "native" : "bytecode");
-  free(real);
   return row;
 }
 
@@ -52,9 +51,9 @@ static struct ta_row *row_of(struct ta_summary *summary, const struct ta_record 
   struct ta_row **row = summary->rows, **const last = row + TA_ROWS - 1;
   while (row < last && *row != NULL && !is_row_of(*row, path, real))
     row++;
-  free(real);
   if (*row == NULL)
-    *row = new_row(record, row == last);
+    *row = new_row(record, real, row == last);
+  free(real);
   return *row;
 }
 

@@ -26,23 +26,20 @@ int ta_time_main(int argc, char **argv) {
   struct ta_output outputs[OUTPUTS] = {{.option = "--json", .print = ta_print_json},
                                        {.option = "--html", .print = ta_report_print_html},
                                        {.option = "--trace", .print = ta_report_print_trace}};
-  bool has_output = false;
-  for (int option; (option = ta_next_option(argc, argv, options)) != -1; has_output = true) {
+  enum ta_extent extent = TA_FIGURES_ONLY;
+  for (int option; (option = ta_next_option(argc, argv, options)) != -1;) {
     if (option == TA_OPTION_HELP) {
       puts(help);
       return 0;
     }
     outputs[option].name = optarg;
+    extent = outputs[HTML].name != NULL ? TA_WITH_WHOLE_MAP : TA_WITH_TIMELINES;
   }
-  char *const *const words = argv + optind;
-  if (words[0] == NULL)
-    ta_fail(TA_EXIT_FAILURE, "no program given; see 'treealloc time --help'");
+  char *const *const words = ta_program_words(argv);
   struct ta_program program = ta_program_find(words[0]);
   ta_outputs_prepare(outputs, OUTPUTS, program.path, words);
-  if (outputs[HTML].name != NULL)
-    ta_measure_want_map();
   struct ta_child child;
-  json_t *const report = ta_measure(&program, words, has_output, &child);
+  json_t *const report = ta_measure(&program, words, extent, &child);
   ta_report_diagnose(report);
   /* The files come first: standard error may be a pipe that has closed. */
   const bool written = ta_outputs_write(outputs, OUTPUTS, report);

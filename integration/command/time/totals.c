@@ -1,7 +1,7 @@
 #include "integration/command/time/totals.h"
 
+#include "integration/command/base/json.h"
 #include "integration/command/time/process.h"
-#include "integration/command/time/values.h"
 
 void ta_totals_add(struct ta_totals *totals, const struct ta_record *record) {
   totals->processes++;
@@ -124,7 +124,7 @@ void ta_totals_describe(const struct ta_totals *totals, json_t *object) {
       {"peak_heap_bytes", true, ta_json_size(totals->peak_heap_bytes)},
       {"peak_live_bytes", true, ta_json_size(totals->peak_live_bytes)},
       {"peak_rss_bytes", true, ta_json_size(totals->peak_rss_bytes)},
-      {"lost_events", any, ta_json_count(counts[TA_LOST_EVENTS])},
+      {"lost_event_words", any, ta_json_count(counts[TA_LOST_EVENT_WORDS])},
       {"evidence", any, evidence(totals, timed)},
       {0}};
   set_figures(object, figures);

@@ -2,13 +2,12 @@
 #ifndef TREEALLOC_INTEGRATION_COMMAND_TUNE_CANDIDATE_H
 #define TREEALLOC_INTEGRATION_COMMAND_TUNE_CANDIDATE_H
 
+#include "integration/timer/allocator.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
 enum ta_dimension { TA_ALLOCATOR, TA_MINOR_HEAP, TA_SPACE_OVERHEAD, TA_DIMENSIONS };
-
-/* The first three are the runtime's numbers for its policies. */
-enum ta_allocator { TA_NEXT_FIT, TA_FIRST_FIT, TA_BEST_FIT, TA_TREE, TA_POOLS, TA_ALLOCATORS };
 
 /* An allocator, words of minor heap, and a percentage. */
 struct ta_setting {

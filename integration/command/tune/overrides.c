@@ -1,5 +1,6 @@
 #include "integration/command/tune/overrides.h"
 
+#include "integration/command/base/json.h"
 #include "integration/command/base/text.h"
 #include "integration/command/report/format.h"
 #include "integration/command/tune/setting.h"

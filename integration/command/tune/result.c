@@ -1,20 +1,12 @@
 #include "integration/command/tune/result.h"
 
-#include "integration/command/time/values.h"
+#include "integration/command/base/json.h"
 #include "integration/command/tune/setting.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 static json_t *number(double figure) {
   return isfinite(figure) ? json_real(figure) : json_null();
-}
-
-/* Frees `text`, which may be NULL. */
-static json_t *take_text(char *text) {
-  json_t *const string = text == NULL ? json_null() : ta_json_text(text);
-  free(text);
-  return string;
 }
 
 static json_t *median(const struct ta_candidate *candidate, enum ta_metric metric) {
@@ -41,8 +33,9 @@ static json_t *row_of(const struct ta_study *study, const struct ta_candidate *c
     json_array_append_new(times, number(candidate->samples[TA_TIME][i]));
   json_t *const row = json_object();
   json_object_set_new(row, "settings", ta_setting_to_json(candidate->setting));
-  json_object_set_new(row, "prefix", take_text(ta_study_prefix(study, candidate)));
-  json_object_set_new(row, "ocamlrunparam", take_text(ta_study_parameters(study, candidate)));
+  json_object_set_new(row, "prefix", ta_json_take_text(ta_study_prefix(study, candidate)));
+  json_object_set_new(row, "ocamlrunparam",
+                      ta_json_take_text(ta_study_parameters(study, candidate)));
   json_object_set_new(row, "treealloc_run", json_boolean(ta_study_needs_run(study, candidate)));
   json_object_update_new(
       row, json_pack("{s:s?, s:o, s:o, s:o, s:o, s:o, s:s, s:s}", "rejected", candidate->rejection,
@@ -60,10 +53,7 @@ json_t *ta_result_of(const struct ta_study *study) {
                                         [TA_STOPPED_BY_USER] = "interrupted",
                                         [TA_STOPPED_BY_FAILURE] = "failed"};
   const struct ta_field *const field = &study->field;
-  json_t *const command = json_array(), *const candidates = json_array(),
-                *const best = json_array();
-  for (char *const *word = study->words; *word != NULL; word++)
-    json_array_append_new(command, ta_json_text(*word));
+  json_t *const candidates = json_array(), *const best = json_array();
   for (size_t i = 0; i < field->count; i++)
     if (field->candidates[i].runs > 0 || field->candidates[i].rejection != NULL)
       json_array_append_new(candidates, row_of(study, &field->candidates[i]));
@@ -73,7 +63,7 @@ json_t *ta_result_of(const struct ta_study *study) {
   for (size_t i = 0; i < front.count; i++)
     json_array_append_new(best, row_of(study, &field->candidates[front.indices[i]]));
   return json_pack("{s:i, s:o, s:s, s:s, s:I, s:O, s:O, s:o, s:o}", "format_version", 1, "command",
-                   command, "ending", endings[study->state], "clock",
+                   ta_json_command(study->words), "ending", endings[study->state], "clock",
                    study->by_wall_time ? "wall" : "cpu", "runs", (json_int_t)study->runs, "notes",
                    study->notes, "baseline", json_array_get(candidates, 0), "best", best,
                    "candidates", candidates);

@@ -1,8 +1,8 @@
-#include "integration/command/base/text.h"
+#include "integration/command/base/json.h"
+#include "integration/command/base/terminal.h"
 #include "integration/command/report/format.h"
 #include "integration/command/tune/result.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* A difference within the noise is not shown as a figure. */
@@ -21,9 +21,7 @@ static void print_row(FILE *stream, const json_t *row, const json_t *baseline) {
   print_change(stream, row, baseline, "time_s", "time");
   fprintf(stream, " %9s", ta_bytes(ta_figure(row, "peak_rss_bytes")).text);
   print_change(stream, row, baseline, "peak_rss_bytes", "memory");
-  char *const prefix = ta_printable(row == baseline ? "(as it is)" : ta_string(row, "prefix"));
-  fprintf(stream, "  %s\n", prefix);
-  free(prefix);
+  ta_print_line(stream, "  ", row == baseline ? "(as it is)" : ta_string(row, "prefix"));
 }
 
 void ta_result_print_screen(FILE *stream, const json_t *result) {

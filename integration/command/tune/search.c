@@ -1,12 +1,12 @@
 #include "integration/command/tune/search.h"
 
+#include "integration/command/base/json.h"
 #include "integration/command/base/text.h"
 #include "integration/command/report/format.h"
 #include "integration/command/tune/overrides.h"
 #include "integration/command/tune/setting.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { LEVELS = 5, COMBINATIONS = 6, LEADERS = 4, K = 1 << 10, M = 1 << 20, END = -1 };
 

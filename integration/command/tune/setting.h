@@ -6,8 +6,7 @@
 
 #include <jansson.h>
 
-/* The key of each dimension in a report's `settings`, and its name for people. */
-extern const char *const ta_dimension_keys[TA_DIMENSIONS];
+/* For people. */
 extern const char *const ta_dimension_names[TA_DIMENSIONS];
 
 /* The settings in effect in a report, or in one of its programs. An unknown value is -1. */
@@ -16,10 +15,7 @@ struct ta_setting ta_setting_in(const json_t *row);
 /* The reverse: a new object like a report's `settings`. */
 json_t *ta_setting_to_json(struct ta_setting setting);
 
-/* The parameters that the runtime would read from our environment, or NULL. */
-const char *ta_user_parameters(void);
-
-/* Whether those set this dimension. */
+/* Whether the user's own OCAMLRUNPARAM sets this dimension. */
 bool ta_user_sets(enum ta_dimension dimension);
 
 /* The value of OCAMLRUNPARAM, from malloc: the user's own, with the `wanted` dimensions replaced. A

@@ -1,15 +1,19 @@
 #include "integration/command/tune/study.h"
 
 #include "integration/command/base/failure.h"
+#include "integration/command/base/json.h"
+#include "integration/command/base/parameters.h"
+#include "integration/command/base/terminal.h"
 #include "integration/command/base/text.h"
 #include "integration/command/report/format.h"
+#include "integration/command/report/query.h"
 #include "integration/command/tune/setting.h"
+#include "integration/timer/system.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
-#include <time.h>
 
 /* Next-fit can take hours where best-fit takes seconds. */
 static const double limit_factor = 5, limit_margin_s = 5;
@@ -32,10 +36,9 @@ char *ta_study_prefix(const struct ta_study *study, const struct ta_candidate *c
   char *const parameters = ta_study_parameters(study, candidate);
   if (parameters == NULL)
     return ta_format("%s", "");
-  char *const word = ta_shell_word(parameters);
-  char *const prefix = ta_format("OCAMLRUNPARAM=%s%s", word,
-                                 ta_study_needs_run(study, candidate) ? " treealloc run --" : "");
-  free(word);
+  char *prefix = ta_parameters_assignment(parameters);
+  if (ta_study_needs_run(study, candidate))
+    ta_append(&prefix, " ", "treealloc run --");
   free(parameters);
   return prefix;
 }
@@ -59,9 +62,7 @@ struct ta_candidate *ta_study_candidate(struct ta_study *study, struct ta_settin
 }
 
 static double now_s(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+  return (double)ta_clock_ns(CLOCK_MONOTONIC) / 1e9;
 }
 
 static void show_start(const struct ta_study *study, const struct ta_candidate *candidate) {
@@ -76,10 +77,9 @@ static void show_failure(int wait_status) {
   fputs("failed\n", stderr);
   ta_trial_show_messages();
   if (WIFEXITED(wait_status))
-    fprintf(stderr, "treealloc: that run exited with status %d", WEXITSTATUS(wait_status));
+    ta_warn("that run exited with status %d, so tuning stops", WEXITSTATUS(wait_status));
   else
-    fprintf(stderr, "treealloc: that run was killed by SIG%s", sigabbrev_np(WTERMSIG(wait_status)));
-  fputs(", so tuning stops\n", stderr);
+    ta_warn("that run was %s, so tuning stops", ta_killed(WTERMSIG(wait_status)).text);
 }
 
 /* Returns the report of a run that succeeded, and leaves its line of progress open. */
@@ -140,10 +140,8 @@ static bool show_figures(struct ta_study *study, const json_t *report, double fi
             ta_bytes(figures[TA_MEMORY]).text);
     return true;
   }
-  const char *const reason = json_string_value(json_array_get(json_object_get(report, "notes"), 0));
-  char *const line = ta_printable(reason != NULL ? reason : "no OCaml process was measured");
-  fprintf(stderr, "not measured\ntreealloc: nothing to tune: %s\n", line);
-  free(line);
+  fputs("not measured\n", stderr);
+  ta_warn("nothing to tune: %s", ta_why_nothing_was_measured(report));
   study->state = TA_STOPPED_BY_FAILURE;
   study->wait_status = W_EXITCODE(TA_EXIT_FAILURE, 0);
   return false;

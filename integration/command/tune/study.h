@@ -26,8 +26,8 @@ struct ta_study {
 };
 
 /* Runs the program once as it is, to warm it up and to see its settings, and makes the baseline.
- * Returns the timer's report, or NULL if the study has stopped. Ends the command if there is no
- * OCaml process to tune. */
+ * Returns the timer's report, or NULL if the study has stopped, as it does if there is no OCaml
+ * process to tune. */
 json_t *ta_study_begin(struct ta_study *study);
 
 /* The candidate with this setting, which is added if it is new. */

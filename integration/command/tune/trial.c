@@ -7,7 +7,7 @@
 #include "integration/command/launch/preload.h"
 #include "integration/command/launch/scratch.h"
 #include "integration/command/time/measure.h"
-#include "integration/command/tune/input.h"
+#include "integration/command/tune/replay.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -40,7 +40,7 @@ void ta_trial_prepare(void) {
   folder = ta_scratch_create();
   report_path = ta_format("%s/report.json", folder);
   messages_path = ta_format("%s/messages", folder);
-  ta_input_prepare(folder);
+  ta_replay_prepare(folder);
 }
 
 static void redirect(int stream, const char *path) {
@@ -68,7 +68,7 @@ static _Noreturn void measure(const struct ta_trial *trial, int input) {
   else
     ta_environment_set(ta_module_variable(TA_MODULE_TREE), NULL);
   struct ta_child child;
-  const json_t *const report = ta_measure(trial->program, trial->words, false, &child);
+  const json_t *const report = ta_measure(trial->program, trial->words, TA_FIGURES_ONLY, &child);
   if (json_dump_file(report, report_path, JSON_COMPACT) != 0)
     ta_fail(TA_EXIT_FAILURE, "cannot write '%s': %s", report_path, strerror(errno));
   ta_scratch_remove();
@@ -103,7 +103,7 @@ static int stop(pid_t process, int number) {
 
 struct ta_outcome ta_trial_run(const struct ta_trial *trial) {
   unlink(report_path);
-  const struct ta_input input = ta_input_open();
+  const struct ta_replay input = ta_replay_open();
   fflush(NULL);
   const pid_t process = fork();
   if (process < 0)
@@ -118,7 +118,7 @@ struct ta_outcome ta_trial_run(const struct ta_trial *trial) {
   else if (event != SIGCHLD)
     stop(process, event);
   waitpid(process, &outcome.wait_status, 0);
-  ta_input_close(input);
+  ta_replay_close(input);
   if (event == 0)
     outcome.kind = TA_TIMED_OUT;
   else if (event != SIGCHLD)

@@ -74,9 +74,7 @@ static bool parse(int argc, char **argv, struct ta_study *study, struct ta_outpu
       study->budget_s = parse_duration_s(optarg);
     study->by_wall_time |= option == WALL;
   }
-  study->words = argv + optind;
-  if (study->words[0] == NULL)
-    ta_fail(TA_EXIT_FAILURE, "no program given; see 'treealloc tune --help'");
+  study->words = ta_program_words(argv);
   return true;
 }
 

@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-/* A short run needs close samples, and a long one cheap ones. */
-enum { EARLY_SAMPLES = 400, EARLY_GAP_WORDS = 1 << 13, GAP_WORDS = 1 << 18 };
 enum { NEAREST_WORDS = 2 * Max_young_whsize, FEWEST_SHARES = 32 };
 
 /* The messages of OCAMLRUNPARAM's v that every slice prints. */
@@ -41,14 +39,14 @@ static const value *armed_point(void) {
 /* No probe is armed before the first collection, or while the collector is idle. If the next sample
  * stood for all of such a stretch, a chance site would top the list of a short run. */
 static uint64_t most_probe_words(void) {
-  uint64_t words = probe.samples < EARLY_SAMPLES ? 2 * EARLY_GAP_WORDS : 2 * GAP_WORDS;
+  uint64_t words = probe.samples < TA_EARLY_SAMPLES ? 2 * TA_EARLY_GAP_WORDS : 2 * TA_GAP_WORDS;
   ta_raise_to(&words, ta_minor_words() / FEWEST_SHARES);
   return words;
 }
 
 static void sample(uint64_t most_words) {
   const uint64_t words = ta_minor_words();
-  const uint64_t gap_words = ++probe.samples < EARLY_SAMPLES ? EARLY_GAP_WORDS : GAP_WORDS;
+  const uint64_t gap_words = ++probe.samples < TA_EARLY_SAMPLES ? TA_EARLY_GAP_WORDS : TA_GAP_WORDS;
   ta_sites_sample(ta_least(ta_excess(words, probe.sampled_words), most_words), 0);
   probe.sampled_words = words;
   probe.due_words = words + gap_words / 2 + ta_random_below(gap_words);
@@ -144,7 +142,7 @@ void ta_probe_finish(void) {
 }
 
 void ta_probe_fall_back(void) {
-  const uint64_t patience_words = 4 * (Caml_state->minor_heap_wsz + GAP_WORDS);
+  const uint64_t patience_words = 4 * (Caml_state->minor_heap_wsz + TA_GAP_WORDS);
   if (ta_excess(ta_minor_words(), probe.sampled_words) > patience_words)
     sample(UINT64_MAX);
 }

@@ -21,6 +21,10 @@ void caml_heap_check(void) __attribute__((weak));
 extern void (*(*treealloc_allocation_hook)(mlsize_t wosize))(void) __attribute__((weak));
 #pragma GCC visibility pop
 
+/* Of both samplers, probe.c and watch.c: a short run needs close samples, and a long one cheap
+ * ones. */
+enum { TA_EARLY_SAMPLES = 400, TA_EARLY_GAP_WORDS = 1 << 13, TA_GAP_WORDS = 1 << 18 };
+
 static inline bool ta_young_is_empty(void) {
   return Caml_state->young_ptr == Caml_state->young_alloc_end;
 }

@@ -5,8 +5,6 @@
 #include "integration/timer/sites.h"
 #include "integration/timer/tally.h"
 
-enum { EARLY_SAMPLES = 400, EARLY_GAP_WORDS = 1 << 13, GAP_WORDS = 1 << 18 };
-
 /* Where a list is searched, a few calls may take all the time. So after a slow call or a slow minor
  * collection the samples are close, which then costs little beside the search. */
 enum { SLOW_CALL_NS = 4000, SLOW_WORD_NS = 20, CLOSE_GAP_WORDS = 64, PROMOTION_GAP_WORDS = 4096 };
@@ -59,7 +57,7 @@ static void count_down(uint64_t gap_words) {
 static uint64_t direct_gap_words(void) {
   if (watch.slow_calls > 0)
     return CLOSE_GAP_WORDS;
-  return watch.samples < EARLY_SAMPLES || searches_a_list() ? EARLY_GAP_WORDS : GAP_WORDS;
+  return watch.samples < TA_EARLY_SAMPLES || searches_a_list() ? TA_EARLY_GAP_WORDS : TA_GAP_WORDS;
 }
 
 /* A block stands for a gap for each sampling point in it. */

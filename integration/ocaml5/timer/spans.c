@@ -135,7 +135,7 @@ static bool read_items(struct domain *domain, struct ta_window *window) {
   if (!ta_ring_read(index, &domain->cursor, &reading))
     return false;
   if (reading.lost_words != 0) {
-    ta_record->domains[index].counts[TA_LOST_EVENTS] += reading.lost_words;
+    ta_record->domains[index].counts[TA_LOST_EVENT_WORDS] += reading.lost_words;
     domain->depth = 0;
     ta_recorder_note_gap(TA_GAP_EVENTS);
   }

@@ -30,7 +30,7 @@ load helpers
 }
 
 @test "page: what was not measured is unknown" {
-  present html 'report | with_nothing_measured | .lost_events = 12' >page
+  present html 'report | with_nothing_measured | .lost_event_words = 12' >page
   browse page 800
   shows phases "mark unknown"
   shows memory "No samples"

@@ -1,9 +1,8 @@
 #include "integration/command/time/names/names.h"
 
-#include "integration/command/base/failure.h"
+#include "integration/command/base/memory.h"
 #include "integration/command/base/text.h"
 #include "integration/command/time/names/marks.h"
-#include "integration/command/time/values.h"
 
 #include <ctype.h>
 #include <elfutils/libdwfl.h>
@@ -57,9 +56,7 @@ struct ta_names *ta_names_open(const char *path, bool is_native) {
   struct ta_names *const names = ta_allocate(1, sizeof *names);
   char *memory = NULL;
   size_t bytes = 0;
-  FILE *const marks = open_memstream(&memory, &bytes);
-  if (marks == NULL)
-    ta_fail(TA_EXIT_FAILURE, "out of memory");
+  FILE *const marks = ta_allocated(open_memstream(&memory, &bytes));
   if (is_native)
     list_symbols(names, path, marks);
   else if (ta_contents_open(&names->bytecode, path))

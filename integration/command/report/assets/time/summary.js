@@ -4,7 +4,7 @@
 /**
  * @typedef {"minor_s" | "mark_s" | "sweep_s" | "compact_s" | "finalise_s" | "other_gc_s"} PhaseKey
  * @typedef {Record<PhaseKey | "gc_s" | "minor_collections" | "pauses" | "max_pause_s" |
- *   "minor_words" | "promoted_words" | "lost_events", Figure>} Work
+ *   "minor_words" | "promoted_words" | "lost_event_words", Figure>} Work
  * @typedef {Work & Record<"processes" | "cpu_s" | "gc_share" | "explicit_s" | "major_cycles" |
  *   "compactions" | "median_pause_s" | "p99_pause_s" | "allocated_words" | "peak_heap_bytes" |
  *   "peak_live_bytes" | "peak_rss_bytes", Figure>} Figures
@@ -90,7 +90,7 @@ function domainsSection({ domains }) {
     domains.map((each) => [`domain ${each.domain}`, formatSeconds(each.wall_s),
       formatSeconds(each.gc_s), phaseBar(each, most),
       ...[each.minor_s, each.mark_s, each.sweep_s, each.compact_s, each.max_pause_s].map(formatSeconds),
-      ...[each.minor_words, each.promoted_words, each.lost_events].map(formatCount)])));
+      ...[each.minor_words, each.promoted_words, each.lost_event_words].map(formatCount)])));
 }
 
 /** @param {Program} program */
@@ -159,8 +159,8 @@ function showReport(report) {
   const end = known(report.signal) ? `Killed by signal ${report.signal}`
     : `Exited with status ${report.exit_status}`;
   const warnings = (report.notes || []).concat(programs.length ? [] : ["No OCaml process was measured."],
-    report.lost_events ? [`${formatCount(report.lost_events)} words of the runtime's events were lost. ` +
-      "The figures that need them are unknown."] : []);
+    report.lost_event_words ? [`${formatCount(report.lost_event_words)} words of the runtime's ` +
+      "events were lost. The figures that need them are unknown."] : []);
   document.title = `treealloc time: ${command}`;
   fill(select("main"), {}, [html("h1", {}, "treealloc time"), html("code", { class: "command" }, command),
     note(`${end} after ${formatSeconds(report.wall_s)}.`),

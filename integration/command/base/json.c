@@ -1,10 +1,20 @@
-#include "integration/command/time/values.h"
+#include "integration/command/base/json.h"
 
-#include "integration/command/base/failure.h"
-#include "integration/timer/record.h"
+#include "integration/command/base/memory.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+double ta_figure(const json_t *object, const char *key) {
+  const json_t *const value = json_object_get(object, key);
+  return json_is_number(value) ? json_number_value(value) : (double)NAN;
+}
+
+const char *ta_string(const json_t *object, const char *key) {
+  const char *const text = json_string_value(json_object_get(object, key));
+  return text != NULL ? text : "";
+}
 
 /* The length of the character at `text`, or 0 if jansson accepts none there. */
 static size_t character_bytes(const char *text) {
@@ -34,8 +44,21 @@ json_t *ta_json_text(const char *text) {
   return string;
 }
 
+json_t *ta_json_take_text(char *text) {
+  json_t *const string = ta_json_text(text);
+  free(text);
+  return string;
+}
+
+json_t *ta_json_command(char *const *words) {
+  json_t *const command = json_array();
+  for (; *words != NULL; words++)
+    json_array_append_new(command, ta_json_text(*words));
+  return command;
+}
+
 json_t *ta_json_count(uint64_t count) {
-  return json_integer((json_int_t)ta_least(count, INT64_MAX));
+  return json_integer(count < INT64_MAX ? (json_int_t)count : INT64_MAX);
 }
 
 json_t *ta_json_seconds(uint64_t ns) {
@@ -51,7 +74,7 @@ json_t *ta_json_size(uint64_t bytes) {
 }
 
 json_t *ta_json_share(uint64_t part, uint64_t whole) {
-  return whole == 0 ? json_null() : json_real((double)ta_least(part, whole) / (double)whole);
+  return whole == 0 ? json_null() : json_real(fmin((double)part / (double)whole, 1));
 }
 
 json_t *ta_json_if(bool is_known, json_t *value) {
@@ -59,11 +82,4 @@ json_t *ta_json_if(bool is_known, json_t *value) {
     return value;
   json_decref(value);
   return json_null();
-}
-
-void *ta_allocate(size_t count, size_t bytes) {
-  void *const memory = calloc(count == 0 ? 1 : count, bytes);
-  if (memory == NULL)
-    ta_fail(TA_EXIT_FAILURE, "out of memory");
-  return memory;
 }

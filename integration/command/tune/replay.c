@@ -1,4 +1,4 @@
-#include "integration/command/tune/input.h"
+#include "integration/command/tune/replay.h"
 
 #include "integration/command/base/failure.h"
 #include "integration/command/base/text.h"
@@ -19,7 +19,7 @@ static bool is_empty;
 static off_t start_bytes;
 static int saved = -1; /* all that the pipe has given so far */
 
-void ta_input_prepare(const char *folder) {
+void ta_replay_prepare(const char *folder) {
   struct stat status;
   is_empty = fstat(STDIN_FILENO, &status) != 0 || isatty(STDIN_FILENO);
   start_bytes = lseek(STDIN_FILENO, 0, SEEK_CUR);
@@ -63,8 +63,8 @@ static _Noreturn void feed(int sink) {
   }
 }
 
-struct ta_input ta_input_open(void) {
-  struct ta_input input = {.descriptor = -1};
+struct ta_replay ta_replay_open(void) {
+  struct ta_replay input = {.descriptor = -1};
   int ends[2];
   if (is_empty) {
     input.descriptor = open("/dev/null", O_RDONLY | O_CLOEXEC);
@@ -72,7 +72,7 @@ struct ta_input ta_input_open(void) {
     lseek(STDIN_FILENO, start_bytes, SEEK_SET);
     input.descriptor = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
   } else if (pipe2(ends, O_CLOEXEC) == 0) {
-    input = (struct ta_input){.descriptor = ends[0], .feeder = fork()};
+    input = (struct ta_replay){.descriptor = ends[0], .feeder = fork()};
     if (input.feeder == 0)
       feed(ends[1]);
     close(ends[1]);
@@ -82,7 +82,7 @@ struct ta_input ta_input_open(void) {
   return input;
 }
 
-void ta_input_close(struct ta_input input) {
+void ta_replay_close(struct ta_replay input) {
   close(input.descriptor);
   if (input.feeder == 0)
     return;

@@ -1,0 +1,13 @@
+/* Memory from malloc. Running out of it ends the command. */
+#ifndef TREEALLOC_INTEGRATION_COMMAND_BASE_MEMORY_H
+#define TREEALLOC_INTEGRATION_COMMAND_BASE_MEMORY_H
+
+#include <stddef.h>
+
+/* Returns its argument, the result of an allocation, unless that is NULL. */
+__attribute__((returns_nonnull)) void *ta_allocated(void *memory);
+
+/* Zeroed. `count` may be 0. */
+__attribute__((returns_nonnull)) void *ta_allocate(size_t count, size_t bytes);
+
+#endif

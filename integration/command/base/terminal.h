@@ -1,0 +1,30 @@
+/* The user's text on a terminal. Each byte of a character that could control one, and each that is
+ * not UTF-8, is shown as \xNN. */
+#ifndef TREEALLOC_INTEGRATION_COMMAND_BASE_TERMINAL_H
+#define TREEALLOC_INTEGRATION_COMMAND_BASE_TERMINAL_H
+
+#include <stdio.h>
+
+enum { TA_COLUMNS = 80 };
+
+/* A short text. It is returned by value, so it can be an argument: `ta_fitted(name, 20).text`. */
+struct ta_label {
+  char text[8 * TA_COLUMNS];
+};
+
+/* Formats as printf does, and escapes nothing. */
+__attribute__((format(printf, 1, 2))) struct ta_label ta_label(const char *format, ...);
+
+/* All of `text`, from malloc. */
+char *ta_printable(const char *text);
+
+/* "..." replaces what goes past `columns`, which is at most TA_COLUMNS. The second pads the text to
+ * that width. */
+struct ta_label ta_fitted(const char *text, int columns);
+struct ta_label ta_padded(const char *text, int columns);
+
+/* Print `text` after `first`: in one line, or in lines that fit the screen. */
+void ta_print_line(FILE *stream, const char *first, const char *text);
+void ta_print_wrapped(FILE *stream, const char *first, const char *text);
+
+#endif

@@ -1,0 +1,13 @@
+/* What several readers ask of a report of `treealloc time`. */
+#ifndef TREEALLOC_INTEGRATION_COMMAND_REPORT_QUERY_H
+#define TREEALLOC_INTEGRATION_COMMAND_REPORT_QUERY_H
+
+#include <jansson.h>
+
+/* The free space in those of the report's `holes` whose size is in that range. */
+double ta_bytes_in_holes(const json_t *holes, double from_bytes, double to_bytes);
+
+/* For a report with no program in it. The text belongs to the report. */
+const char *ta_why_nothing_was_measured(const json_t *report);
+
+#endif
