@@ -30,6 +30,9 @@ PACKAGES_fuzz := afl++ clang libclang-rt-dev
 PACKAGES_fuzz-faults := $(PACKAGES_fuzz) python3
 PACKAGES_fuzz-test-runner := $(PACKAGES_fuzz) bats
 PACKAGES_fuzz-faults-program := bats
+PACKAGES_compiler := ocaml-source
+PACKAGES_install-compiler := ocaml-source
+PACKAGES_testsuite := ocaml-source python3
 PACKAGES_coverage := libcmocka-dev python3
 deps:
 	@$(SRC)/integration/build/install-deps $(sort $(PACKAGES) \
@@ -58,6 +61,7 @@ include $(SRC)/integration/timer/timer.mk
 include $(SRC)/integration/command/report/report.mk
 include $(SRC)/integration/command/manual.mk
 include $(SRC)/integration/build/install.mk
+include $(SRC)/integration/compiler/compiler.mk
 include $(SRC)/tests/tests.mk
 include $(SRC)/tests/checker/checker.mk
 include $(SRC)/tests/bindings/bindings.mk

@@ -24,11 +24,16 @@ GATHER_CODE := $(SRC)/integration/build/gather-code
 
 # OCaml 5 has no place for an allocator. The checker hooks stubs in assembly, which exists for x86-64 alone.
 VARIANTS := $(if $(filter ocaml4,$(FAMILY)),_tree) $(if $(filter amd64,$(ARCHITECTURE)),_tree_check)
-PRODUCTS := $(foreach variant,$(VARIANTS),build/bin/ocamlrun$(variant) \
-  $(foreach runtime,asmrun camlrun,$(foreach pic,.a _pic.a,build/lib/lib$(runtime)$(variant)$(pic))))
+archives_of = $(foreach runtime,asmrun camlrun,$(foreach pic,.a _pic.a,build/lib/lib$(runtime)$1$(pic)))
+PRODUCTS := $(foreach variant,$(VARIANTS),build/bin/ocamlrun$(variant) $(call archives_of,$(variant)))
 
-.PHONY: all
+.PHONY: all archives_tree archives_tree_check
 all: $(PRODUCTS)
+archives_tree: $(call archives_of,_tree)
+archives_tree_check: $(call archives_of,_tree_check)
+
+# An OCaml from `make compiler` has our runtime as its default, and keeps its own under this name.
+STOCK := $(if $(wildcard .ocamllib/libasmrun_stock.a),_stock)
 
 # One object, in which only the symbols that the runtime needs are global.
 define link_privately

@@ -11,11 +11,11 @@ build/obj/$1/treealloc.o: $(call objects,$1,$(RUNTIME_SOURCES))
 	$$(link_privately)
 
 build/lib/libasmrun_tree$2.a build/lib/libcamlrun_tree$2.a: build/lib/lib%_tree$2.a: \
-  .ocamllib/lib%$2.a build/obj/$1/treealloc.o $(REDIRECTS) $(RELEASE_REDIRECTS) $(MAKE_ARCHIVE)
+  .ocamllib/lib%$(STOCK)$2.a build/obj/$1/treealloc.o $(REDIRECTS) $(RELEASE_REDIRECTS) $(MAKE_ARCHIVE)
 	$$(make_archive)
 
 build/obj/$1/libasmrun.a build/obj/$1/libcamlrun.a: build/obj/$1/lib%.a: \
-  .ocamllib/lib%$2.a build/obj/$1/treealloc.o $(REDIRECTS) $(MAKE_ARCHIVE) $(GATHER_CODE)
+  .ocamllib/lib%$(STOCK)$2.a build/obj/$1/treealloc.o $(REDIRECTS) $(MAKE_ARCHIVE) $(GATHER_CODE)
 	$$(make_archive)
 	$$Q$$(TOOLS) $(GATHER_CODE) treealloc_runtime $$@
 endef

@@ -1,0 +1,27 @@
+# A whole OCaml whose default runtime is ours.
+
+OCAML_SOURCE ?= $(lastword /usr/src/ocaml-source.tar $(sort $(wildcard /usr/src/ocaml-source-*.tar)))
+COMPILER := build/compiler
+COMPILER_SETTINGS := OCAML_SOURCE OCAML_OPTIONS PREFIX
+# With --with-alloc=stock this builds the baseline, but OCaml 5 is given no choice of allocator.
+BUILD_COMPILER = $(SRC)/integration/compiler/build $(if $(filter ocaml4,$(FAMILY)),$(ALLOC),tree)
+
+# The goals after `compiler` keep its settings, save those that their own command line gives.
+is_settled = $(and $(wildcard $(COMPILER)/configured/$1),$(if $(filter compiler,$(GOALS)),,yes),$(if \
+  $(filter command,$(origin $1)),,yes))
+from_home = $(if $(filter ~/%,$(firstword $1)),$(HOME)$(subst <~,,<$1),$1)
+
+.PHONY: compiler-settings compiler install-compiler
+compiler-settings:
+	$Qmkdir -p $(COMPILER)/wanted
+	$Q$(foreach name,$(COMPILER_SETTINGS),$(if $(call is_settled,$(name)),cat \
+	  $(COMPILER)/configured/$(name),printf '%s\n' $(call quote,$(call from_home,$($(name))))) \
+	  >$(COMPILER)/wanted/$(name) &&) :
+
+compiler: compiler-settings
+	$Q$(BUILD_COMPILER)
+	@echo "Built. 'make install-compiler' installs it in $$(cat $(COMPILER)/configured/PREFIX)."
+
+install-compiler: compiler-settings | $(filter compiler,$(GOALS))
+	$Q$(BUILD_COMPILER)
+	$Q$(SRC)/integration/compiler/install $(call quote,$(DESTDIR))
