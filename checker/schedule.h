@@ -11,7 +11,6 @@
 /* Starts all zero. Places are stacks, whose numbers are the same in every run, so the seed and the
  * program's own course settle every choice. For any thread. */
 struct ta_schedule {
-  _Atomic uint64_t seed;
   void *_Atomic visits;
 };
 
@@ -20,7 +19,6 @@ uint64_t ta_schedule_visit(struct ta_schedule *schedule, ta_stack place);
 
 /* True for the first `first` visits, and then with probability first/visit. `first` may be below 1.
  * For one visit, true with some `first` implies true with any larger. */
-bool ta_schedule_due(const struct ta_schedule *schedule, ta_stack place, uint64_t visit,
-                     double first);
+bool ta_schedule_due(uint64_t seed, ta_stack place, uint64_t visit, double first);
 
 #endif

@@ -45,7 +45,7 @@ static bool is_watched(uintptr_t target) {
   const uint64_t visit = ta_schedule_visit(&schedule, place);
   if (visit > ALWAYS_SEEN && ta_function_of(target) != target)
     ta_hook_relax(target);
-  return ta_schedule_due(&schedule, place, visit, ALWAYS_WATCHED);
+  return ta_schedule_due(0, place, visit, ALWAYS_WATCHED);
 }
 
 uintptr_t ta_stub_starts(uintptr_t target, const ta_word *arguments, uintptr_t *return_slot,

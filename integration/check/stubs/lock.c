@@ -129,7 +129,7 @@ static void enter_hook(void) {
   ta_barrier_settle();
   const ta_stack site = release_site;
   const bool hide = site != TA_NO_STACK && inside && threads_inside == 1 && ta_domain_is_alone() &&
-                    ta_schedule_due(&schedule, site, ta_schedule_visit(&schedule, site),
+                    ta_schedule_due(0, site, ta_schedule_visit(&schedule, site),
                                     always_protected_words / (double)ta_major_words()) &&
                     !ta_is_suppressed(ta_stub_function());
   efault_would_tell = hide && saved_errno != EFAULT;

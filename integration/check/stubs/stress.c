@@ -26,13 +26,13 @@ void ta_stress(ta_stack site) {
   static struct ta_schedule schedule;
   if (ta_check.options.stress == 0 || ta_check.shut_down)
     return;
-  atomic_store_explicit(&schedule.seed, ta_check.options.seed, memory_order_relaxed);
+  const uint64_t seed = ta_check.options.seed;
   const uint64_t visit = ta_schedule_visit(&schedule, site);
-  if (!ta_schedule_due(&schedule, site, visit, MINOR_VISITS) || is_suppressed(site))
+  if (!ta_schedule_due(seed, site, visit, MINOR_VISITS) || is_suppressed(site))
     return;
   const int saved_errno = errno;
   ta_check.forcing++;
-  if (ta_schedule_due(&schedule, site, visit, full_visits()))
+  if (ta_schedule_due(seed, site, visit, full_visits()))
     ta_host_collect_fully();
   else
     caml_minor_collection();

@@ -17,6 +17,7 @@ struct system_call {
   long number;
   const char *kinds; /* of its arguments: p for a pointer, n for a number */
   system_function *_Atomic next;
+  atomic_bool was_sought;
 };
 
 /* The history goes first because, unlike OCaml 4's page table, it may be read without the lock. */
@@ -31,6 +32,11 @@ TA_COLD static void report(const char *name, const void *address) {
 }
 
 /* A program that is linked statically has no next definition. */
+static void seek_next(struct system_call *call) {
+  call->next = (system_function *)dlsym(RTLD_NEXT, call->name);
+  call->was_sought = true;
+}
+
 static long perform(struct system_call *call, long *arguments) {
   const bool released = ta_lock_is_released_by_stub();
   for (size_t i = 0; i < TA_ARGUMENT_REGISTERS; i++) {
@@ -39,13 +45,14 @@ static long perform(struct system_call *call, long *arguments) {
     else if (released && call->kinds[i] == 'p' && is_in_heap((const void *)arguments[i]))
       report(call->name, (const void *)arguments[i]);
   }
-  if (call->next == NULL)
-    call->next = (system_function *)dlsym(RTLD_NEXT, call->name);
+  if (!call->was_sought)
+    seek_next(call);
   const long *const a = arguments;
   const long result = call->next != NULL
                           ? call->next(a[0], a[1], a[2], a[3], a[4], a[5])
                           : syscall(call->number, a[0], a[1], a[2], a[3], a[4], a[5]);
-  if (released && errno == EFAULT)
+  /* Some return an int. After a success, errno may still be that of a call that we did not see. */
+  if (released && (int)result == -1 && errno == EFAULT)
     ta_lock_excuse_efault();
   return result;
 }
@@ -55,7 +62,7 @@ static long perform(struct system_call *call, long *arguments) {
   static struct system_call call_of_##function = {                                                 \
       .name = #function, .number = (call_number), .kinds = (arguments)};                           \
   __attribute__((constructor)) static void find_##function(void) {                                 \
-    call_of_##function.next = (system_function *)dlsym(RTLD_NEXT, #function);                      \
+    seek_next(&call_of_##function);                                                                \
   }                                                                                                \
   TA_SHARED __attribute__((weak)) system_function our_##function __asm__(#function);               \
   long our_##function(long a, long b, long c, long d, long e, long f) {                            \

@@ -14,6 +14,7 @@ value link_target(value buffer) {
 #endif
   caml_release_runtime_system();
   const ssize_t bytes = readlink("/proc/self/cwd", path, CHUNK);
+  const int is_there = access("/", F_OK) == 0; /* a later success must not hide the failure */
   caml_acquire_runtime_system();
-  CAMLreturn(Val_bool(bytes > 0));
+  CAMLreturn(Val_bool(bytes > 0 && is_there));
 }
