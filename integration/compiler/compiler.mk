@@ -4,7 +4,8 @@ OCAML_SOURCE ?= $(lastword /usr/src/ocaml-source.tar $(sort $(wildcard /usr/src/
 COMPILER := build/compiler
 COMPILER_SETTINGS := OCAML_SOURCE OCAML_OPTIONS PREFIX
 # With --with-alloc=stock this builds the baseline, but OCaml 5 is given no choice of allocator.
-BUILD_COMPILER = $(SRC)/integration/compiler/build $(if $(filter ocaml4,$(FAMILY)),$(ALLOC),tree)
+COMPILER_ALLOC := $(if $(filter ocaml4,$(FAMILY)),$(ALLOC),tree)
+BUILD_COMPILER := $(SRC)/integration/compiler/build $(COMPILER_ALLOC)
 
 # The goals after `compiler` keep its settings, save those that their own command line gives.
 is_settled = $(and $(wildcard $(COMPILER)/configured/$1),$(if $(filter compiler,$(GOALS)),,yes),$(if \

@@ -1,0 +1,41 @@
+#!/usr/bin/env bats
+# `make testsuite` can fail: the witness tells runtimes apart, and the tally misses no failure.
+
+load ../e2e/helpers
+
+# tally STATUS LOG WITNESS: the summary of the folder `f` on _tree, where f/known.ml is excepted.
+tally() {
+  PYTHONPATH=$BATS_TEST_DIRNAME python3 -c '
+import sys, verdicts
+tally = verdicts.Tally("_tree", {"f/known.ml": "a reason"})
+tally.add("f", int(sys.argv[1]), *sys.argv[2:])
+print(tally.summary())' "$@"
+}
+
+PASS=" ... testing 'a.ml' with 1 (native) => passed"$'\n'
+
+@test "the tally counts passes, skips and exceptions" {
+  output=$(tally 0 "$PASS ... testing 'a.ml' with 2 (bytecode) => skipped (why)
+ ... testing 'known.ml' with 1 (native) => failed" "_tree a.opt")
+  contains "$output" "_tree: 1 passed, 0 failed, 1 skipped"
+  contains "$output" "excepted: f/known.ml with 1 (native): failed: a reason"
+}
+
+@test "the tally fails a failure, a missing verdict, a dead driver and the wrong runtime" {
+  contains "$(tally 0 "$PASS ... testing 'b.ml' => failed" "_tree a")" "FAILED: f/b.ml"
+  contains "$(tally 0 " ... testing 'b.ml' with 1"$'\n'"$PASS" "_tree a")" "FAILED: f/b.ml"
+  contains "$(tally 2 "$PASS" "_tree a")" "FAILED: f could not be run"
+  contains "$(tally 0 "$PASS" $'_tree a\nstock b')" "FAILED: f ran 1 times on the stock"
+  contains "$(tally 0 "$PASS" "_tree ocamltest.opt")" "FAILED: f ran nothing on _tree"
+}
+
+@test "the witness names the runtime that served the heap" {
+  tree_only
+  cd "$BATS_TEST_TMPDIR"
+  $CC -D_GNU_SOURCE -I"$E2E/../.." -shared -fPIC "$BATS_TEST_DIRNAME/witness.c" -o witness.so
+  for variant in stock _tree _tree_check; do
+    binary=$(program native "$variant" churn)
+    WITNESS_LOG=log LD_PRELOAD=./witness.so "$binary" 100
+    [[ $(tail -n 1 log) == "$variant churn-"* ]]
+  done
+}

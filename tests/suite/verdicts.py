@@ -1,0 +1,71 @@
+"""What the logs of OCaml's test suite say, and whether that is acceptable."""
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+_VERDICT = re.compile(r"=> (passed|skipped|n/a|failed|unexpected error)")
+_STOCK = "stock"
+
+
+@dataclass
+class Tally:
+    """The sum over the folders that were run on one variant."""
+    variant: str
+    exceptions: dict[str, str]
+    passed: int = 0
+    skipped: int = 0
+    processes: Counter[str] = field(default_factory=Counter)
+    excepted: list[str] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+
+    def _fail(self, name: str, what: str) -> None:
+        if name in self.exceptions:
+            self.excepted.append(f"{name} {what}: {self.exceptions[name]}")
+        else:
+            self.failures.append(f"{name} {what}")
+
+    def add(self, folder: str, status: int, log: str, witness: str) -> None:
+        """Count one folder, from its log and its witness's lines."""
+        passed_before = self.passed
+        tests = re.findall(r"^ \.\.\. testing '([^']*)'(.*?)(?=^ \.\.\. |\Z)",
+                           log, re.MULTILINE | re.DOTALL)
+        for file, rest in tests:
+            verdict = _VERDICT.search(rest)
+            word = verdict[1] if verdict else "no verdict"
+            if word == "passed":
+                self.passed += 1
+            elif word in ("skipped", "n/a"):
+                self.skipped += 1
+            else:
+                step = " ".join(rest.partition("=>")[0].split()[:3])
+                self._fail(f"{folder}/{file}", f"{step}: {word}".strip())
+        if status != 0 or not tests:
+            self.failures.append(f"{folder} could not be run")
+
+        # The driver itself is an OCaml program, and proves nothing.
+        seen = Counter(line.split()[0] for line in witness.splitlines()
+                       if not line.endswith(" ocamltest.opt"))
+        self.processes += seen
+        if self.variant != _STOCK and seen[_STOCK] > 0:
+            self._fail(folder, f"ran {seen[_STOCK]} times on the stock runtime")
+        if self.passed > passed_before and seen[self.variant] == 0:
+            self._fail(folder, f"ran nothing on {self.variant}")
+
+    def summary(self) -> str:
+        processes = ", ".join(f"{count} on {runtime}" for runtime, count
+                              in self.processes.most_common())
+        return "\n".join([
+            *(f"excepted: {line}" for line in self.excepted),
+            *(f"FAILED: {line}" for line in self.failures),
+            f"OCaml processes: {processes or 'none'}",
+            f"{self.variant}: {self.passed} passed, {len(self.failures)} "
+            f"failed, {self.skipped} skipped"])
+
+
+def read_exceptions(path: Path, variant: str) -> dict[str, str]:
+    """The reason for each test or folder that may fail on this variant."""
+    rows = [line.split(maxsplit=2) for line in path.read_text().splitlines()
+            if line and not line.startswith("#")]
+    return {name: reason for variants, name, reason in rows
+            if variant in variants.split(",")}
