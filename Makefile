@@ -16,7 +16,8 @@ ifneq ($(FIRST_GOALS),)
 # Debian's packages for each goal. `make deps` alone installs those for all of them.
 PACKAGES := gcc libc6-dev binutils ocaml valgrind libjansson-dev libdw-dev libelf-dev
 PACKAGES_demo := python3 time
-PACKAGES_test := bats jq libzstd-dev libcmocka-dev ocaml-compiler-libs valgrind
+PACKAGES_test := bats jq python3 libzstd-dev libcmocka-dev ocaml-compiler-libs valgrind
+PACKAGES_test-matrix := $(PACKAGES_test) clang libclang-rt-dev ocaml-source
 PACKAGES_test-checker := $(PACKAGES_test)
 PACKAGES_test-bindings := bats ocaml-findlib \
   $(patsubst %,lib%-ocaml-dev,zarith sqlite3 pcre zip cryptokit)

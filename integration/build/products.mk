@@ -44,8 +44,17 @@ endef
 
 define make_archive
 $(call SAY,AR)
-$Q$(TOOLS) $(MAKE_ARCHIVE) $@ $(filter %.a %.o %redirects,$^)
+$Q$(TOOLS) $(MAKE_ARCHIVE) $@ $(filter %.a,$^) $(filter %.o,$^) $(filter %redirects,$^)
 endef
+
+# What refuses a program of another OCaml, in the archive `lib%`. The default runtime of
+# `make compiler` is built before any Stdlib, and goes without.
+ORIGIN := integration/origin
+origin_of = $(if $(ORIGIN),build/obj/$1/treealloc_origin_%.o $(SRC)/$(ORIGIN)/%.redirects)
+
+build/obj/digests.c: $(SRC)/integration/origin/make-digests config.mk $(wildcard .ocamllib/stdlib.a)
+	$(call SAY,GEN)
+	$Q$< $(call quote,$(OCAMLC)) .ocamllib >$@
 
 # $1 names the kind of code, $2 is its flag, and $3 the suffix of its archives.
 define code_rules
@@ -57,6 +66,15 @@ build/obj/$1/%.o: $(SRC)/%.S config.mk
 	$$(call SAY,AS)
 	$$Q$$(CC) $$(CPPFLAGS) -g -c $$< -o $$@
 
+build/obj/$1/digests.o: build/obj/digests.c
+	$$(call SAY,CC)
+	$$Q$$(COMPILE) $2 -c $$< -o $$@
+
+build/obj/$1/treealloc_origin_asmrun.o build/obj/$1/treealloc_origin_camlrun.o: \
+  build/obj/$1/treealloc_origin_%.o: build/obj/$1/integration/origin/%.o \
+  build/obj/$1/integration/origin/origin.o build/obj/$1/digests.o
+	$$(link_privately)
+
 build/obj/$1/treealloc_check.o: $(call objects,$1,$(CHECK_SOURCES)) \
   build/obj/$1/integration/check/stubs/thunks.o $(GATHER_CODE)
 	$$(link_privately)
@@ -66,7 +84,7 @@ build/lib/libasmrun_tree_check$3.a: $(call check_redirects,asmrun.)
 build/lib/libcamlrun_tree_check$3.a: $(call check_redirects,camlrun.)
 build/lib/libasmrun_tree_check$3.a build/lib/libcamlrun_tree_check$3.a: \
   build/lib/lib%_tree_check$3.a: build/obj/$1/lib%.a build/obj/$1/treealloc_check.o \
-  $(call check_redirects,) $(MAKE_ARCHIVE)
+  $(call origin_of,$1) $(call check_redirects,) $(MAKE_ARCHIVE)
 	$$(make_archive)
 
 $(call runtime_rules,$1,$3)

@@ -16,9 +16,6 @@ void ta_host_each_global_root(ta_root_visitor *visit);
 /* Whether `address` is in neither heap nor OCaml's static data, as far as can be told. */
 bool ta_host_is_outside(const void *address);
 
-/* Whether the collector would wrongly follow `word` out of the heap. On OCaml 4 it never does. */
-bool ta_host_is_naked(ta_word word);
-
 /* Whether this thread came into C by a [@@noalloc] call. It may miss one, but is never wrong. */
 bool ta_host_entered_as_noalloc(void);
 

@@ -42,6 +42,12 @@ void ta_major_check_unfinished(void);
 void ta_quarantine_poison(ta_word *block);
 void ta_quarantine_check(ta_word *block);
 
+/* Whether the collector would wrongly follow `word` out of the heap (naked.c). */
+bool ta_is_forbidden_pointer(ta_word word);
+static inline bool ta_is_naked(ta_word word) {
+  return TA_FORBIDS_NAKED_POINTERS && ta_is_forbidden_pointer(word);
+}
+
 /* Reports a field that holds a naked pointer, of which `remark` may say more. */
 void ta_report_naked(const ta_word *block, const ta_word *field, uintptr_t suspect,
                      const char *remark);

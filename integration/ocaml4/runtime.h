@@ -14,6 +14,7 @@
 #include <caml/codefrag.h>
 #include <caml/compact.h>
 #include <caml/custom.h>
+#include <caml/exec.h>
 #include <caml/fail.h>
 #include <caml/freelist.h>
 #include <caml/gc.h>
@@ -26,6 +27,8 @@
 #include <caml/roots.h>
 #include <caml/signals.h>
 #include <caml/stack.h>
+#include <caml/startup.h>
+#include <caml/startup_aux.h>
 #include <caml/version.h>
 
 extern uintnat caml_allocation_policy;
@@ -36,22 +39,10 @@ void caml_shrink_heap(char *chunk);
 
 /* Only the debug runtime has it. */
 extern void (*caml_fl_p_check)(void) __attribute__((weak));
-
-/* Only the native runtime has the frames and segments, and only bytecode the table. */
-#pragma weak caml_next_frame_descriptor
-extern const struct ta_segment {
-  const char *begin, *end;
-} caml_data_segments[] __attribute__((weak)), caml_code_segments[] __attribute__((weak));
-extern struct ext_table caml_prim_table __attribute__((weak));
 #pragma GCC visibility pop
 
-/* For a symbol that the runtime's own objects define or call, under the name that a `redirects`
- * file gives it. All our other symbols are made local, so they cannot clash with a program's. */
-#define TA_SHARED __attribute__((visibility("default")))
+#include "integration/symbols.h"
 
-#ifdef NO_NAKED_POINTERS
-#error "an OCaml configured with --disable-naked-pointers is not supported"
-#endif
 _Static_assert(OCAML_VERSION_MAJOR == 4 && OCAML_VERSION_MINOR >= 13, "needs OCaml 4.13 or 4.14");
 _Static_assert(Make_header(5, Custom_tag, Caml_blue) ==
                    (5 << TA_WOSIZE_SHIFT) + TA_BLUE + TA_CUSTOM_TAG,
@@ -61,12 +52,21 @@ _Static_assert(offsetof(struct custom_operations, finalize) ==
                    offsetof(struct ta_custom_operations, finalise),
                "alloc/block.h knows where a finaliser is");
 
+#ifdef NO_NAKED_POINTERS
+enum { TA_FORBIDS_NAKED_POINTERS = true };
+#else
+enum { TA_FORBIDS_NAKED_POINTERS = false };
+#endif
+
+/* Symbols that this runtime lacks, and that the programs of another release need. */
+#if OCAML_VERSION_MINOR >= 14
+#define TA_EACH_FOREIGN_SYMBOL(DO) DO(caml_atomic_cas)
+#else
+#define TA_EACH_FOREIGN_SYMBOL(DO) DO(caml_atomic_cas) DO(caml_ml_is_buffered)
+#endif
+
 /* Whether the marker fetches blocks ahead of their turn. */
 enum { TA_MARKER_PREFETCHES = OCAML_VERSION_MINOR >= 14 };
-
-static inline bool ta_is_native(void) {
-  return caml_next_frame_descriptor != NULL;
-}
 
 /* Adds a chunk to the runtime's list before `*link`, or takes that one out, and keeps the totals.
  */

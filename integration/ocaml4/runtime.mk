@@ -2,8 +2,10 @@
 
 RUNTIME_SOURCES := $(call sources,integration/options integration/ocaml4/$(ALLOC)) \
   $(if $(filter tree,$(ALLOC)),$(ALLOC_SOURCES))
-REDIRECTS := $(SRC)/integration/ocaml4/$(ALLOC)/redirects
-RELEASE_REDIRECTS := $(wildcard $(SRC)/integration/ocaml4/$(ALLOC)/*.redirects)
+own_redirects = $(wildcard $(SRC)/integration/ocaml4/$(ALLOC)/$1redirects)
+NAKED_POINTERS := $(if $(shell grep '^.define NO_NAKED_POINTERS' .ocamllib/caml/m.h),,yes)
+REDIRECTS := $(call own_redirects,) $(if $(NAKED_POINTERS),$(call own_redirects,marking.))
+RELEASE_REDIRECTS := $(call own_redirects,promotion.)
 
 # $1 names the kind of code, and $2 is the suffix of its archives.
 define runtime_rules
@@ -11,7 +13,8 @@ build/obj/$1/treealloc.o: $(call objects,$1,$(RUNTIME_SOURCES))
 	$$(link_privately)
 
 build/lib/libasmrun_tree$2.a build/lib/libcamlrun_tree$2.a: build/lib/lib%_tree$2.a: \
-  .ocamllib/lib%$(STOCK)$2.a build/obj/$1/treealloc.o $(REDIRECTS) $(RELEASE_REDIRECTS) $(MAKE_ARCHIVE)
+  .ocamllib/lib%$(STOCK)$2.a build/obj/$1/treealloc.o $(call origin_of,$1) $(REDIRECTS) \
+  $(RELEASE_REDIRECTS) $(MAKE_ARCHIVE)
 	$$(make_archive)
 
 build/obj/$1/libasmrun.a build/obj/$1/libcamlrun.a: build/obj/$1/lib%.a: \

@@ -17,6 +17,7 @@
 #include <caml/codefrag.h>
 #include <caml/custom.h>
 #include <caml/domain.h>
+#include <caml/exec.h>
 #include <caml/fail.h>
 #include <caml/fiber.h>
 #include <caml/frame_descriptors.h>
@@ -34,23 +35,17 @@
 #include <caml/signals.h>
 #include <caml/sizeclasses.h>
 #include <caml/stack.h>
+#include <caml/startup.h>
 #include <caml/startup_aux.h>
 #include <caml/version.h>
 
 extern atomic_uintnat caml_compactions_count;
+extern char caml_globals_map[];
 
-/* Only the native runtime has the frames and segments, and only bytecode the table. */
-#pragma weak caml_next_frame_descriptor
 #pragma weak caml_get_frame_descrs
-extern const struct ta_segment {
-  const char *begin, *end;
-} caml_data_segments[] __attribute__((weak)), caml_code_segments[] __attribute__((weak));
-extern struct ext_table caml_prim_table __attribute__((weak));
 #pragma GCC visibility pop
 
-/* For a symbol that the runtime's own objects define or call, under the name that a `redirects`
- * file gives it. All our other symbols are made local, so they cannot clash with a program's. */
-#define TA_SHARED __attribute__((visibility("default")))
+#include "integration/symbols.h"
 
 #ifdef WITH_THREAD_SANITIZER
 #error "an OCaml configured with --enable-tsan is not supported"
@@ -67,8 +62,9 @@ _Static_assert((POOL_WSIZE & (POOL_WSIZE - 1)) == 0 && POOL_WSIZE >= 512,
                "a pool's size is a power of two, and a page at least");
 _Static_assert(OCAML_VERSION_MINOR < 5, "a free slot of a pool has a zero header and then a link");
 
-static inline bool ta_is_native(void) {
-  return caml_next_frame_descriptor != NULL;
-}
+enum { TA_FORBIDS_NAKED_POINTERS = true };
+
+/* Symbols that this runtime lacks, and that the programs of another release need. */
+#define TA_EACH_FOREIGN_SYMBOL(DO) DO(caml_sys_const_naked_pointers_checked)
 
 #endif

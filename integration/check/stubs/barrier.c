@@ -61,7 +61,7 @@ static void check_block(const ta_word *block, uintptr_t suspect) {
       continue;
     if (ta_area_holds((const void *)block[i]))
       ta_barrier_check_field(block, block + i, suspect);
-    else if (TA_FORBIDS_NAKED_POINTERS && ta_host_is_naked(block[i]))
+    else if (ta_is_naked(block[i]))
       ta_report_naked(block, block + i, suspect, "");
   }
 }

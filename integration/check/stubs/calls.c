@@ -106,7 +106,7 @@ static void check_return(const struct ta_stub_call *call, ta_word result) {
   } else {
     ta_report_stale(result, call->function, "was returned");
   }
-  if (TA_FORBIDS_NAKED_POINTERS && !ta_is_native() && ta_host_is_naked(result))
+  if (!ta_is_native() && ta_is_naked(result))
     ta_found((struct ta_finding){.fault = TA_NAKED_POINTER, .culprit = call->function},
              "the stub returned %p, which is no value", (const void *)result);
   ta_young_check_since(call->young_blocks);

@@ -42,7 +42,7 @@ static void check_content(value content) {
   if (ta_is_stale((ta_word)content))
     ta_report_stale((ta_word)content, ta_caught_in_the_act(TA_USE_AFTER_MOVE, 0).culprit,
                     "was stored in a block");
-  else if (TA_FORBIDS_NAKED_POINTERS && ta_host_is_naked((ta_word)content))
+  else if (ta_is_naked((ta_word)content))
     report(TA_NAKED_POINTER, (const void *)content, "this was stored in a block");
 }
 

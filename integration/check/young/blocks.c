@@ -60,7 +60,7 @@ static void check_fields(const struct ta_young_record *record, uintptr_t suspect
     if (ta_is_stale(record->block[i]))
       ta_report_stale(record->block[i], suspect != 0 ? suspect : ta_code_c_culprit_at(record->born),
                       "was stored in a new block");
-    else if (TA_FORBIDS_NAKED_POINTERS && ta_host_is_naked(record->block[i]))
+    else if (ta_is_naked(record->block[i]))
       ta_report_naked(record->block, record->block + i, suspect, "");
   }
 }

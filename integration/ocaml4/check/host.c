@@ -56,11 +56,6 @@ bool ta_host_is_outside(const void *address) {
   return place == Not_in_heap || (place == In_static_data && ta_is_c_variable(address));
 }
 
-bool ta_host_is_naked(ta_word word) {
-  (void)word;
-  return false;
-}
-
 /* A proper call leaves its return address both on the stack and in Caml_state. A [@@noalloc] one
  * leaves Caml_state as some earlier call did, and that call's slot has been reused since. */
 bool ta_host_entered_as_noalloc(void) {

@@ -4,7 +4,7 @@
 
 #include "integration/ocaml4/backend.h"
 
-enum { TA_MOST_DOMAINS = 1, TA_FORBIDS_NAKED_POINTERS = false };
+enum { TA_MOST_DOMAINS = 1 };
 
 #define TA_INTERPRETER_NAME "caml_interprete"
 

@@ -7,8 +7,6 @@
 #include "integration/check/stubs/stubs.h"
 #include "integration/check/young/young.h"
 
-#include <sys/mman.h>
-
 DECLARE_REAL(caml_acquire_domain_lock);
 extern TA_SHARED _Noreturn void REAL(caml_bad_caml_state)(void);
 TA_SHARED value treealloc_check_allocate_for_profiler(mlsize_t wosize, tag_t tag);
@@ -85,36 +83,6 @@ void ta_host_each_global_root(ta_root_visitor *visit) {
 bool ta_host_is_outside(const void *address) {
   return !ta_area_holds(address) && !ta_major_holds(address) &&
          (ta_module_of((uintptr_t)address) == NULL || ta_is_c_variable(address));
-}
-
-/* The linker's marks round the program, whose static data most pointers out of the heap are to. */
-extern const char __ehdr_start[], __etext[], _end[];
-
-static bool is_data(const ta_word *word) {
-  if ((const char *)word >= __ehdr_start && (const char *)word < _end)
-    return (const char *)word >= __etext;
-  uint8_t resident = 0;
-  return mincore((void *)((uintptr_t)word & -ta_page_bytes()), 1, &resident) == 0 &&
-         !ta_memcheck_is_freed(word);
-}
-
-/* Two bits can be right by chance, so the block has to fit in memory too. */
-static bool is_unmarkable_block(const ta_word *header) {
-  if (is_data(header) && ta_tag(*header) == Infix_tag && !Has_status_hd(*header, NOT_MARKABLE))
-    header -= Wosize_hd(*header) % UINT32_MAX;
-  return is_data(header) && Has_status_hd(*header, NOT_MARKABLE) &&
-         ta_words(*header) < UINT32_MAX && is_data(header + ta_words(*header) - 1);
-}
-
-/* Outside the heap, a value needs a header that tells the collector to leave it alone. */
-bool ta_host_is_naked(ta_word word) {
-  const ta_word *header = (const ta_word *)word - 1;
-  if (Is_long(word) || ta_area_holds(header) || ta_major_holds(header))
-    return false;
-  ta_memcheck_mute();
-  const bool naked = word % sizeof word != 0 || !is_unmarkable_block(header);
-  ta_memcheck_unmute();
-  return naked;
 }
 
 /* Every call to C starts at the base of the C stack, and only such a one comes from OCaml code. */

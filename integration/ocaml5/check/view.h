@@ -4,7 +4,7 @@
 
 #include "integration/ocaml5/runtime.h"
 
-enum { TA_MOST_DOMAINS = Max_domains_max, TA_FORBIDS_NAKED_POINTERS = true };
+enum { TA_MOST_DOMAINS = Max_domains_max };
 
 #define TA_INTERPRETER_NAME "caml_bytecode_interpreter"
 #define TA_CONST const

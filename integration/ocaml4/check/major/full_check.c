@@ -8,7 +8,7 @@
 static bool at_sweep_start;
 static const ta_word *newly_suspect;
 
-static bool is_naked(ta_word word) {
+static bool is_foreign(ta_word word) {
   return Is_block(word) && word >= Page_size && caml_page_table_lookup((void *)word) == 0 &&
          caml_find_code_fragment_by_pc((char *)word) == NULL;
 }
@@ -33,9 +33,11 @@ static void check_outside(const ta_word *block, const ta_word *field) {
     return;
   if (ta_area_holds((const void *)*field))
     ta_barrier_check_field(block, field, 0);
-  else if (at_sweep_start &&
+  else if (ta_is_naked(*field))
+    ta_report_naked(block, field, 0, "");
+  else if (!TA_FORBIDS_NAKED_POINTERS && at_sweep_start &&
            (ta_memcheck_mode != TA_MEMCHECK_OFF || ta_check.options.naked_pointers != 0) &&
-           is_naked(*field))
+           is_foreign(*field))
     check_naked_pointer(block, field);
 }
 

@@ -76,7 +76,7 @@ static void check_root(value root, const volatile value *place) {
                     returned ? ta_check.stale_result_of
                              : ta_recent_given((ta_word)root, (ta_word)root, true),
                     "is in a root");
-  } else if (ta_host_is_naked((ta_word)root)) {
+  } else if (ta_is_naked((ta_word)root)) {
     ta_found((struct ta_finding){.fault = TA_NAKED_POINTER,
                                  .culprit = ta_recent_returned((ta_word)root),
                                  .inferred = true},

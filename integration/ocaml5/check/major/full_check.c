@@ -100,7 +100,7 @@ static void check_fields(const struct scan *scan, const ta_word *block) {
       check_old_value(scan, block, field);
     else if (ta_area_holds((const void *)*field))
       ta_barrier_check_field(block, field, 0);
-    else if (ta_host_is_naked(*field))
+    else if (ta_is_naked(*field))
       ta_report_naked(block, field, 0, "");
   }
 }

@@ -1,0 +1,39 @@
+/* Naked pointers, where the runtime forbids them: in OCaml 5, and in an OCaml 4 built without. */
+#include "integration/check/old.h"
+#include "integration/check/young/young.h"
+
+#include <sys/mman.h>
+
+/* The linker's marks round the program, whose static data most pointers out of the heap are to. */
+extern const char __ehdr_start[], __etext[], _end[];
+
+static bool is_data(const ta_word *word) {
+  if ((const char *)word >= __ehdr_start && (const char *)word < _end)
+    return (const char *)word >= __etext;
+  uint8_t resident = 0;
+  return mincore((void *)((uintptr_t)word & -ta_page_bytes()), 1, &resident) == 0 &&
+         !ta_memcheck_is_freed(word);
+}
+
+static bool is_unmarkable(ta_word header) {
+  return ta_colour(header) == ta_colour(Caml_out_of_heap_header(0, 0));
+}
+
+/* Two bits can be right by chance, so the block has to fit in memory too. */
+static bool is_unmarkable_block(const ta_word *header) {
+  if (is_data(header) && ta_tag(*header) == Infix_tag && !is_unmarkable(*header))
+    header -= Wosize_hd(*header) % UINT32_MAX;
+  return is_data(header) && is_unmarkable(*header) && ta_words(*header) < UINT32_MAX &&
+         is_data(header + ta_words(*header) - 1);
+}
+
+/* Outside the heap, a value needs a header that tells the collector to leave it alone. */
+bool ta_is_forbidden_pointer(ta_word word) {
+  const ta_word *header = (const ta_word *)word - 1;
+  if (Is_long(word) || ta_area_holds(header) || ta_major_holds(header))
+    return false;
+  ta_memcheck_mute();
+  const bool naked = word % sizeof word != 0 || !is_unmarkable_block(header);
+  ta_memcheck_unmute();
+  return naked;
+}

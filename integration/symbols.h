@@ -1,0 +1,25 @@
+/* The symbols that cross between our code and a runtime of either family. Each runtime.h includes
+ * this after the runtime's own headers. */
+#ifndef TREEALLOC_INTEGRATION_SYMBOLS_H
+#define TREEALLOC_INTEGRATION_SYMBOLS_H
+
+#include <stdbool.h>
+
+/* For a symbol that the runtime's own objects define or call, under the name that a `redirects`
+ * file gives it. All our other symbols are made local, so they cannot clash with a program's. */
+#define TA_SHARED __attribute__((visibility("default")))
+
+/* Only the native runtime has the frames and segments, and only bytecode the table. */
+#pragma weak caml_next_frame_descriptor
+struct ta_segment {
+  const char *begin, *end;
+};
+extern TA_SHARED __attribute__((weak)) const struct ta_segment caml_data_segments[],
+    caml_code_segments[];
+extern TA_SHARED __attribute__((weak)) struct ext_table caml_prim_table;
+
+static inline bool ta_is_native(void) {
+  return caml_next_frame_descriptor != NULL;
+}
+
+#endif
