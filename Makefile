@@ -24,6 +24,7 @@ PACKAGES_test-bindings := bats ocaml-findlib \
 REAL_PROGRAMS := coq libcoq-stdlib menhir js-of-ocaml ocaml-dune
 PACKAGES_test-programs := bats jq $(REAL_PROGRAMS)
 PACKAGES_test-pages := bats jq chromium
+PACKAGES_test-shipping := bats git libzstd-dev opam ocaml-dune ocaml-findlib rsync
 PACKAGES_bench := python3 time ocaml-compiler-libs gnuplot-nox linux-perf $(REAL_PROGRAMS)
 PACKAGES_lint := clang-format clang-tidy shellcheck flake8 mypy libcmocka-dev mandoc eslint \
   node-typescript
@@ -61,13 +62,15 @@ include $(SRC)/integration/preload/preload.mk
 include $(SRC)/integration/timer/timer.mk
 include $(SRC)/integration/command/report/report.mk
 include $(SRC)/integration/command/manual.mk
-include $(SRC)/integration/build/install.mk
 include $(SRC)/integration/compiler/compiler.mk
+include $(SRC)/integration/command/flags/link.mk
+include $(SRC)/integration/package/package.mk
 include $(SRC)/tests/tests.mk
 include $(SRC)/tests/checker/checker.mk
 include $(SRC)/tests/bindings/bindings.mk
 include $(SRC)/tests/preload/preload.mk
 include $(SRC)/tests/report/report.mk
+include $(SRC)/tests/shipping/shipping.mk
 include $(SRC)/tests/lint.mk
 include $(SRC)/fuzz/fuzz.mk
 endif

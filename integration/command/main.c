@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+/* The same as in treealloc.opam. */
 static const char version[] = "0.1.0";
 
 static const struct subcommand {
@@ -16,6 +17,7 @@ static const struct subcommand {
     {"tune", "rerun a program over the collector's settings, and print the best", ta_tune_main},
     {"check", "find the C stub that breaks the rules of OCaml's collector", ta_check_main},
     {"flags", "print the flags that link a program with treealloc", ta_flags_main},
+    {"link", "stand in for the linker of ocamlopt or ocamlc, as in a dune file", ta_link_main},
 };
 
 enum { SUBCOMMANDS = sizeof subcommands / sizeof *subcommands };

@@ -13,5 +13,6 @@ int ta_time_main(int argc, char **argv);
 int ta_tune_main(int argc, char **argv);
 int ta_check_main(int argc, char **argv);
 int ta_flags_main(int argc, char **argv);
+int ta_link_main(int argc, char **argv);
 
 #endif

@@ -41,7 +41,42 @@ setup() {
   in_build uninstall PREFIX="$PREFIX"
   run -125 "$PREFIX/bin/treealloc" flags --check
   contains "$output" "OCaml $RELEASE"
-  rm -r "$PREFIX/lib/treealloc/ocaml-1.0"
+  [[ $PREFIX/bin/ocamlrun_tree_check -ef $PREFIX/lib/treealloc/ocaml-1.0/ocamlrun_tree_check ]]
+  in_build uninstall PREFIX="$PREFIX" OCAML_RELEASE=1.0
+  [[ -z $(find "$PREFIX" ! -type d) && ! -e $PREFIX/lib/treealloc ]]
+}
+
+@test "a reinstall drops its old files, and the user's own outlast an uninstall" {
+  folder=$PREFIX/lib/treealloc/ocaml-$RELEASE
+  mkdir -p "$folder" "$PREFIX/bin"
+  touch "$folder/notes" "$PREFIX/lib/treealloc/notes"
+  ln -s nowhere "$PREFIX/bin/ocamlrun_tree_mine"
+  before=$(find "$PREFIX" ! -type d | sort)
+  in_build install PREFIX="$PREFIX"
+  touch "$folder/old.so" && echo old.so >>"$folder/manifest"
+  in_build install PREFIX="$PREFIX"
+  [[ ! -e $folder/old.so ]]
   in_build uninstall PREFIX="$PREFIX"
-  [[ -z $(find "$PREFIX" ! -type d) ]]
+  [[ $(find "$PREFIX" ! -type d | sort) == "$before" ]]
+}
+
+@test "under a strict umask all can use it, and a folder that exists keeps its mode" {
+  mkdir -p "$PREFIX/bin" && chmod 755 "$PREFIX" && chmod 775 "$PREFIX/bin"
+  (umask 077 && in_build install PREFIX="$PREFIX")
+  [[ -z $(find "$PREFIX" ! -perm -o+r -o -perm -u+x ! -perm -o+x) ]]
+  [[ $(stat -c %a "$PREFIX/bin") == *775 ]]
+}
+
+@test "prefix= and a tilde work, and a relative prefix is refused" {
+  # shellcheck disable=SC2088 # as from a shell that leaves it
+  HOME=$PWD in_build install prefix='~/a prefix' DESTDIR='~/a stage'
+  [[ -x "a stage$PREFIX/bin/treealloc" ]]
+  grep -rqF "$PREFIX/lib/treealloc/ocaml-$RELEASE" "a stage"
+  run -2 in_build install PREFIX=here DESTDIR="$PWD/"
+  contains "$output" "absolute paths, not 'here'"
+}
+
+@test "the command and the opam package have one version" {
+  version=$("$TREEALLOC_BUILD/bin/treealloc" --version)
+  grep -qxF "version: \"${version#treealloc }\"" "$E2E/../../treealloc.opam"
 }

@@ -5,63 +5,90 @@
 #include "integration/command/flags/runtimes.h"
 #include "integration/command/subcommands.h"
 
-#include <errno.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static const char help[] =
-    "Usage: treealloc flags [--check] [--dune]\n\n"
+    "Usage: treealloc flags [--check] [--dune | --ocamlparam]\n\n"
     "Prints the flags with which ocamlopt or ocamlc links a program with treealloc.\n\n"
-    "  --check     link the checking runtime, for 'treealloc check'\n"
-    "  --dune      print an S-expression, for (link_flags (:include FILE))\n"
-    "  -h, --help  print this and exit\n\n"
+    "  --check       link the checking runtime, for 'treealloc check'\n"
+    "  --dune        print an S-expression, for dune's link_flags\n"
+    "  --ocamlparam  print a value of OCAMLPARAM, which links every program of a build\n"
+    "  -h, --help    print this and exit\n\n"
     "A path with spaces is quoted for the shell. That suits $(shell treealloc flags) in a\n"
     "Makefile; in a script, such a path needs eval \"ocamlopt $(treealloc flags) ...\".";
 
-static void require_archive(const char *folder, const char *variant) {
-  char *const archive = ta_format("%s/libasmrun%s.a", folder, variant);
-  char *const checking = ta_format("%s/libasmrun_tree_check.a", folder);
-  if (access(archive, F_OK) != 0 && access(checking, F_OK) == 0)
-    ta_fail(TA_EXIT_FAILURE, "this build has no allocator to link: OCaml 5 has no free-list "
-                             "interface\nFor the checker, use 'treealloc flags --check'.");
-  free(checking);
-  if (access(archive, R_OK) != 0)
+static void print_for_shell(const char *folder, const char *variant) {
+  char *const word = ta_shell_word(folder);
+  printf("-I %s -runtime-variant %s\n", word, variant);
+  free(word);
+}
+
+/* In a dune string, a backslash may come before %{ but not before any other percent sign. */
+static void print_for_dune(const char *folder, const char *variant) {
+  fputs("(-I \"", stdout);
+  for (const char *at = folder; *at != '\0'; at++) {
+    if (*at == '\\' || *at == '"' || (at[0] == '%' && at[1] == '{'))
+      putchar('\\');
+    putchar(*at);
+  }
+  printf("\" -runtime-variant %s)\n", variant);
+}
+
+/* OCAMLPARAM has no quoting, but its first character may name another separator than the comma.
+ * What stands before the _ yields to a -runtime-variant on the compiler's command line. */
+static void print_for_ocamlparam(const char *folder, const char *variant) {
+  const char *separator = ",|;: ";
+  while (*separator != '\0' && strchr(folder, *separator) != NULL)
+    separator++;
+  if (*separator == '\0')
     ta_fail(TA_EXIT_FAILURE,
-            "cannot read %s: %s\nKeep the command in the bin/ beside its lib/, "
-            "and link to it instead of copying it.",
-            archive, strerror(errno));
-  free(archive);
+            "OCAMLPARAM cannot name '%s', which holds every separator; install treealloc elsewhere",
+            folder);
+  if (*separator != ',')
+    putchar(*separator);
+  printf("runtime-variant=%s%cI=%s%c_\n", variant, *separator, folder, *separator);
 }
 
 int ta_flags_main(int argc, char **argv) {
-  enum { CHECK = 1, DUNE };
+  enum { CHECK = 1, DUNE, OCAMLPARAM };
   static const struct option options[] = {{"check", no_argument, NULL, CHECK},
                                           {"dune", no_argument, NULL, DUNE},
+                                          {"ocamlparam", no_argument, NULL, OCAMLPARAM},
                                           {"help", no_argument, NULL, TA_OPTION_HELP},
                                           {0}};
-  const char *variant = "_tree";
+  bool check = false;
   bool dune = false;
+  bool ocamlparam = false;
   for (int option; (option = ta_next_option(argc, argv, options)) != -1;) {
     if (option == TA_OPTION_HELP) {
       puts(help);
       return 0;
     }
-    if (option == CHECK)
-      variant = "_tree_check";
+    check |= option == CHECK;
     dune |= option == DUNE;
+    ocamlparam |= option == OCAMLPARAM;
   }
   if (optind < argc)
     ta_fail(TA_EXIT_FAILURE, "unexpected argument '%s'; see 'treealloc flags --help'",
             argv[optind]);
+  if (dune && ocamlparam)
+    ta_fail(TA_EXIT_FAILURE, "give --dune or --ocamlparam, not both");
 
   char *const folder = ta_runtimes_folder();
-  require_archive(folder, variant);
-  char *const word = dune ? ta_escape(folder, "\\\"%", "\\") : ta_shell_word(folder);
-  printf(dune ? "(-I \"%s\" -runtime-variant %s)\n" : "-I %s -runtime-variant %s\n", word, variant);
-  free(word);
+  if (!check && !ta_runtimes_have_allocator(folder))
+    ta_fail(TA_EXIT_FAILURE, "this build has no allocator to link: OCaml 5 has no free-list "
+                             "interface\nFor the checker, use 'treealloc flags --check'.");
+  free(ta_runtimes_file(folder, check ? "libasmrun_tree_check.a" : "libasmrun_tree.a"));
+  const char *const variant = check ? "_tree_check" : "_tree";
+  if (dune)
+    print_for_dune(folder, variant);
+  else if (ocamlparam)
+    print_for_ocamlparam(folder, variant);
+  else
+    print_for_shell(folder, variant);
   free(folder);
   return 0;
 }

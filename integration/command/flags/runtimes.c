@@ -4,10 +4,11 @@
 #include "integration/command/base/home.h"
 #include "integration/command/base/text.h"
 
+#include <errno.h>
 #include <glob.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static bool is_installed(const char *folder) {
@@ -39,4 +40,25 @@ char *ta_runtimes_folder(void) {
             major, minor);
   free(folder);
   return release;
+}
+
+static bool has(const char *folder, const char *name) {
+  char *const path = ta_format("%s/%s", folder, name);
+  const bool found = access(path, F_OK) == 0;
+  free(path);
+  return found;
+}
+
+bool ta_runtimes_have_allocator(const char *folder) {
+  return has(folder, "libasmrun_tree.a") || !has(folder, "libasmrun_tree_check.a");
+}
+
+char *ta_runtimes_file(const char *folder, const char *name) {
+  char *const path = ta_format("%s/%s", folder, name);
+  if (access(path, R_OK) != 0)
+    ta_fail(TA_EXIT_FAILURE,
+            "cannot read %s: %s\nKeep the command in the bin/ beside its lib/, "
+            "and link to it instead of copying it.",
+            path, strerror(errno));
+  return path;
 }

@@ -4,8 +4,16 @@
 #ifndef TREEALLOC_INTEGRATION_COMMAND_FLAGS_RUNTIMES_H
 #define TREEALLOC_INTEGRATION_COMMAND_FLAGS_RUNTIMES_H
 
+#include <stdbool.h>
+
 /* Its absolute path, from malloc. Once installed, it is that of the ocamlopt on PATH, and the
  * command ends with a message if there is none. */
 char *ta_runtimes_folder(void);
+
+/* False for OCaml 5, whose folder has the checker alone. */
+bool ta_runtimes_have_allocator(const char *folder);
+
+/* The path of `name` in `folder`, from malloc. Ends the command if that cannot be read. */
+char *ta_runtimes_file(const char *folder, const char *name);
 
 #endif

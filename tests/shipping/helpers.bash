@@ -1,0 +1,38 @@
+# Each test starts in a copy of example/, with the command of $PREFIX on PATH and no other setting.
+
+bats_require_minimum_version 1.5.0
+# shellcheck source=../e2e/helpers.bash
+source "$BATS_TEST_DIRNAME/../e2e/helpers.bash"
+
+# What is installed has configure's defaults.
+if is_ocaml5; then
+  TREEALLOC_ALLOC=stock VARIANT=_tree_check WHICH=(--check)
+else
+  # shellcheck disable=SC2034 # for the test files
+  TREEALLOC_ALLOC=tree VARIANT=_tree WHICH=()
+fi
+export DUNE_CACHE=disabled
+unset OCAMLPATH INSIDE_DUNE
+
+setup() {
+  PATH=$PREFIX/bin:$PATH
+  cp -R "$BATS_TEST_DIRNAME/example" "$BATS_TEST_TMPDIR/a project"
+  cd "$BATS_TEST_TMPDIR/a project" || return
+}
+
+# runs_on_ours COMMAND...: the example's main program.
+runs_on_ours() {
+  run_ours "$@"
+  printed "11112 numbers begin with 1"
+}
+
+# The example as it is shipped. OCaml 5 builds it too, on its own allocator.
+# shellcheck disable=SC2154 # `run` sets output
+example_works() {
+  run -0 dune build --root . ./main.exe ./main.bc.exe @runtest
+  contains "$output" "Text.cut passes"
+  ! is_ocaml5 || contains "$output" "keeps its own allocator"
+  for program in _build/default/main.{exe,bc.exe}; do
+    if is_ocaml5; then run_stock "$program"; else runs_on_ours "$program"; fi
+  done
+}
