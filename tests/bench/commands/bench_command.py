@@ -93,8 +93,8 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "--only", action="append", default=[], metavar="WORKLOAD",
         choices=[*names, compiler.NAME],
-        help="in workloads and curve, run only this one; may be repeated: "
-        "%(choices)s")
+        help="in workloads, curve, preload and timer, run only this one; "
+        "may be repeated: %(choices)s")
     parser.add_argument(
         "--allocators", type=_allocators, default=allocators.ALL,
         metavar="NAME,...",

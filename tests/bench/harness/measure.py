@@ -52,11 +52,6 @@ class Series:
 Comparison = dict[Allocator, Series]
 
 
-def _children_cpu_s() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 def _sample(job: Job, allocator: Allocator,
             limit_s: int | None) -> Sample | None:
     """Run a job once. None means that it reached the CPU limit."""
@@ -71,12 +66,12 @@ def _sample(job: Job, allocator: Allocator,
     command = [process.require_tool("time", "time"), "--format=%M",
                f"--output={rss_file}", *job.command(allocator)]
     settings = job.settings(allocator, _PRINT_GC_STATS_AT_EXIT)
-    before_s = _children_cpu_s()
+    before_s = process.children_cpu_s()
     result = subprocess.run(
         command, cwd=job.folder, env=process.environment(settings),
         stdin=subprocess.DEVNULL, capture_output=True, text=True,
         preexec_fn=set_limits, check=False)
-    cpu_s = _children_cpu_s() - before_s
+    cpu_s = process.children_cpu_s() - before_s
     if limit_s is not None and result.returncode == 128 + signal.SIGXCPU:
         return None
     if result.returncode != 0:

@@ -1,5 +1,6 @@
 """Child processes, in an environment that cannot skew a measurement."""
 import os
+import resource
 import shlex
 import shutil
 import subprocess
@@ -26,6 +27,12 @@ def require_tool(name: str, package: str) -> str:
         raise BenchError(f"cannot find {name}: install Debian's {package} "
                          "package or its equivalent")
     return os.path.abspath(path)
+
+
+def children_cpu_s() -> float:
+    """The CPU time of all the children that have ended so far."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def failure(command: Sequence[str], status: int, stderr: str) -> BenchError:

@@ -27,6 +27,10 @@ class Toolchain:
         ocamlopt = os.environ.get("OCAMLOPT") or "ocamlopt"
         return Toolchain(build, process.require_tool(ocamlopt, "ocaml"))
 
+    def treealloc(self, *arguments: str) -> list[str]:
+        """A command line of the command that was built."""
+        return [str(self.build / "bin" / "treealloc"), *arguments]
+
     def config(self, variable: str) -> str:
         command = [self.ocamlopt, "-config-var", variable]
         return process.run(command, self.build).stdout.strip()

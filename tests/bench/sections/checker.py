@@ -1,5 +1,4 @@
 """What `treealloc check` costs, against the stock runtime alone and under Valgrind."""
-import resource
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import geometric_mean
@@ -16,10 +15,9 @@ _MOST_RUNS = 2
 
 
 def _run(command: Sequence[str], folder: Path) -> tuple[float, str]:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    before_s = process.children_cpu_s()
     output = process.run(command, folder).stdout
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, output
+    return process.children_cpu_s() - before_s, output
 
 
 def _slowdown(plain: Sequence[str], checked: Sequence[str], folder: Path, runs: int) -> float:
@@ -31,7 +29,7 @@ def _slowdown(plain: Sequence[str], checked: Sequence[str], folder: Path, runs: 
 
 def run(options: Options) -> list[Target]:
     toolchain = options.toolchain
-    check = [str(toolchain.build / "bin" / "treealloc"), "check"]
+    check = toolchain.treealloc("check")
     valgrind = [process.require_tool("valgrind", "valgrind"), "-q"]
     runs = min(options.runs, _MOST_RUNS)
     slowdowns: dict[str, tuple[float, float]] = {}

@@ -22,7 +22,7 @@ _NOISE = 1.03
 
 
 def _launcher(options: Options) -> list[str]:
-    return [str(options.toolchain.build / "bin" / "treealloc"), "run", "--"]
+    return options.toolchain.treealloc("run", "--")
 
 
 def _write_script(path: Path, command: Sequence[str]) -> None:

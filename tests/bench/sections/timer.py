@@ -60,7 +60,7 @@ def _shares(time: Sequence[str], command: Sequence[str], folder: Path) -> tuple[
 
 def run(options: Options) -> list[Target]:
     toolchain = options.toolchain
-    time = [str(toolchain.build / "bin" / "treealloc"), "time"]
+    time = toolchain.treealloc("time")
     ocamlc = str(Path(toolchain.ocamlopt).with_name("ocamlc"))
     costs: dict[str, tuple[float, float]] = {}
     shares: dict[str, tuple[tuple[float, float], ...]] = {}
