@@ -1,4 +1,4 @@
-/* The subcommands, one folder each. They share three more:
+/* The subcommands, one folder each; flags/ has `link` too. They share three more:
  *
  *   base/    arguments, messages, text and JSON
  *   launch/  finds the user's program, has a module preloaded into it, and runs it
