@@ -7,28 +7,34 @@
 /* A huge page becomes resident all at once, which only a heap of some size can afford. */
 enum { HUGE_PAGES_FROM_BYTES = 8 << 20, UNITS_PER_HUGE_PAGE = TA_HUGE_PAGE_BYTES / TA_UNIT_BYTES };
 
-uintptr_t ta_arena_choose_base(void) {
-  /* Mappings grow down from the top of the address space, where the kernel has put the auxiliary
-   * vector, and the C heap up from two thirds of it or from near zero. A third of the way is far
-   * from all three. This code's place is random, which makes ours so, and unlike that of a second
-   * runtime in the process. */
-  const uintptr_t top = getauxval(AT_RANDOM);
+uintptr_t ta_arena_base_within(uintptr_t top, uintptr_t seed) {
+  /* Mappings grow down from the top of the address space, and the C heap up from two thirds of it
+   * or from near zero. A third of the way is far from all three. */
   const uintptr_t span = (uintptr_t)1 << 32;
-  const uintptr_t scatter = ((uintptr_t)&ta_arena_choose_base >> 12) % (top / 16 / span + 1);
+  /* How many low bits of an address are fixed depends on the size of a page, so all are mixed. */
+  const uintptr_t scatter = (seed * UINT64_C(0x9e3779b97f4a7c15) >> 32) % (top / 16 / span + 1);
   /* Some stubs leave pairs of small C ints in scanned fields, and those must not look like heap
    * addresses. Starting halfway through 4 GiB sees to that, and keeps the index low. */
   return (top / 3 & -span) + scatter * span + span / 2;
 }
 
-void ta_arena_init(struct ta_arena *arena, uintptr_t base, bool huge_pages) {
-  arena->base = base;
-  arena->huge_pages = huge_pages;
+uintptr_t ta_arena_choose_base(void) {
+  /* The kernel puts the auxiliary vector at the top. This code's place is random, which makes ours
+   * so, and unlike that of a second runtime in the process. */
+  return ta_arena_base_within(getauxval(AT_RANDOM), (uintptr_t)&ta_arena_choose_base);
 }
 
-/* The first unit of the lowest gap of `units`, or TA_ARENA_UNITS. */
-static size_t find_gap(const struct ta_arena *arena, size_t units) {
+void ta_arena_init(struct ta_arena *arena, uintptr_t base, bool huge_pages) {
+  arena->base = base;
+  /* A huge page spans what one page of the kernel's table does: 512 MiB with pages of 64 KiB. */
+  const size_t page_bytes = getauxval(AT_PAGESZ);
+  arena->huge_pages = huge_pages && page_bytes / sizeof(void *) * page_bytes == TA_HUGE_PAGE_BYTES;
+}
+
+/* The first unit of the lowest gap of `units` from unit `from` up, or TA_ARENA_UNITS. */
+static size_t find_gap(const struct ta_arena *arena, size_t from, size_t units) {
   const uint8_t *const end = arena->mapped + TA_ARENA_UNITS;
-  const uint8_t *gap = arena->mapped;
+  const uint8_t *gap = from < TA_ARENA_UNITS ? arena->mapped + from : end;
   while ((gap = memchr(gap, 0, (size_t)(end - gap))) != NULL && units <= (size_t)(end - gap)) {
     const uint8_t *taken = memchr(gap, 1, units);
     if (taken == NULL)
@@ -38,40 +44,55 @@ static size_t find_gap(const struct ta_arena *arena, size_t units) {
   return TA_ARENA_UNITS;
 }
 
-static struct ta_mapping map_units(struct ta_arena *arena, size_t first, size_t units) {
+enum outcome { MAPPED, REFUSED, OCCUPIED };
+
+static enum outcome map_exactly(struct ta_mapping wanted) {
   /* The address is only a hint, so nothing that is there already can be replaced. */
-  void *const wanted = (void *)(arena->base + first * TA_UNIT_BYTES);
-  const size_t bytes = units * TA_UNIT_BYTES;
   void *const start =
-      mmap(wanted, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (start != wanted) {
-    if (start != MAP_FAILED)
-      munmap(start, bytes);
-    return (struct ta_mapping){0};
-  }
-  memset(arena->mapped + first, 1, units);
-  arena->mapped_bytes += bytes;
-  return (struct ta_mapping){start, bytes};
+      mmap(wanted.start, wanted.bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == wanted.start)
+    return MAPPED;
+  if (start == MAP_FAILED)
+    return REFUSED;
+  munmap(start, wanted.bytes);
+  return OCCUPIED;
 }
 
-struct ta_mapping ta_arena_map(struct ta_arena *arena, size_t bytes) {
-  if (bytes > (size_t)1 << TA_ARENA_LOG)
-    return (struct ta_mapping){0};
-  const size_t units = (bytes + TA_UNIT_BYTES - 1) / TA_UNIT_BYTES;
-  const size_t first = find_gap(arena, units);
-  if (first == TA_ARENA_UNITS)
-    return (struct ta_mapping){0};
-
-  const bool huge = arena->huge_pages && arena->mapped_bytes + bytes >= HUGE_PAGES_FROM_BYTES;
+static enum outcome map_gap(struct ta_arena *arena, size_t first, size_t units, bool huge,
+                            struct ta_mapping *mapping) {
   /* A huge page is possible only if all of it is mapped when it is first touched. */
   size_t end = first + units;
   while (huge && end % UNITS_PER_HUGE_PAGE != 0 && arena->mapped[end] == 0)
     end++;
-  struct ta_mapping mapping = map_units(arena, first, end - first);
-  if (mapping.start == NULL && end - first > units)
-    mapping = map_units(arena, first, units);
-  if (mapping.start != NULL)
-    madvise(mapping.start, mapping.bytes, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+  struct ta_mapping wanted = {(void *)(arena->base + first * TA_UNIT_BYTES),
+                              (end - first) * TA_UNIT_BYTES};
+  enum outcome outcome = map_exactly(wanted);
+  if (outcome != MAPPED && end - first > units) {
+    wanted.bytes = units * TA_UNIT_BYTES;
+    outcome = map_exactly(wanted);
+  }
+  if (outcome == MAPPED) {
+    memset(arena->mapped + first, 1, wanted.bytes / TA_UNIT_BYTES);
+    arena->mapped_bytes += wanted.bytes;
+    madvise(wanted.start, wanted.bytes, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+    *mapping = wanted;
+  }
+  return outcome;
+}
+
+struct ta_mapping ta_arena_map(struct ta_arena *arena, size_t bytes) {
+  struct ta_mapping mapping = {0};
+  if (bytes > (size_t)1 << TA_ARENA_LOG)
+    return mapping;
+  const size_t units = (bytes + TA_UNIT_BYTES - 1) / TA_UNIT_BYTES;
+  const bool huge = arena->huge_pages && arena->mapped_bytes + bytes >= HUGE_PAGES_FROM_BYTES;
+  /* A stranger's size is unknown, so each step over it is twice the last. Nothing is remembered:
+   * growth is rare, and the stranger may leave. */
+  size_t first = find_gap(arena, 0, units);
+  for (size_t step = units;
+       first != TA_ARENA_UNITS && map_gap(arena, first, units, huge, &mapping) == OCCUPIED;
+       step *= 2)
+    first = find_gap(arena, first + step, units);
   return mapping;
 }
 
@@ -83,5 +104,8 @@ void ta_arena_unmap(struct ta_arena *arena, struct ta_mapping mapping) {
   const size_t first = ((uintptr_t)mapping.start - arena->base) / TA_UNIT_BYTES;
   memset(arena->mapped + first, 0, mapping.bytes / TA_UNIT_BYTES);
   arena->mapped_bytes -= mapping.bytes;
-  munmap(mapping.start, mapping.bytes);
+  /* Splitting a mapping fails at the kernel's limit on their number. The memory can still go back,
+   * and the addresses are then like a stranger's. */
+  if (munmap(mapping.start, mapping.bytes) != 0)
+    madvise(mapping.start, mapping.bytes, MADV_DONTNEED);
 }

@@ -35,11 +35,15 @@ struct ta_mapping {
  */
 uintptr_t ta_arena_choose_base(void);
 
-/* `arena` is all zero, and `base` a multiple of TA_HUGE_PAGE_BYTES. */
+/* That choice, for an address space of 39 bits or more that ends near `top`. */
+uintptr_t ta_arena_base_within(uintptr_t top, uintptr_t seed);
+
+/* `arena` is all zero, and `base` a multiple of TA_HUGE_PAGE_BYTES. Huge pages are used only where
+ * the kernel's are of that size. */
 void ta_arena_init(struct ta_arena *arena, uintptr_t base, bool huge_pages);
 
-/* Maps at least `bytes` in the lowest gap that fits. Fails if the range is full, if something else
- * is mapped there, or if the system refuses. */
+/* Maps at least `bytes` (one or more) in the lowest gap that fits, or higher if something else is
+ * mapped there. Fails if it finds no room in the range, or if the system refuses. */
 struct ta_mapping ta_arena_map(struct ta_arena *arena, size_t bytes);
 
 /* Keeps huge pages out of a new mapping, most of which may never be touched. */

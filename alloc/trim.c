@@ -81,10 +81,11 @@ void ta_trim_purge(struct ta_trim *trim, struct ta_heap *heap, const struct ta_a
       return;
     }
     if (is_due(trim, &trim->pages[index])) {
-      madvise((void *)(arena->base + index * TA_HUGE_PAGE_BYTES), TA_HUGE_PAGE_BYTES,
-              MADV_DONTNEED);
+      /* The system refuses for locked memory, and would again. */
+      if (madvise((void *)(arena->base + index * TA_HUGE_PAGE_BYTES), TA_HUGE_PAGE_BYTES,
+                  MADV_DONTNEED) == 0)
+        trim->purged_bytes += TA_HUGE_PAGE_BYTES;
       trim->pages[index].purged = true;
-      trim->purged_bytes += TA_HUGE_PAGE_BYTES;
       pages--;
     }
   }

@@ -2,11 +2,8 @@
 
 #include "alloc/arena.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #define UNIT ((size_t)TA_UNIT_BYTES)
@@ -19,8 +16,7 @@ static void start(bool huge_pages) {
 }
 
 static bool is_mapped(void *address) {
-  unsigned char resident = 0;
-  return mincore(address, 1, &resident) == 0;
+  return msync(address, 1, MS_ASYNC) == 0;
 }
 
 static struct ta_mapping map(size_t bytes) {
@@ -66,37 +62,72 @@ TEST(a_gap_is_used_again_by_what_fits_in_it) {
     unmap(mappings[i]);
 }
 
-TEST(a_stranger_in_the_way_is_neither_replaced_nor_owned) {
-  start(false);
-  const struct ta_mapping wanted = map(UNIT);
-  unmap(wanted);
-  char *stranger =
-      mmap(wanted.start, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  assert_ptr_equal(stranger, wanted.start);
+static char *place_stranger(size_t offset_bytes, size_t bytes) {
+  void *const wanted = (void *)(arena.base + offset_bytes);
+  char *const stranger = mmap(wanted, bytes, PROT_READ | PROT_WRITE,
+                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  assert_ptr_equal(stranger, wanted);
   *stranger = 's';
-  assert_null(ta_arena_map(&arena, UNIT).start);
-  assert_int_equal(arena.mapped_bytes, 0);
-  assert_false(ta_arena_owns(&arena, stranger));
-  assert_int_equal(*stranger, 's');
-  munmap(stranger, 1);
-  unmap(map(UNIT));
+  return stranger;
 }
 
-/* Maps while the process may take only `room_bytes` more addresses. */
-static struct ta_mapping map_within(size_t room_bytes, size_t bytes) {
-  char pages[32] = "";
-  FILE *statm = fopen("/proc/self/statm", "r");
-  assert_non_null(statm);
-  assert_non_null(fgets(pages, sizeof pages, statm));
-  fclose(statm);
-  const rlim_t used_bytes = strtoul(pages, NULL, 10) * (rlim_t)getpagesize();
-  struct rlimit limit;
-  assert_int_equal(getrlimit(RLIMIT_AS, &limit), 0);
-  const struct rlimit lowered = {used_bytes + room_bytes, limit.rlim_max};
-  assert_int_equal(setrlimit(RLIMIT_AS, &lowered), 0);
-  const struct ta_mapping mapping = ta_arena_map(&arena, bytes);
-  assert_int_equal(setrlimit(RLIMIT_AS, &limit), 0);
-  return mapping;
+TEST(growth_steps_over_a_stranger_and_returns_when_it_has_gone) {
+  const size_t sizes_bytes[] = {1, 3 * UNIT, 2000 * UNIT};
+  for (size_t i = 0; i < 2 * COUNT(sizes_bytes); i++) {
+    start(i % 2 != 0);
+    const size_t stranger_bytes = sizes_bytes[i / 2];
+    char *const stranger = place_stranger(UNIT, stranger_bytes);
+    const struct ta_mapping mappings[] = {map(2 * UNIT), map(20 * UNIT), map(UNIT), map(UNIT)};
+    assert_int_equal((uintptr_t)mappings[2].start, arena.base);
+    assert_false(ta_arena_owns(&arena, stranger));
+    assert_false(ta_arena_owns(&arena, stranger + stranger_bytes - 1));
+    assert_int_equal(*stranger, 's');
+    munmap(stranger, stranger_bytes);
+    for (size_t j = 0; j < COUNT(mappings); j++)
+      unmap(mappings[j]);
+    const struct ta_mapping lowest = map(2 * UNIT);
+    assert_int_equal((uintptr_t)lowest.start, arena.base);
+    unmap(lowest);
+  }
+}
+
+TEST(a_range_that_strangers_fill_refuses_after_a_few_tries) {
+  start(false);
+  kernel.ignores_hints = true;
+  assert_null(ta_arena_map(&arena, UNIT).start);
+  assert_int_equal(arena.mapped_bytes, 0);
+  assert_in_range(kernel.mappings, 2, TA_ARENA_LOG - TA_UNIT_LOG + 1);
+}
+
+TEST(what_cannot_be_unmapped_is_emptied_and_stepped_over) {
+  start(false);
+  const struct ta_mapping stuck = map(UNIT);
+  *(char *)stuck.start = 1;
+  kernel.refuses_unmapping = true;
+  ta_arena_unmap(&arena, stuck);
+  kernel.refuses_unmapping = false;
+  assert_int_equal(*(char *)stuck.start, 0);
+  const struct ta_mapping next = map(UNIT);
+  assert_false(ta_arena_owns(&arena, stuck.start));
+  unmap(next);
+  munmap(stuck.start, stuck.bytes);
+}
+
+TEST(the_range_is_clear_and_scattered_in_every_address_space) {
+  const unsigned address_bits[] = {39, 42, 47, 48, 52};
+  for (size_t i = 0; i < COUNT(address_bits); i++) {
+    const uintptr_t size = (uintptr_t)1 << address_bits[i];
+    const uintptr_t top = size - rig_random(1 << 30) - 1;
+    unsigned places = 0;
+    /* Code lies at a multiple of the largest page. */
+    for (uintptr_t code = size / 3 * 2, end = code + (64 << 16); code < end; code += 1 << 16) {
+      const uintptr_t base = ta_arena_base_within(top, code);
+      assert_int_equal(base % TA_HUGE_PAGE_BYTES, 0);
+      assert_in_range(base, size / 4, size / 3 * 2 - ((uintptr_t)1 << TA_ARENA_LOG));
+      places |= 1U << (base >> 32) % 8;
+    }
+    assert_int_equal(places, 0xff);
+  }
 }
 
 TEST(no_pair_of_small_ints_is_an_address_in_a_small_heap) {
@@ -116,15 +147,19 @@ TEST(small_pages_can_be_asked_for_after_all) {
 
 TEST(a_refusal_by_the_system_changes_nothing) {
   start(false);
-  assert_null(map_within(0, UNIT).start);
+  kernel.largest_bytes = 0;
+  assert_null(ta_arena_map(&arena, UNIT).start);
   assert_int_equal(arena.mapped_bytes, 0);
+  assert_int_equal(kernel.mappings, 1);
+  kernel.largest_bytes = SIZE_MAX;
   unmap(map(UNIT));
 }
 
 TEST(rounding_to_huge_pages_gives_way_when_memory_is_short) {
   start(true);
   const size_t bytes = (size_t)32 * TA_HUGE_PAGE_BYTES + UNIT;
-  const struct ta_mapping mapping = map_within(bytes + UNIT, bytes);
+  kernel.largest_bytes = bytes + UNIT;
+  const struct ta_mapping mapping = map(bytes);
   assert_int_equal(mapping.bytes, bytes);
   unmap(mapping);
 }
@@ -143,12 +178,14 @@ TEST(a_full_range_refuses) {
   }
 }
 
-TEST(only_a_large_heap_is_rounded_to_huge_pages) {
+TEST(only_a_large_heap_is_rounded_to_huge_pages_and_only_to_those_of_2_mib) {
   start(true);
   const struct ta_mapping small = map(UNIT);
   assert_int_equal(small.bytes, UNIT);
   const struct ta_mapping large = map((size_t)32 * TA_HUGE_PAGE_BYTES);
-  assert_int_equal(arena.mapped_bytes % TA_HUGE_PAGE_BYTES, 0);
+  const bool huge = getpagesize() == 4096;
+  assert_int_equal(arena.mapped_bytes % TA_HUGE_PAGE_BYTES, huge ? 0 : UNIT);
+  assert_int_equal(kernel.last_advice, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
   unmap(small);
   unmap(large);
 }
@@ -180,13 +217,16 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       RIG_TEST(a_mapping_is_whole_units_and_only_it_is_owned),
       RIG_TEST(a_gap_is_used_again_by_what_fits_in_it),
-      RIG_TEST(a_stranger_in_the_way_is_neither_replaced_nor_owned),
+      RIG_TEST(growth_steps_over_a_stranger_and_returns_when_it_has_gone),
+      RIG_TEST(a_range_that_strangers_fill_refuses_after_a_few_tries),
+      RIG_TEST(what_cannot_be_unmapped_is_emptied_and_stepped_over),
+      RIG_TEST(the_range_is_clear_and_scattered_in_every_address_space),
       RIG_TEST(no_pair_of_small_ints_is_an_address_in_a_small_heap),
       RIG_TEST(small_pages_can_be_asked_for_after_all),
       RIG_TEST(a_refusal_by_the_system_changes_nothing),
       RIG_TEST(rounding_to_huge_pages_gives_way_when_memory_is_short),
       RIG_TEST(a_full_range_refuses),
-      RIG_TEST(only_a_large_heap_is_rounded_to_huge_pages),
+      RIG_TEST(only_a_large_heap_is_rounded_to_huge_pages_and_only_to_those_of_2_mib),
       RIG_TEST(mappings_never_overlap),
   };
   return cmocka_run_group_tests_name("arena", tests, NULL, NULL);

@@ -103,6 +103,21 @@ TEST(clearing_forgets_holes_but_keeps_nodes) {
   assert_int_equal(count_nodes(), nodes);
 }
 
+/* Covering touches no memory, so these need not be mapped. arm64's malloc may tag the top byte. */
+TEST(addresses_of_every_width_are_told_apart) {
+  const unsigned bits[] = {17, 39, 42, 47, 48, 52, 60, 64};
+  const ta_word *starts[COUNT(bits)];
+  for (size_t i = 0; i < COUNT(bits); i++) {
+    starts[i] = (const ta_word *)((UINTPTR_MAX >> (64 - bits[i]) & -sizeof(ta_word)) -
+                                  LEAF_WORDS * sizeof(ta_word));
+    assert_true(ta_heap_add_chunk(&rig.heap, starts[i], 1));
+  }
+  for (size_t i = 0; i < COUNT(bits); i++) {
+    assert_covered(starts[i]);
+    ta_heap_remove_chunk(&rig.heap, starts[i], 1);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       RIG_TEST(a_chunk_within_a_leaf_needs_one_node),
@@ -113,6 +128,7 @@ int main(void) {
       RIG_TEST(a_first_chunk_that_fails_at_any_node_leaves_nothing),
       RIG_TEST(a_later_chunk_that_fails_at_any_node_leaves_the_others_whole),
       RIG_TEST(clearing_forgets_holes_but_keeps_nodes),
+      RIG_TEST(addresses_of_every_width_are_told_apart),
   };
   return cmocka_run_group_tests_name("radix", tests, NULL, NULL);
 }

@@ -2,15 +2,18 @@
 
 #include "alloc/sweep.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 
 struct rig rig;
 
 static const size_t space_bytes = SPACE_WORDS * sizeof(ta_word);
-static void *mapping;
+
+/* The space is mapped only where it is used: an emulator takes seconds to map all of it. */
+enum { WINDOW_WORDS = 1 << 22, WINDOW_BYTES = WINDOW_WORDS * sizeof(ta_word) };
+static bool window_is_mapped[SPACE_WORDS / WINDOW_WORDS];
 
 void model_fail(const char *format, ...) {
   va_list arguments;
@@ -35,16 +38,24 @@ static void release_node(void *node) {
   free(node);
 }
 
+static void map_window_of(const ta_word *address) {
+  const size_t window = (size_t)(address - rig.space) / WINDOW_WORDS;
+  if (window_is_mapped[window])
+    return;
+  void *const start = rig.space + window * WINDOW_WORDS;
+  assert_ptr_equal(mmap(start, WINDOW_BYTES, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0),
+                   start);
+  madvise(start, WINDOW_BYTES, MADV_NOHUGEPAGE);
+  window_is_mapped[window] = true;
+}
+
 int rig_setup(void **state) {
   (void)state;
-  mapping = mmap(NULL, 2 * space_bytes, PROT_READ | PROT_WRITE,
-                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (mapping == MAP_FAILED) {
-    perror("cannot reserve 128 GiB of addresses; see ulimit -v and vm.overcommit_memory");
-    return -1;
-  }
-  madvise(mapping, 2 * space_bytes, MADV_NOHUGEPAGE);
-  rig.space = (ta_word *)(((uintptr_t)mapping + space_bytes - 1) & -space_bytes);
+  /* Below any range that ta_arena_choose_base gives. */
+  rig.space = (ta_word *)(getauxval(AT_RANDOM) / 4 & -space_bytes);
+  map_window_of(rig.space);
+  kernel_reset();
   rig.nodes = 0;
   rig.nodes_left = SIZE_MAX;
   rig.seed = 0;
@@ -55,10 +66,14 @@ int rig_setup(void **state) {
 
 int rig_teardown(void **state) {
   (void)state;
+  kernel_reset();
   ta_heap_reset(&rig.heap);
   for (size_t i = 0; i < rig.model.chunk_count; i++)
     ta_heap_remove_chunk(&rig.heap, rig.model.chunks[i].start, rig.model.chunks[i].words);
-  munmap(mapping, 2 * space_bytes);
+  for (size_t window = 0; window < COUNT(window_is_mapped); window++)
+    if (window_is_mapped[window])
+      munmap(rig.space + window * WINDOW_WORDS, WINDOW_BYTES);
+  memset(window_is_mapped, 0, sizeof window_is_mapped);
   assert_int_equal(rig.nodes, 0);
   return 0;
 }
@@ -69,6 +84,8 @@ size_t rig_random(size_t bound) {
 }
 
 void rig_add_chunk(ta_word *start, size_t words) {
+  map_window_of(start);
+  map_window_of(start + words - 1);
   assert_true(ta_heap_add_chunk(&rig.heap, start, words));
   struct ta_chunk chunks[MODEL_MAX_CHUNKS + 1];
   size_t place = rig.model.chunk_count;

@@ -4,6 +4,7 @@
 #define TREEALLOC_TESTS_UNIT_RIG_H
 
 #include "fuzz/model/model.h"
+#include "tests/unit/kernel.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -20,7 +21,7 @@
 #define SPACE_WORDS ((size_t)1 << 33) /* 64 GiB */
 
 struct rig {
-  ta_word *space; /* SPACE_WORDS, aligned to its size */
+  ta_word *space; /* SPACE_WORDS, aligned to its size; the first 32 MiB are mapped */
   struct ta_heap heap;
   uintptr_t last_hole;
   size_t nodes;      /* taken from the source and not given back */
@@ -40,7 +41,7 @@ int rig_teardown(void **state);
 /* A number below `bound`, from rig.seed. */
 size_t rig_random(size_t bound);
 
-/* Adds a chunk that has no headers yet. */
+/* Adds a chunk that has no headers yet. Of one above 32 MiB, only the ends are mapped. */
 void rig_add_chunk(ta_word *start, size_t words);
 
 /* Adds a chunk that is all free. */

@@ -50,12 +50,17 @@ static void try_scribbles(size_t named[]) {
   }
   for (size_t i = 0; i < count; i++)
     *places[i] = values[i];
+  /* Damage to the heap alone hardly ever leaves all but the maxima right. */
+  int32_t *const largest = &rig.heap.holes.radix.root->largest[rig_random(TA_FANOUT)];
+  const int32_t error = rig_random(16) == 0;
+  *largest += error;
   const bool over_tree = rig_random(4) != 0;
   const struct ta_heap_view view =
       model_view(&rig.model, over_tree ? &rig.heap : NULL, rig.heap.free_words);
   struct ta_violation violation;
   if (ta_check_heap(&view, &violation) == TA_VIOLATED)
     named[violation.invariant]++;
+  *largest -= error;
   for (size_t i = 0; i < count; i++)
     *places[i] = saved[i];
 }

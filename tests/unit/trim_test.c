@@ -3,6 +3,7 @@
 #include "alloc/trim.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
 #define PAGE (TA_HUGE_PAGE_BYTES / sizeof(ta_word))
 
@@ -90,6 +91,16 @@ TEST(a_page_that_was_used_between_surveys_starts_again) {
   assert_int_equal(purge(SIZE_MAX), 0x6);
 }
 
+TEST(a_page_that_the_system_keeps_is_not_counted) {
+  start();
+  rig_grow(rig.space, 3 * PAGE);
+  survey(TA_TRIM_SURVEYS);
+  kernel.refuses_advice = true;
+  assert_int_equal(purge(SIZE_MAX), 0);
+  assert_int_equal(kernel.last_advice, MADV_DONTNEED);
+  assert_int_equal(trim.purged_bytes, 0);
+}
+
 TEST(pages_outside_the_arena_stay) {
   start();
   rig_grow(rig.space + (PAGES + 1) * PAGE, 3 * PAGE);
@@ -134,6 +145,7 @@ int main(void) {
       RIG_TEST(purging_keeps_to_its_budget),
       RIG_TEST(a_page_that_is_taken_after_the_survey_stays),
       RIG_TEST(a_page_that_was_used_between_surveys_starts_again),
+      RIG_TEST(a_page_that_the_system_keeps_is_not_counted),
       RIG_TEST(pages_outside_the_arena_stay),
       RIG_TEST(a_compaction_starts_every_page_again),
       RIG_TEST(the_size_to_keep_follows_the_peak_of_recent_surveys),
