@@ -18,13 +18,29 @@ static char *obtain(size_t bytes, enum ta_use use) {
   return chunk;
 }
 
+/* Chunks that wait to leave the page table, which may need memory even to remove an entry. If one
+ * were freed, the collector would take whatever malloc put there next for part of the heap. */
+static char *stranded;
+
+static void free_stranded(void) {
+  while (stranded != NULL) {
+    char *const chunk = stranded;
+    if (Is_in_heap(chunk) && caml_page_table_remove(In_heap, chunk, chunk + Chunk_size(chunk)) != 0)
+      return;
+    stranded = Chunk_next(chunk);
+    caml_free_for_heap(chunk);
+  }
+}
+
 void treealloc_free_chunk(char *chunk) {
   if (ta_arena_owns(&ta_state.arena, chunk)) {
     const struct ta_mapping mapping = {Chunk_block(chunk),
                                        sizeof(heap_chunk_head) + Chunk_size(chunk)};
     ta_arena_unmap(&ta_state.arena, mapping);
   } else {
-    caml_free_for_heap(chunk);
+    Chunk_next(chunk) = stranded;
+    stranded = chunk;
+    free_stranded();
   }
 }
 
@@ -46,6 +62,7 @@ static bool introduce(char *chunk) {
 }
 
 char *ta_chunks_new(size_t bytes, enum ta_use use) {
+  free_stranded();
   char *chunk = obtain(bytes, use);
   if (chunk == NULL || introduce(chunk))
     return chunk;

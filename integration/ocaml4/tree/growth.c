@@ -25,7 +25,10 @@ static size_t with_overhead(size_t words) {
 static bool has_headroom(void) {
   void *probe =
       mmap(NULL, HEADROOM_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  return probe != MAP_FAILED && munmap(probe, HEADROOM_BYTES) == 0;
+  if (probe == MAP_FAILED)
+    return false;
+  munmap(probe, HEADROOM_BYTES);
+  return true;
 }
 
 /* A handler of Out_of_memory needs some memory itself. Only promotion, for which failing is fatal,
