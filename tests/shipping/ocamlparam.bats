@@ -21,11 +21,9 @@ with_ocamlparam() {
 @test "make and ocamlfind need make -B" {
   cat >Makefile <<'END'
 all: main main.bc
-main: ; ocamlfind ocamlopt -package unix -linkpkg text_stubs.c text.ml main.ml -o $@
-main.bc: ; ocamlfind ocamlc -custom -package unix -linkpkg text_stubs.c text.ml main.ml -o $@
+main: ; ocamlfind ocamlopt text_stubs.c text.ml main.ml -o $@
+main.bc: ; ocamlfind ocamlc -custom text_stubs.c text.ml main.ml -o $@
 END
-  # The system's findlib knows only the system's compiler.
-  [[ $(ocamlfind printconf stdlib) -ef $(ocamlopt -where) ]] || skip "findlib is for another OCaml"
   make
   run_stock ./main
   with_ocamlparam make -B
