@@ -31,7 +31,8 @@ all_unremarkable() {
 
 FEATURES=("churn 4000" marshalling weak_tables memprof threading forking truncation libraries
   "finalisers compact")
-MORE_FEATURES=("finalisers sweep" "foreign malloc" "foreign chunk" "foreign adopted" growth)
+MORE_FEATURES=("finalisers sweep" "foreign adopted" growth)
+! has_naked_pointers || MORE_FEATURES+=("foreign malloc" "foreign chunk")
 if is_ocaml5; then # The others steer OCaml 4's collector.
   FEATURES=("churn 4000" weak_tables memprof threading libraries "finalisers compact"
     ../../checker/programs/collector5)
@@ -40,6 +41,11 @@ fi
 
 @test "narrowly legal stubs, lazy values, infix pointers, Bigarray, signals and exceptions" {
   side_by_side unremarkable {native,custom}" "{valgrind,no-valgrind}" checker/programs/legal"
+}
+
+@test "a compaction does not follow what lies in a red zone" {
+  STRESSES=(--)
+  TREEALLOC_OPTIONS=quarantine_mb=0 unremarkable "native valgrind checker/programs/stale_zone"
 }
 
 @test "Stack_overflow" {

@@ -11,6 +11,7 @@ COLUMNS_OF_TABLE=("native valgrind" "native no-valgrind" "bytecode valgrind" "by
 # The table for this OCaml: a later row takes the place of an earlier.
 setup_file() {
   local files=("$CHECKER/expected")
+  has_naked_pointers || files+=("$CHECKER/expected.nnp")
   ! is_ocaml5 || files+=("$CHECKER/expected.ocaml5")
   awk '/^[a-z]/ { rows[$1] = $0 } END { for (name in rows) print rows[name] }' "${files[@]}" |
     sort >"$BATS_FILE_TMPDIR/table"

@@ -4,14 +4,17 @@
 load helpers
 
 @test "naked pointers, registered with caml_page_table_add or not" {
+  naked_pointers_only
   same_on_both_backends "$VARIANT" foreign malloc
 }
 
 @test "a chunk from caml_alloc_for_heap stays outside the heap until it is freed" {
+  naked_pointers_only
   same_on_both_backends "$VARIANT" foreign chunk
 }
 
 @test "caml_free_for_heap gives the address space back" {
+  naked_pointers_only
   with_address_limit 65536
   same_as_stock native "$VARIANT" foreign chunk
 }

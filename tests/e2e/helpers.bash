@@ -36,6 +36,14 @@ is_ocaml5() {
   [[ $("$OCAMLOPT" -version) == 5.* ]]
 }
 
+has_naked_pointers() {
+  ! is_ocaml5 && ! grep -q '^#define NO_NAKED_POINTERS' "$("$OCAMLOPT" -where)/caml/m.h"
+}
+
+naked_pointers_only() {
+  has_naked_pointers || skip "this OCaml has no naked pointers"
+}
+
 ocaml4_only() {
   ! is_ocaml5 || skip "this is for OCaml 4"
 }

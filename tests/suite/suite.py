@@ -42,7 +42,7 @@ def _run_folder(ocaml: Path, folder: str, log: Path) -> tuple[int, str, str]:
             ["make", "-s", "exec-ocamltest", f"DIR=tests/{folder}"],
             cwd=ocaml / "testsuite", stdin=subprocess.DEVNULL, stdout=output,
             stderr=output, env={
-                **_ENVIRONMENT, "OCAMLSRCDIR": str(ocaml),
+                **_ENVIRONMENT,
                 "OCAMLTESTDIR": str(ocaml / "_ocamltest" / log.stem),
                 "LD_PRELOAD": str(ocaml / "witness.so"),
                 "WITNESS_LOG": str(witness)})
@@ -88,6 +88,9 @@ def main() -> int:
         ocaml = Path(scratch, "ocaml")
         _call("cp", "-a", _COMPILER / "ocaml", ocaml, folder=_COMPILER)
         shutil.copy(_LOGS / "witness.so", ocaml)
+        # The driver has the tree's path built in.
+        (ocaml / "ocamltest/ocamltest_config.ml").unlink()
+        _call("make", "-s", "ocamltest.opt", folder=ocaml / "ocamltest")
         folders = _folders(ocaml, arguments.patterns)
         if not folders:
             sys.exit(f"no folder of the suite matches {arguments.patterns}")

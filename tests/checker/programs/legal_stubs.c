@@ -153,9 +153,15 @@ value legal_kept(value unit) {
   return kept;
 }
 
-/* OCaml 4 allows a naked pointer that never dangles. OCaml 5 wants a black header before it. */
+/* OCaml 4 allows a naked pointer that never dangles. The others want a black header before it. */
+#if OCAML_VERSION_MAJOR < 5 && !defined(NO_NAKED_POINTERS)
+enum { STATIC_HEADER = 0 };
+#else
+enum { STATIC_HEADER = 1 << 10 | 3 << 8 | Abstract_tag };
+#endif
+
 value legal_static_pointer(value unit) {
-  static long target[2] = {OCAML_VERSION_MAJOR < 5 ? 0 : 1 << 10 | 3 << 8 | Abstract_tag};
+  static long target[2] = {STATIC_HEADER};
   (void)unit;
   const value holder = caml_alloc_small(1, 0);
   Field(holder, 0) = (value)&target[1];

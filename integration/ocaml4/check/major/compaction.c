@@ -70,6 +70,8 @@ static void fold(ta_word *block) {
     const size_t whole_words = words + ta_major_check_block(block, 0);
     ta_word record = 0;
     memcpy(&record, ta_history_find(block), sizeof record);
+    /* The compactor will scan the zone, which under Valgrind holds whatever was there before. */
+    ta_fill(block + words, whole_words - words, TA_CANARY);
     block[whole_words - 2] = record << 1 | 1;
     block[whole_words - 1] = folded_mark | words << 1 | 1;
     *block = ta_header(whole_words, TA_WHITE, ta_tag(*block));
