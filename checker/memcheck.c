@@ -1,5 +1,7 @@
 #include "checker/memcheck.h"
 
+#include "checker/memory.h"
+
 #include <pthread.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -149,10 +151,11 @@ void ta_memcheck_bypass(void (*work)(void *argument), void *argument) {
 
 void ta_protect(const void *start, size_t bytes, bool accessible) {
   const int protection = accessible ? PROT_READ | PROT_WRITE : PROT_NONE;
-  if (ta_memcheck_mode == TA_MEMCHECK_OFF)
-    mprotect((void *)start, bytes, protection);
-  else
-    (void)VALGRIND_NON_SIMD_CALL3(protect_unseen, start, bytes, protection);
+  const bool done = ta_memcheck_mode == TA_MEMCHECK_OFF
+                        ? mprotect((void *)start, bytes, protection) == 0
+                        : VALGRIND_NON_SIMD_CALL3(protect_unseen, start, bytes, protection) == 0;
+  if (!done)
+    ta_fail_to_protect();
 }
 
 size_t ta_page_bytes(void) {

@@ -53,7 +53,8 @@ unsigned ta_memcheck_error_count(void);
  * the dynamic linker, which may have to bind such a call, is set up for the simulated processor. */
 void ta_memcheck_bypass(void (*work)(void *argument), void *argument);
 
-/* mprotect on whole pages, behind Valgrind's back: it would forget what is forbidden in them. */
+/* mprotect on whole pages, behind Valgrind's back: it would forget what is forbidden in them.
+ * Exits with a message if the system refuses. */
 void ta_protect(const void *start, size_t bytes, bool accessible);
 
 size_t ta_page_bytes(void);

@@ -14,6 +14,13 @@ void ta_out_of_memory(void) {
   _exit(EXIT_OWN_FAILURE);
 }
 
+void ta_fail_to_protect(void) {
+  fputs("treealloc: the checker is out of memory or of mappings: mprotect failed; see ulimit -d "
+        "and vm.max_map_count\n",
+        stderr);
+  _exit(EXIT_OWN_FAILURE);
+}
+
 void *ta_pages(size_t bytes) {
   void *pages =
       mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);

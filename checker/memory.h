@@ -5,6 +5,7 @@
 #include <stddef.h>
 
 _Noreturn void ta_out_of_memory(void);
+_Noreturn void ta_fail_to_protect(void);
 
 /* Zeroed pages, which cost nothing until they are touched and which Valgrind need not track. */
 void *ta_pages(size_t bytes);
