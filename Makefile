@@ -25,6 +25,11 @@ REAL_PROGRAMS := coq libcoq-stdlib menhir js-of-ocaml ocaml-dune
 PACKAGES_test-programs := bats jq $(REAL_PROGRAMS)
 PACKAGES_test-pages := bats jq chromium
 PACKAGES_test-shipping := bats git libzstd-dev opam ocaml-dune ocaml-findlib rsync
+PACKAGES_test-faults := bats python3
+PACKAGES_test-large-heap := bats
+PACKAGES_soak := bats
+PACKAGES_test-aarch64 := bats gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user \
+  libcmocka-dev:arm64
 PACKAGES_bench := python3 time ocaml-compiler-libs gnuplot-nox linux-perf $(REAL_PROGRAMS)
 PACKAGES_lint := clang-format clang-tidy shellcheck flake8 mypy libcmocka-dev mandoc eslint \
   node-typescript
@@ -71,6 +76,7 @@ include $(SRC)/tests/bindings/bindings.mk
 include $(SRC)/tests/preload/preload.mk
 include $(SRC)/tests/report/report.mk
 include $(SRC)/tests/shipping/shipping.mk
+include $(SRC)/tests/load/load.mk
 include $(SRC)/tests/lint.mk
 include $(SRC)/fuzz/fuzz.mk
 endif

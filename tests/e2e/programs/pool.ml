@@ -48,10 +48,13 @@ let audit () =
   require "largest hole <= free" (s.largest_free <= s.free_words);
   require "heap <= top" (s.heap_words <= s.top_heap_words)
 
+let check_items pool =
+  Array.iter2 (fun stamp kept -> require "item intact" (kept = item stamp)) pool.stamps pool.items
+
 (* Fails unless every item and the heap are intact. *)
 let digest pool =
   audit ();
-  Array.iter2 (fun stamp kept -> require "item intact" (kept = item stamp)) pool.stamps pool.items;
+  check_items pool;
   Array.fold_left (fun sum stamp -> ((sum * 31) + stamp) land 0xFFFFFFF) 0 pool.stamps
 
 let report label pool = Printf.printf "%s: %07x\n%!" label (digest pool)
