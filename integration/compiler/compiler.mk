@@ -8,16 +8,14 @@ COMPILER_ALLOC := $(if $(filter ocaml4,$(FAMILY)),$(ALLOC),tree)
 BUILD_COMPILER := $(SRC)/integration/compiler/build $(COMPILER_ALLOC)
 
 # The goals after `compiler` keep its settings, save those that their own command line gives.
-is_settled = $(and $(wildcard $(COMPILER)/configured/$1),$(if $(filter compiler,$(GOALS)),,yes),$(if \
-  $(filter command,$(origin $1)),,yes))
-from_home = $(if $(filter ~/%,$(firstword $1)),$(HOME)$(subst <~,,<$1),$1)
+is_given = $(filter command,$(origin $1) $(origin $(1:PREFIX=prefix)))$(filter compiler,$(GOALS))
+setting = $(if $(if $(call is_given,$1),,$(wildcard $(COMPILER)/configured/$1)), \
+  cat $(COMPILER)/configured/$1,printf '%s\n' $(call quote,$(call untilde,$($(1:PREFIX=prefix)))))
 
 .PHONY: compiler-settings compiler install-compiler
 compiler-settings:
 	$Qmkdir -p $(COMPILER)/wanted
-	$Q$(foreach name,$(COMPILER_SETTINGS),$(if $(call is_settled,$(name)),cat \
-	  $(COMPILER)/configured/$(name),printf '%s\n' $(call quote,$(call from_home,$($(name))))) \
-	  >$(COMPILER)/wanted/$(name) &&) :
+	$Q$(foreach name,$(COMPILER_SETTINGS),$(call setting,$(name)) >$(COMPILER)/wanted/$(name) &&) :
 
 compiler: compiler-settings
 	$Q$(BUILD_COMPILER)
@@ -25,4 +23,4 @@ compiler: compiler-settings
 
 install-compiler: compiler-settings | $(filter compiler,$(GOALS))
 	$Q$(BUILD_COMPILER)
-	$Q$(SRC)/integration/compiler/install $(call quote,$(DESTDIR))
+	$Q$(SRC)/integration/compiler/install $(call quote,$(call untilde,$(DESTDIR)))

@@ -36,12 +36,20 @@ static uint64_t *field(struct ta_options *options, const struct key *key) {
   return (uint64_t *)((char *)options + key->offset);
 }
 
+/* No byte of the variable reaches the terminal as a control. */
+static void complain(const char *problem, const char *text, size_t length) {
+  fprintf(stderr, "treealloc: %s '", problem);
+  for (const uint8_t *byte = (const uint8_t *)text; length > 0; byte++, length--)
+    fprintf(stderr, *byte >= ' ' && *byte <= '~' ? "%c" : "\\x%02x", *byte);
+  fputs("' in TREEALLOC_OPTIONS; ", stderr);
+}
+
 static const struct key *find_key(const char *name, size_t length) {
   for (size_t i = 0; i < KEYS; i++)
     if (strlen(keys[i].name) == length && memcmp(keys[i].name, name, length) == 0)
       return &keys[i];
-  fprintf(stderr, "treealloc: unknown key '%.*s' in TREEALLOC_OPTIONS; the keys are", (int)length,
-          name);
+  complain("unknown key", name, length);
+  fputs("the keys are", stderr);
   for (size_t i = 0; i < KEYS; i++)
     fprintf(stderr, " %s,", keys[i].name);
   fputs(" and suppress=FUNCTION\n", stderr);
@@ -61,10 +69,8 @@ static void apply(struct ta_options *options, const char *setting, size_t length
       return;
     }
   }
-  fprintf(stderr,
-          "treealloc: bad value in '%.*s' in TREEALLOC_OPTIONS; write %s=N, with N from 0 to "
-          "%" PRIu64 "\n",
-          (int)length, setting, key->name, key->most);
+  complain("bad value in", setting, length);
+  fprintf(stderr, "write %s=N, with N from 0 to %" PRIu64 "\n", key->name, key->most);
   exit(TA_EXIT_FAILURE);
 }
 

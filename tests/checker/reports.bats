@@ -120,7 +120,7 @@ check_case() {
 }
 
 @test "naked_pointers=1 reports a pointer that does not dangle" {
-  ocaml4_only
+  naked_pointers_only
   TREEALLOC_OPTIONS=naked_pointers=1 check no-valgrind --stress "$(own_program native legal)"
   found naked-pointer
   blames legal_static_pointer

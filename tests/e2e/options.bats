@@ -40,6 +40,7 @@ refused() {
   refused stats=1,colour=1 colour
   refused stat=1 "'stat'"
   refused statsx=1 statsx
+  refused $'\e[2J=1' "'\x1b[2J'"
 }
 
 @test "a bad value is named" {

@@ -34,7 +34,7 @@ struct reader {
 static struct ta_value block(struct reader *reader, uint64_t size) {
   reader->input.failed |= size > reader->room - reader->value_count;
   if (reader->input.failed || size == 0)
-    return (struct ta_value){TA_OPAQUE};
+    return (struct ta_value){.kind = TA_OPAQUE};
   const size_t first = reader->value_count;
   reader->value_count += size;
   for (size_t i = size; i-- > 0;)
@@ -49,7 +49,7 @@ static struct ta_value string(struct ta_input *input, uint64_t bytes) {
 
 static struct ta_value shared(struct reader *reader, uint64_t distance) {
   reader->input.failed |= distance - 1 >= reader->object_count;
-  return reader->input.failed ? (struct ta_value){TA_OPAQUE}
+  return reader->input.failed ? (struct ta_value){.kind = TA_OPAQUE}
                               : reader->values[reader->objects[reader->object_count - distance]];
 }
 
@@ -147,5 +147,5 @@ void ta_marshal_skip(struct ta_input *input) {
 
 struct ta_value ta_value_field(struct ta_value block, size_t index) {
   return block.kind == TA_BLOCK && index < block.size ? block.fields[index]
-                                                      : (struct ta_value){TA_OPAQUE};
+                                                      : (struct ta_value){.kind = TA_OPAQUE};
 }
