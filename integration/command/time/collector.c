@@ -8,6 +8,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -20,7 +21,7 @@ enum { FIRST_GAP_NS = 2000000, LAST_GAP_NS = 50000000, LOOKS_PER_DOUBLING = 64 }
 
 struct followed {
   struct followed *next;
-  char name[32];
+  char name[NAME_MAX + 1];
   struct ta_process process;
 };
 
@@ -69,8 +70,7 @@ static void visit(const char *name, bool is_last) {
 static void look(bool is_last) {
   rewinddir(collector.folder);
   for (const struct dirent *entry; (entry = readdir(collector.folder)) != NULL;)
-    if (strncmp(entry->d_name, TA_RECORD_PREFIX, strlen(TA_RECORD_PREFIX)) == 0 &&
-        strlen(entry->d_name) < sizeof collector.followed->name)
+    if (strncmp(entry->d_name, TA_RECORD_PREFIX, strlen(TA_RECORD_PREFIX)) == 0)
       visit(entry->d_name, is_last);
   ta_rings_remove(is_last);
 }
