@@ -9,7 +9,8 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-pr
 # The heap is read as words, values and pointers by turns, so strict aliasing is off.
 BASE_FLAGS = -std=c11 -D_GNU_SOURCE -fno-strict-aliasing -I$(SRC) -I$(SRC)/integration/$(FAMILY) \
   -isystem .ocamllib $(CPPFLAGS)
-COMPILE = $(CC) $(BASE_FLAGS) $(WARNINGS) -fvisibility=hidden $(CFLAGS) -MMD -MP
+# Valgrind 3.19 gives up on a program that holds clang's DWARF 5.
+COMPILE = $(CC) $(BASE_FLAGS) $(WARNINGS) -fvisibility=hidden -gdwarf-4 $(CFLAGS) -MMD -MP
 TOOLS = AR=$(call quote,$(AR)) NM=$(call quote,$(NM)) OBJCOPY=$(call quote,$(OBJCOPY))
 SAY = @printf '  %-7s %s\n' $1 $@; mkdir -p $(@D)
 Q = $(if $(V),,@)
