@@ -41,6 +41,31 @@ END
   runs_on_ours "$(tool host)" caml_startup ./main.so
 }
 
+@test "link leaves the checker to a program that asks for it, and refuses to drop another variant" {
+  files=(text_stubs.c text.ml test.ml)
+  for compiler in ocamlopt ocamlc; do
+    OCAMLPARAM=$(treealloc flags --check --ocamlparam) \
+      "$compiler" -cc "treealloc link" "${files[@]}" -o test
+    treealloc check --no-valgrind ./test
+    run ! "$compiler" -cc "treealloc link --check" -runtime-variant d "${files[@]}"
+    contains "$output" "asks for another runtime"
+    files+=(-custom)
+  done
+}
+
+@test "a build with no checker, as on arm64, says why" {
+  cp -R "$PREFIX" ../unchecked
+  rm ../unchecked/lib/treealloc/ocaml-*/lib*_tree_check*
+  run -125 ../unchecked/bin/treealloc flags --check
+  contains "$output" "x86-64 only"
+  run -125 ../unchecked/bin/treealloc link --check -lcamlrun
+  contains "$output" "x86-64 only"
+  # OCaml 5 there has no archive at all.
+  rm -f ../unchecked/lib/treealloc/ocaml-*/lib*_tree*
+  run -0 ocamlopt -cc "../unchecked/bin/treealloc link" text_stubs.c text.ml main.ml -o main
+  contains "$output" "keeps its own allocator"
+}
+
 @test "link refuses a mistyped option, and a link with no runtime" {
   run -125 treealloc link --chek -o main
   contains "$output" "unknown option '--chek'"

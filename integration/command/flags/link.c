@@ -31,7 +31,7 @@ struct swap {
 };
 
 static bool matches(const char *pattern, const char *word) {
-  return fnmatch(pattern, word, 0) == 0;
+  return fnmatch(pattern, word, FNM_EXTMATCH) == 0;
 }
 
 /* The archive to link in the place of `word`, from malloc, or NULL to keep that. */
@@ -40,9 +40,18 @@ static char *swap_word(struct swap *swap, const char *word) {
   if (!native && !matches("-lcamlrun*", word))
     return NULL;
   swap->found = true;
+  const char *const asked = basename(word);
+  /* A program that asks for the checker, as by OCAMLPARAM, keeps it. */
+  if (matches("*run_tree_check*", asked))
+    swap->variant = "_tree_check";
   if (swap->variant == NULL)
     return NULL;
-  const bool pic = matches(native ? "*_pic.a" : "*_pic", word);
+  if (!matches("*run?(_tree|_tree_check)?(_pic)?(.a)", asked))
+    ta_fail(TA_EXIT_FAILURE,
+            "the program asks for another runtime, %s\nLeave out either its -runtime-variant or "
+            "-cc \"treealloc link\".",
+            asked);
+  const bool pic = matches("*_pic?(.a)", asked);
   char *const name =
       ta_format("lib%srun%s%s.a", native ? "asm" : "caml", swap->variant, pic ? "_pic" : "");
   char *const archive = ta_runtimes_file(swap->folder, name);
@@ -97,11 +106,10 @@ int ta_link_main(int argc, char **argv) {
 
   struct swap swap = {.folder = ta_runtimes_folder(), .variant = check ? "_tree_check" : "_tree"};
   /* So one dune file serves OCaml 4 and 5. */
-  const bool keep_stock = !check && !ta_runtimes_have_allocator(swap.folder);
-  if (keep_stock)
+  if (!check && !ta_runtimes_have_allocator(swap.folder))
     swap.variant = NULL;
   struct ta_command_line line = {0};
-  ta_command_line_add(&line, ta_runtimes_file(swap.folder, "ocaml-linker"));
+  ta_command_line_add(&line, ta_runtimes_file(swap.folder, TA_LINKER));
   bool compiling = false;
   bool library = false;
   for (int i = optind; i < argc; i++) {
@@ -117,7 +125,7 @@ int ta_link_main(int argc, char **argv) {
             "found no OCaml runtime among the files to link; see 'treealloc link --help'");
   if (library)
     ta_command_line_add(&line, "-shared");
-  if (keep_stock && swap.found)
+  if (swap.variant == NULL && swap.found)
     ta_warn("OCaml 5 has no free-list interface, so it keeps its own allocator");
   execv(line.words[0], line.words);
   ta_fail(ta_status_of_exec_error(errno), "cannot run %s: %s", line.words[0], strerror(errno));

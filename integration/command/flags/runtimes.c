@@ -13,7 +13,7 @@
 
 static bool is_installed(const char *folder) {
   char *const literal = ta_escape(folder, "\\*?[", "\\");
-  char *const pattern = ta_format("%s/treealloc/ocaml-*/libasmrun_tree*.a", literal);
+  char *const pattern = ta_format("%s/treealloc/ocaml-*/" TA_LINKER, literal);
   glob_t matches;
   const bool found = glob(pattern, GLOB_NOSORT, NULL, &matches) == 0;
   globfree(&matches);
@@ -50,10 +50,14 @@ static bool has(const char *folder, const char *name) {
 }
 
 bool ta_runtimes_have_allocator(const char *folder) {
-  return has(folder, "libasmrun_tree.a") || !has(folder, "libasmrun_tree_check.a");
+  return has(folder, "libasmrun_tree.a") ||
+         !(has(folder, "libasmrun_tree_check.a") || has(folder, TA_LINKER));
 }
 
 char *ta_runtimes_file(const char *folder, const char *name) {
+  if (strstr(name, "_tree_check") != NULL && has(folder, TA_LINKER) && !has(folder, name))
+    ta_fail(TA_EXIT_FAILURE, "there is no %s in %s\nThe checker is built for x86-64 only.", name,
+            folder);
   char *const path = ta_format("%s/%s", folder, name);
   if (access(path, R_OK) != 0)
     ta_fail(TA_EXIT_FAILURE,

@@ -6,11 +6,14 @@
 
 #include <stdbool.h>
 
+/* OCaml's own link command, which every whole build has in the folder. */
+#define TA_LINKER "ocaml-linker"
+
 /* Its absolute path, from malloc. Once installed, it is that of the ocamlopt on PATH, and the
  * command ends with a message if there is none. */
 char *ta_runtimes_folder(void);
 
-/* False for OCaml 5, whose folder has the checker alone. */
+/* False for OCaml 5, whose folder has at most the checker. */
 bool ta_runtimes_have_allocator(const char *folder);
 
 /* The path of `name` in `folder`, from malloc. Ends the command if that cannot be read. */
