@@ -98,6 +98,21 @@ SCRIPT
   contains "$(<config.mk)" "/some where"
 }
 
+@test "a missing header is named, with its package" {
+  echo '#error' >../jansson.h
+  refused jansson.h libjansson-dev --with-ocaml="$OCAMLOPT" CPPFLAGS=-I..
+}
+
+@test "a new configuration keeps no runtime of the old one" {
+  "$CONFIGURE" --with-ocaml="$OCAMLOPT"
+  mkdir -p build/lib
+  touch build/lib/libasmrun_tree.a
+  "$CONFIGURE" --with-ocaml="$OCAMLOPT"
+  [[ -e build/lib/libasmrun_tree.a ]]
+  "$CONFIGURE" --with-ocaml="$OCAMLOPT" CFLAGS=-O1
+  [[ ! -e build/lib/libasmrun_tree.a ]]
+}
+
 @test "on OCaml 5 the default is the stock allocator, and the tree is refused" {
   ocaml5_only
   refused "does not apply" "leave it out" --with-ocaml="$OCAMLOPT" --with-alloc=tree
