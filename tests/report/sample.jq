@@ -3,7 +3,7 @@
 def mib: . * 1048576;
 
 def settings: {allocator: "best-fit", allocation_policy: 2, minor_heap_words: 262144,
-  space_overhead: 120, max_overhead: 500, heap_increment: 15, custom_major_ratio: 44,
+  space_overhead: 120, max_overhead: 500, major_heap_increment: 15, custom_major_ratio: 44,
   custom_minor_ratio: 100};
 
 def program: {

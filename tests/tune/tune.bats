@@ -122,7 +122,7 @@ result() {
 
 @test "tune: a setting that is far too slow is stopped, and the search goes on" {
   tune_script 9 'case $n in 3) sleep 600 ;; 4) exit 9 ;; esac'
-  result '.candidates[1].rejected == "too slow" and .runs == 4'
+  result '.candidates[1].rejected == "too_slow" and .runs == 4'
 }
 
 @test "tune: every run reads the same standard input, from a file or a pipe" {
@@ -142,7 +142,7 @@ result() {
 
 @test "tune: --budget ends the search, and --wall changes the clock" {
   tune 0 --budget 0.0001s --wall "$SUBJECT"
-  result '.ending == "out of time" and .runs == 2 and .clock == "wall" and .best == []'
+  result '.ending == "out_of_time" and .runs == 2 and .clock == "wall" and .best == []'
 }
 
 @test "tune: runs that do different work are pointed out" {

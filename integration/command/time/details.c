@@ -12,7 +12,7 @@ static json_t *settings(const struct ta_settings *given) {
                    ta_json_if(listed, ta_json_count(given->allocation_policy)), "minor_heap_words",
                    ta_json_count(given->minor_heap_words), "space_overhead",
                    ta_json_count(given->space_overhead), "max_overhead",
-                   ta_json_if(listed, ta_json_count(given->max_overhead)), "heap_increment",
+                   ta_json_if(listed, ta_json_count(given->max_overhead)), "major_heap_increment",
                    ta_json_if(listed, ta_json_count(given->heap_increment)), "custom_major_ratio",
                    ta_json_count(given->custom_major_ratio), "custom_minor_ratio",
                    ta_json_count(given->custom_minor_ratio));

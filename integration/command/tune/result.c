@@ -49,7 +49,7 @@ static json_t *row_of(const struct ta_study *study, const struct ta_candidate *c
 
 json_t *ta_result_of(const struct ta_study *study) {
   static const char *const endings[] = {[TA_GOING] = "complete",
-                                        [TA_OUT_OF_TIME] = "out of time",
+                                        [TA_OUT_OF_TIME] = "out_of_time",
                                         [TA_STOPPED_BY_USER] = "interrupted",
                                         [TA_STOPPED_BY_FAILURE] = "failed"};
   const struct ta_field *const field = &study->field;

@@ -34,8 +34,8 @@ void ta_result_print_screen(FILE *stream, const json_t *result) {
   if (complete)
     fprintf(stream, "\nThe best trade-offs of time against memory, from %s:\n\n", runs.text);
   else
-    fprintf(stream, "\nResults so far (%s after %s); their differences may be noise:\n\n", ending,
-            runs.text);
+    fprintf(stream, "\nResults so far (%s after %s); their differences may be noise:\n\n",
+            strcmp(ending, "out_of_time") == 0 ? "out of time" : ending, runs.text);
   fprintf(stream, "%9s %5s %9s %5s  %s\n",
           strcmp(ta_string(result, "clock"), "cpu") == 0 ? "CPU time" : "wall time", "", "peak RSS",
           "", "put before the program");

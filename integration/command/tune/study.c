@@ -106,7 +106,7 @@ static json_t *attempt(struct ta_study *study, struct ta_candidate *candidate) {
     study->longest_baseline_s = fmax(study->longest_baseline_s, taken_s);
 
   if (outcome.kind == TA_TIMED_OUT) {
-    candidate->rejection = "too slow";
+    candidate->rejection = "too_slow";
     fprintf(stderr, "stopped after %s\n", ta_seconds(limit_s).text);
   } else if (outcome.kind == TA_INTERRUPTED) {
     study->state = TA_STOPPED_BY_USER;

@@ -92,7 +92,7 @@ function fullTable() {
     formatSeconds(each.gc_s),
     formatSeconds(each.max_pause_s),
     formatBytes(each.peak_rss_bytes),
-    each.rejected || (each.prefix ? "" : "as it is"),
+    (each.rejected || "").replace(/_/g, " ") || (each.prefix ? "" : "as it is"),
   ]));
 }
 
@@ -101,7 +101,8 @@ select("main").append(
   html("h1", {}, "treealloc tune"),
   html("code", { class: "command" }, formatCommand(result.command)),
   note(result.ending === "complete" ? `${result.runs} runs.`
-    : `Results so far (${result.ending} after ${result.runs} runs); their differences may be noise.`),
+    : `Results so far (${result.ending.replace(/_/g, " ")} after ${result.runs} runs); `
+      + "their differences may be noise."),
   ...result.notes.map((sentence) => html("p", { class: "card" }, sentence)),
   section("best", "The best trade-offs", bestTable(), note(result.best.length > 0
     ? "Figures are medians. ~ is a difference that cannot be told from noise."
