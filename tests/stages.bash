@@ -16,7 +16,7 @@ stage() {
   if ((status == 0 && ok + not_ok == 0)); then ok=1; fi
   if ((status != 0 && not_ok == 0)); then not_ok=1; fi
   passed=$((passed + ok)) failed=$((failed + not_ok))
-  printf -v summary '%s%4d ok %3d not ok %4d s  %s\n' "$summary" $ok $not_ok $((SECONDS - start)) "$*"
+  printf -v summary '%s%4d ok %3d not ok %4d s  %s\n' "$summary" "$ok" "$not_ok" $((SECONDS - start)) "$*"
 }
 
 # finish: prints each stage's counts and the totals, and fails if any test did.

@@ -25,7 +25,7 @@ refused_with() {
 
 # spoil DIGEST: changes it where it is a marshalled string, and not in our own copy.
 spoil() {
-  echo "s/\\x30\\K\\Q\${\\pack('H*', '$1')}\\E/'?' x 16/e"
+  printf '%s\n' "s/\\x30\\K\\Q\${\\pack('H*', '$1')}\\E/'?' x 16/e"
 }
 
 @test "native code with another Stdlib" {

@@ -11,8 +11,8 @@ lint: lint-js
 
 # Debian's eslint finds its modules only through NODE_PATH under a Node.js that is not Debian's.
 lint-js:
-	$QNODE_PATH=/usr/share/nodejs eslint --no-eslintrc --no-ignore --config $(SRC)/tests/report/eslint.json \
-	  $(PAGE_SCRIPTS) $(wildcard $(SRC)/tests/report/browser/*.js)
+	$QNODE_PATH=/usr/share/nodejs eslint --no-eslintrc --no-ignore --format unix \
+	  --config $(SRC)/tests/report/eslint.json $(PAGE_SCRIPTS) $(wildcard $(SRC)/tests/report/browser/*.js)
 	$Q$(foreach folder,$(PAGE_FOLDERS),tsc --allowJs --checkJs --strict --noEmit --skipLibCheck \
 	  --target es2020 --typeRoots $(folder) $(SHARED_SCRIPTS) $(wildcard $(folder)*.js) &&) :
 
