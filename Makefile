@@ -13,7 +13,8 @@ ifneq ($(FIRST_GOALS),)
 .NOTPARALLEL:
 .PHONY: $(GOALS) later
 
-# Debian's packages for each goal. `make deps` alone installs those for all of them.
+# Debian's packages for each goal. `make deps` alone installs those for demo, test, bench, lint
+# and fuzz.
 PACKAGES := gcc libc6-dev binutils ocaml valgrind libjansson-dev libdw-dev libelf-dev
 PACKAGES_demo := python3 time
 PACKAGES_test := bats jq python3 libzstd-dev libcmocka-dev ocaml-compiler-libs valgrind
@@ -74,6 +75,7 @@ include $(SRC)/tests/tests.mk
 include $(SRC)/tests/checker/checker.mk
 include $(SRC)/tests/bindings/bindings.mk
 include $(SRC)/tests/preload/preload.mk
+include $(SRC)/tests/tune/tune.mk
 include $(SRC)/tests/report/report.mk
 include $(SRC)/tests/shipping/shipping.mk
 include $(SRC)/tests/load/load.mk

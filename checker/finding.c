@@ -182,11 +182,11 @@ void ta_report(const struct ta_finding *finding) {
   sigprocmask(SIG_SETMASK, &signals, NULL);
   while (atomic_flag_test_and_set(&reporting))
     pause();
-  close(ta_report_open("finding", O_WRONLY | O_CREAT));
+  close(ta_report_open(TA_FINDING_FILE, O_WRONLY | O_CREAT));
 
   const struct wording *wording = &wordings[finding->fault];
   if (finding->fault == TA_BROKEN_INVARIANT)
-    say("treealloc: invariant %s: %s\n", finding->invariant, wording->meaning);
+    say("treealloc: invariant %s: %s\n", ta_invariant_name(finding->invariant), wording->meaning);
   else
     say("treealloc: %s: %s\n", wording->name, wording->meaning);
   say("  %s\n", finding->detail);

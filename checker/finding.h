@@ -3,8 +3,8 @@
 #define TREEALLOC_CHECKER_FINDING_H
 
 #include "checker/history.h"
-
-enum { TA_EXIT_FINDING = 99 };
+#include "checker/invariants/invariants.h"
+#include "checker/protocol.h"
 
 enum ta_fault {
   TA_BROKEN_INVARIANT,
@@ -27,12 +27,12 @@ enum ta_fault {
 
 struct ta_finding {
   enum ta_fault fault;
-  const char *invariant; /* the name of the one that is broken, if any */
-  const char *detail;    /* one or more lines */
-  const void *address;   /* NULL if the finding is about none */
-  uintptr_t culprit;     /* in the faulty function; 0 if it is not known */
-  bool inferred;         /* the culprit was not caught in the act */
-  struct ta_trace trace; /* where this was noticed */
+  enum ta_invariant invariant; /* for TA_BROKEN_INVARIANT */
+  const char *detail;          /* one or more lines */
+  const void *address;         /* NULL if the finding is about none */
+  uintptr_t culprit;           /* in the faulty function; 0 if it is not known */
+  bool inferred;               /* the culprit was not caught in the act */
+  struct ta_trace trace;       /* where this was noticed */
   struct ta_story story;
   const char *phase;
 };

@@ -53,18 +53,18 @@ static bool read_error(FILE *log, struct ta_memcheck_error *error) {
     if (text == NULL)
       continue;
     text += strlen("== ");
-    if (inside && strcmp(text, "treealloc-end") == 0)
+    if (inside && strcmp(text, TA_ERROR_END) == 0)
       return true;
     if (inside)
       add_line(error, text);
-    inside |= strcmp(text, "treealloc-begin") == 0;
+    inside |= strcmp(text, TA_ERROR_BEGIN) == 0;
   }
   return false;
 }
 
 /* Tells `treealloc check` which errors it need not show. */
 static void note_progress(void) {
-  const int file = ta_report_open("seen", O_WRONLY | O_CREAT | O_TRUNC);
+  const int file = ta_report_open(TA_SEEN_FILE, O_WRONLY | O_CREAT | O_TRUNC);
   if (file >= 0) {
     dprintf(file, "%ld\n", offset);
     close(file);
@@ -81,7 +81,7 @@ bool ta_memcheck_next_error(struct ta_memcheck_error *error) {
   if (owner != getpid())
     offset = 0;
   owner = getpid();
-  FILE *log = fdopen(ta_report_open("valgrind", O_RDONLY), "r");
+  FILE *log = fdopen(ta_report_open(TA_LOG_FILE, O_RDONLY), "r");
   const bool found = log != NULL && fseek(log, offset, SEEK_SET) == 0 && read_error(log, error);
   if (found) {
     offset = ftell(log);

@@ -1,8 +1,8 @@
 #include "checker/symbols.h"
 
+#include "checker/demangle.h"
 #include "checker/stacks.h"
 
-#include <ctype.h>
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -36,18 +36,10 @@ bool ta_is_system_code(uintptr_t pc) {
   return false;
 }
 
-/* camlStdlib__List__map_236 becomes Stdlib.List.map. */
 static void set_function(struct ta_symbol *symbol, const char *name) {
-  const bool ocaml = strncmp(name, "caml", 4) == 0 && isupper((unsigned char)name[4]);
-  size_t length = 0;
-  for (name += ocaml ? 4 : 0; *name != '\0' && length + 1 < sizeof symbol->function; name++) {
-    if (ocaml && name[0] == '_' && name[1] != '\0' && name[1 + strspn(name + 1, "0123456789")] == 0)
-      break;
-    const bool dot = ocaml && name[0] == '_' && name[1] == '_';
-    symbol->function[length++] = (char)(dot ? '.' : *name);
-    name += dot;
-  }
-  symbol->function[length] = '\0';
+  snprintf(symbol->function, sizeof symbol->function, "%.*s", (int)sizeof symbol->function - 1,
+           name);
+  ta_demangle_symbol(symbol->function);
 }
 
 /* What the loader knows, which is all there is for stripped code. */

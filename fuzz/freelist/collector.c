@@ -78,10 +78,7 @@ void collector_reset(size_t increment_words, bool default_increment, size_t perc
 
 /* The runtime puts its first chunk, and that of a second compaction, at the head by hand. */
 static void push_chunk(char *chunk) {
-  Chunk_next(chunk) = caml_heap_start;
-  caml_heap_start = chunk;
-  domain.stat_heap_chunks++;
-  domain.stat_heap_wsz += (intnat)ta_chunk_words(chunk);
+  ta_chunk_link(&caml_heap_start, chunk);
 }
 
 void collector_start(size_t words) {

@@ -4,8 +4,7 @@
  *   steps.c, requests.c, promotion.c   what a program does
  *   collector.c                        a stand-in for the runtime's globals and major collector
  *   system.c                           the memory below, which can be told to refuse
- *   subjects/                          the allocator under test: the tree, or the runtime's
- * best-fit
+ *   subjects/                          the allocator under test: the tree, or best-fit
  */
 #ifndef TREEALLOC_FUZZ_FREELIST_HARNESS_H
 #define TREEALLOC_FUZZ_FREELIST_HARNESS_H

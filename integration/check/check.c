@@ -43,7 +43,7 @@ static void check_at_exit(void) {
 
 /* Early, because the runtime makes its minor heap before it calls ta_check_start. */
 __attribute__((constructor(101))) static void start(void) {
-  const char *folder = secure_getenv("TREEALLOC_CHECK_DIR");
+  const char *folder = secure_getenv(TA_CHECK_FOLDER_VARIABLE);
   ta_check.options = ta_options_read(add_pattern);
   ta_report_start((struct ta_report_settings){.folder = folder == NULL ? NULL : strdup(folder),
                                               .suppressions = patterns,

@@ -29,7 +29,7 @@ static struct description describe(const ta_word *block) {
 }
 
 void ta_report_violation(const struct ta_violation *violation, uintptr_t suspect) {
-  struct ta_finding finding = {.invariant = ta_invariant_name(violation->invariant),
+  struct ta_finding finding = {.invariant = violation->invariant,
                                .culprit = suspect,
                                .address = violation->block == NULL ? NULL : violation->address};
   const ta_word *unmarked = violation->invariant == TA_DANGLING_FIELD

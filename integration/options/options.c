@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <inttypes.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -52,7 +52,7 @@ static const struct key *find_key(const char *name, size_t length) {
   fputs("the keys are", stderr);
   for (size_t i = 0; i < KEYS; i++)
     fprintf(stderr, " %s,", keys[i].name);
-  fputs(" and suppress=FUNCTION\n", stderr);
+  fputs(" and suppress=GLOB\n", stderr);
   exit(TA_EXIT_FAILURE);
 }
 
@@ -74,19 +74,32 @@ static void apply(struct ta_options *options, const char *setting, size_t length
   exit(TA_EXIT_FAILURE);
 }
 
+/* Returns false if the setting has another key. */
+static bool apply_pattern(ta_pattern_visitor *suppress, const char *setting, size_t length) {
+  static const char key[] = "suppress";
+  const char *const equals = memchr(setting, '=', length);
+  if ((equals == NULL ? length : (size_t)(equals - setting)) != strlen(key) ||
+      memcmp(setting, key, strlen(key)) != 0)
+    return false;
+  if (length <= sizeof key) {
+    complain("bad value in", setting, length);
+    fputs("write suppress=GLOB\n", stderr);
+    exit(TA_EXIT_FAILURE);
+  }
+  if (suppress != NULL)
+    suppress(setting + sizeof key, length - sizeof key);
+  return true;
+}
+
 struct ta_options ta_options_read(ta_pattern_visitor *suppress) {
-  static const char pattern_key[] = "suppress=";
-  const size_t key_length = strlen(pattern_key);
   struct ta_options options = {0};
   for (size_t i = 0; i < KEYS; i++)
     *field(&options, &keys[i]) = keys[i].initial;
   const char *text = secure_getenv("TREEALLOC_OPTIONS");
   while (text != NULL && *(text += strspn(text, separators)) != '\0') {
     const size_t length = strcspn(text, separators);
-    if (length <= key_length || strncmp(text, pattern_key, key_length) != 0)
+    if (!apply_pattern(suppress, text, length))
       apply(&options, text, length);
-    else if (suppress != NULL)
-      suppress(text + key_length, length - key_length);
     text += length;
   }
   return options;

@@ -3,11 +3,14 @@
 #ifndef TREEALLOC_INTEGRATION_OPTIONS_H
 #define TREEALLOC_INTEGRATION_OPTIONS_H
 
+#include <inttypes.h>
 #include <stddef.h>
-#include <stdint.h>
 
 /* The exit status of treealloc's own failures. */
 enum { TA_EXIT_FAILURE = 125 };
+
+/* How the line of stats=1 begins. */
+#define TA_STATS_FORMAT "treealloc: allocator=%s allocations=%" PRIu64
 
 struct ta_options {
   uint64_t stats;

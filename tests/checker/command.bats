@@ -52,7 +52,7 @@ has_ended() {
 @test "--version and --help" {
   capture "$TREEALLOC" --version
   clean
-  [[ $output == "treealloc 0.1.0" ]]
+  [[ $output =~ ^treealloc\ [0-9]+\.[0-9]+\.[0-9]+$ ]]
   for name in check flags; do
     capture "$TREEALLOC" --help
     clean
@@ -198,6 +198,10 @@ END
   PATH=$PWD/mock:$PATH check valgrind "$(own_program native conduct)" exit 0
   exited 125
   contains "$REPORT" "the 'impossible' happened"
+  [[ $REPORT != *-gdwarf-4* ]]
+  sed -i "s/the 'impossible' happened/debuginfo reader: ensure_valid failed/" mock/valgrind
+  PATH=$PWD/mock:$PATH check valgrind "$(own_program native conduct)" exit 0
+  contains "$REPORT" -gdwarf-4
 }
 
 @test "the program keeps its arguments and streams, and is searched on PATH" {

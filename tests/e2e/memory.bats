@@ -26,7 +26,7 @@ load helpers
 @test "the chunks of a dead burst go back with no compaction" {
   tree_only
   same_as_stock native "$VARIANT" burst dropped
-  holds "$(figure ours chunks_released) > 0"
+  holds "$(figure ours released_chunks) > 0"
   holds "$(figure ours quiet_words) < $(figure ours burst_words) / 2"
   holds "$(figure ours quiet_kib) < $(figure ours burst_kib) / 2"
 }
@@ -34,7 +34,7 @@ load helpers
 @test "the pages of large idle holes go back when their chunk cannot" {
   tree_only
   same_as_stock native "$VARIANT" burst pinned
-  holds "$(figure ours bytes_purged) > 0"
+  holds "$(figure ours purged_bytes) > 0"
   holds "$(figure ours quiet_kib) < $(figure ours burst_kib) * 2 / 3"
 }
 
@@ -42,7 +42,7 @@ load helpers
   tree_only
   for shape in dropped pinned; do
     OPTIONS=release=0 same_as_stock native "$VARIANT" burst "$shape"
-    holds "$(figure ours chunks_released) == 0 && $(figure ours bytes_purged) == 0"
+    holds "$(figure ours released_chunks) == 0 && $(figure ours purged_bytes) == 0"
     holds "$(figure ours quiet_words) >= $(figure ours burst_words)"
     holds "$(figure ours quiet_kib) > $(figure ours burst_kib) * 9 / 10"
   done

@@ -53,6 +53,8 @@ refused() {
 @test "a key with no value is named" {
   refused release release
   refused release= release
+  refused suppress "bad value"
+  refused stats=1,suppress= "write suppress=GLOB"
 }
 
 @test "the interpreter refuses bad options too" {

@@ -34,7 +34,7 @@ saw() {
 
 @test "the program releases chunks, purges pages and compacts" {
   run_ours "$(faulty native _tree)"
-  holds "$(figure ours chunks_released) > 0 && $(figure ours bytes_purged) > 0"
+  holds "$(figure ours released_chunks) > 0 && $(figure ours purged_bytes) > 0"
   holds "$(figure ours compactions) > 0"
 }
 

@@ -2,7 +2,8 @@
 include $(SRC)/fuzz/flavours.mk
 
 UNIT_NAMES := $(patsubst tests/unit/%.c,%,$(filter %_test.c,$(call sources,tests/unit)))
-UNIT_SOURCES := $(filter-out %_test.c,$(call sources,tests/unit)) $(MODEL_SOURCES) $(ALLOC_SOURCES)
+UNIT_SOURCES := $(filter-out %_test.c,$(call sources,tests/unit)) $(MODEL_SOURCES) $(ALLOC_SOURCES) \
+  checker/demangle.c
 UNIT_TESTS := $(addprefix build/unit/,$(UNIT_NAMES))
 UNIT_LIBRARIES := -Wl,--wrap=mmap,--wrap=munmap,--wrap=madvise -lcmocka
 COVERED_TESTS := $(addprefix build/coverage/,$(UNIT_NAMES))

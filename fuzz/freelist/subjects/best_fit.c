@@ -12,9 +12,7 @@ void subject_start(bool huge_pages, bool release) {
 
 static void remove_chunk(char **link) {
   char *chunk = *link;
-  *link = Chunk_next(chunk);
-  Caml_state->stat_heap_chunks--;
-  Caml_state->stat_heap_wsz -= (intnat)ta_chunk_words(chunk);
+  ta_chunk_unlink(link);
   caml_page_table_remove(In_heap, chunk, chunk + Chunk_size(chunk));
   caml_free_for_heap(chunk);
 }
@@ -61,10 +59,7 @@ static void link_chunk(char *chunk) {
   char **link = &caml_heap_start;
   while (*link != NULL && *link < chunk)
     link = &Chunk_next(*link);
-  Chunk_next(chunk) = *link;
-  *link = chunk;
-  Caml_state->stat_heap_chunks++;
-  Caml_state->stat_heap_wsz += (intnat)ta_chunk_words(chunk);
+  ta_chunk_link(link, chunk);
 }
 
 int caml_add_to_heap(char *chunk) {
@@ -75,11 +70,8 @@ int caml_add_to_heap(char *chunk) {
 }
 
 void caml_shrink_heap(char *chunk) {
-  char **link = &caml_heap_start;
-  while (*link != chunk)
-    link = &Chunk_next(*link);
-  if (link != &caml_heap_start)
-    remove_chunk(link);
+  if (chunk != caml_heap_start)
+    remove_chunk(ta_chunk_link_to(chunk));
 }
 
 value caml_alloc_shr_no_track_noexc(mlsize_t wosize, tag_t tag) {

@@ -18,15 +18,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { EXIT_FINDING = 99 };
-
 static const char help[] =
     "Usage: treealloc check [OPTION]... [--] PROGRAM [ARG]...\n\n"
     "Runs PROGRAM, and reports the first C stub that breaks the rules of OCaml's collector.\n"
     "Link PROGRAM with the output of 'treealloc flags --check', and compile it with -g.\n\n"
     "  --stress         force collections wherever one could happen, to expose latent faults\n"
     "  --seed N         choose the schedule of --stress; a report gives the seed that replays it\n"
-    "  --no-valgrind    run at nearly full speed, and catch fewer faults\n"
+    "  --no-valgrind    run much faster, and catch fewer faults\n"
     "  --suppress GLOB  ignore the faults of the functions that match; may be repeated\n"
     "  --force          run PROGRAM even if it does not hold the checking runtime itself, as\n"
     "                   when it loads OCaml as a shared object\n"
@@ -141,7 +139,7 @@ static void add_valgrind(struct ta_command_line *line, const char *folder) {
   for (size_t i = 0; i < sizeof valgrind_flags / sizeof *valgrind_flags; i++)
     ta_command_line_add(line, valgrind_flags[i]);
   char *const literal = ta_escape(folder, "%", "%");
-  char *const log_flag = ta_format("--log-file=%s/valgrind.%%p", literal);
+  char *const log_flag = ta_format("--log-file=%s/" TA_LOG_FILE ".%%p", literal);
   ta_command_line_add(line, log_flag);
   ta_command_line_add(line, "--");
   free(log_flag);
@@ -184,11 +182,11 @@ int ta_check_main(int argc, char **argv) {
             request.words[0]);
 
   const char *const folder = ta_scratch_create();
-  ta_environment_set("TREEALLOC_CHECK_DIR", folder);
+  ta_environment_set(TA_CHECK_FOLDER_VARIABLE, folder);
   const struct ta_child child = run(&request, &program, folder);
   ta_program_free(&program);
   if (ta_verdict_has_finding(folder))
-    return EXIT_FINDING;
+    return TA_EXIT_FINDING;
   if (!request.no_valgrind && ta_verdict_valgrind_failed(folder, child))
     return TA_EXIT_FAILURE;
   ta_scratch_remove();

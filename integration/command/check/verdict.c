@@ -20,14 +20,14 @@ static bool open_file(struct ta_contents *file, const char *folder, const char *
 
 static bool has_reported(const char *folder, long pid) {
   struct ta_contents file;
-  const bool exists = open_file(&file, folder, "finding", pid);
+  const bool exists = open_file(&file, folder, TA_FINDING_FILE, pid);
   ta_contents_close(&file);
   return exists;
 }
 
 static size_t seen_bytes(const char *folder, long pid) {
   struct ta_contents file;
-  open_file(&file, folder, "seen", pid);
+  open_file(&file, folder, TA_SEEN_FILE, pid);
   char *const digits = ta_format("%.*s", (int)file.bytes, file.start);
   const size_t bytes = strtoul(digits, NULL, 10);
   free(digits);
@@ -50,7 +50,7 @@ static void print_log(const struct ta_contents *log, const char *start) {
 
 static bool print_unseen_errors(const char *folder, long pid) {
   struct ta_contents log;
-  open_file(&log, folder, "valgrind", pid);
+  open_file(&log, folder, TA_LOG_FILE, pid);
   const char *const error = ta_contents_find(&log, seen_bytes(folder, pid), TA_ERROR_BEGIN);
   if (error != NULL) {
     fprintf(stderr,
@@ -74,9 +74,9 @@ bool ta_verdict_has_finding(const char *folder) {
     ta_fail(TA_EXIT_FAILURE, "cannot read the findings in '%s': %s", folder, strerror(errno));
   bool found = false;
   for (const struct dirent *entry; (entry = readdir(entries)) != NULL;) {
-    const long logger = pid_after("valgrind.", entry->d_name);
+    const long logger = pid_after(TA_LOG_FILE ".", entry->d_name);
     if (logger == 0)
-      found |= pid_after("finding.", entry->d_name) != 0;
+      found |= pid_after(TA_FINDING_FILE ".", entry->d_name) != 0;
     else
       found |= has_reported(folder, logger) || print_unseen_errors(folder, logger);
   }
@@ -99,12 +99,15 @@ bool ta_verdict_valgrind_failed(const char *folder, struct ta_child child) {
     return false;
   struct ta_contents log;
   /* Until it has opened its log, Valgrind complains on standard error. */
-  const bool failed = open_file(&log, folder, "valgrind", child.pid) ? tells_of_failure(&log)
-                                                                     : WIFEXITED(child.wait_status);
+  const bool failed = open_file(&log, folder, TA_LOG_FILE, child.pid)
+                          ? tells_of_failure(&log)
+                          : WIFEXITED(child.wait_status);
   if (failed) {
     print_log(&log, log.start);
     fputs("treealloc: Valgrind itself failed, as it says above; --no-valgrind checks without it\n",
           stderr);
+    if (ta_contents_find(&log, 0, "debuginfo reader") != NULL)
+      fputs("If clang compiled any of the program, give it -gdwarf-4.\n", stderr);
   }
   ta_contents_close(&log);
   return failed;

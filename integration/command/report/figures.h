@@ -16,7 +16,7 @@ void ta_print_phases(FILE *stream, const json_t *report);
 void ta_print_pauses_and_memory(FILE *stream, const json_t *report);
 void ta_print_holes(FILE *stream, const json_t *report);
 
-/* These print at most `most` rows, and say what they leave out. */
+/* These print at most `most` rows, and the last two say what they leave out. */
 void ta_print_allocators(FILE *stream, const json_t *report, size_t most);
 void ta_print_programs(FILE *stream, const json_t *report, size_t most);
 void ta_print_domains(FILE *stream, const json_t *report, size_t most);

@@ -70,8 +70,8 @@ static void on_exit_of_process(void) {
   if (adopted && !abandoned && !ta_takeover_holds())
     ta_takeover_abandon("it overwrote the runtime's hooks, and then changed the allocation policy");
   if (wants_stats)
-    fprintf(stderr, "treealloc: allocator=%s allocations=%" PRIu64 "\n",
-            ta_takeover_holds() ? ta_takeover_allocator() : "stock", ta_takeover_allocations());
+    fprintf(stderr, TA_STATS_FORMAT "\n", ta_takeover_holds() ? ta_takeover_allocator() : "stock",
+            ta_takeover_allocations());
 }
 
 const char *treealloc_attach(const struct ta_attachment *attachment) {

@@ -20,7 +20,7 @@ static header_t *count_allocation(mlsize_t wosize) {
 }
 
 static void print_stats(void) {
-  fprintf(stderr, "treealloc: allocator=stock allocations=%" PRIu64 "\n", allocations);
+  fprintf(stderr, TA_STATS_FORMAT "\n", "stock", allocations);
 }
 
 /* Choosing a policy overwrites the runtime's pointers. */

@@ -17,7 +17,7 @@ static void read_counts(uint64_t *counts, const uint64_t *base) {
     uint64_t value;
   } readings[] = {{TA_MINOR_WORDS, ta_minor_words()},
                   {TA_PROMOTED_WORDS, (uint64_t)(int64_t)Caml_state->stat_promoted_words},
-                  {TA_MAJOR_WORDS, ta_major_words()},
+                  {TA_MAJOR_WORDS, ta_major_allocated_words()},
                   {TA_FORCED_CYCLES, (uint64_t)Caml_state->stat_forced_major_collections},
                   {TA_MINOR_COLLECTIONS, (uint64_t)Caml_state->stat_minor_collections},
                   {TA_MAJOR_CYCLES, (uint64_t)Caml_state->stat_major_collections},
@@ -69,7 +69,8 @@ static uint64_t unusable_words(uint64_t allocated_words, bool after_minor) {
 }
 
 void ta_figures_notice_heap(bool after_minor) {
-  const uint64_t heap_words = (uint64_t)Caml_state->stat_heap_wsz, major_words = ta_major_words();
+  const uint64_t heap_words = (uint64_t)Caml_state->stat_heap_wsz,
+                 major_words = ta_major_allocated_words();
   if (heap_words > last.heap_words && last.heap_words != 0) {
     uint64_t *const counts = ta_record->domains[0].counts;
     const uint64_t grown_words = heap_words - last.heap_words;
@@ -89,7 +90,7 @@ void ta_figures_notice_heap(bool after_minor) {
 }
 
 void ta_figures_cycle_starts(void) {
-  last.major_words_at_cycle_start = ta_major_words();
+  last.major_words_at_cycle_start = ta_major_allocated_words();
 }
 
 /* A slice does the larger of two shares of a cycle: one for the words allocated, and one for what

@@ -12,7 +12,7 @@ static struct {
 } span = {.phase = TA_PROGRAM};
 
 static uint64_t allocated_words(void) {
-  return ta_minor_words() + ta_major_words();
+  return ta_minor_words() + ta_major_allocated_words();
 }
 
 uint64_t ta_span_switch(enum ta_phase next, bool is_explicit) {

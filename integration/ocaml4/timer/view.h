@@ -40,7 +40,7 @@ static inline uint64_t ta_minor_words(void) {
                     (Caml_state->young_alloc_end - Caml_state->young_ptr));
 }
 
-static inline uint64_t ta_major_words(void) {
+static inline uint64_t ta_major_allocated_words(void) {
   return (uint64_t)(int64_t)Caml_state->stat_major_words + caml_allocated_words;
 }
 

@@ -23,7 +23,7 @@ static void release_chunks(size_t words_to_keep) {
           (kept_words > 0 && ta_chunk_words(chunk) > words_to_keep)) {
         ta_heap_withdraw(&ta_state.heap, (ta_word *)chunk);
         ta_chunks_remove(link);
-        ta_state.chunks_released++;
+        ta_state.released_chunks++;
         continue;
       }
       kept_words += ta_chunk_words(chunk);

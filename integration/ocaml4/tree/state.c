@@ -7,10 +7,8 @@
 struct ta_state ta_state;
 
 static void print_stats(void) {
-  fprintf(stderr,
-          "treealloc: allocator=tree allocations=%" PRIu64 " chunks_released=%" PRIu64
-          " bytes_purged=%zu\n",
-          ta_state.allocations, ta_state.chunks_released, ta_state.trim.purged_bytes);
+  fprintf(stderr, TA_STATS_FORMAT " released_chunks=%" PRIu64 " purged_bytes=%zu\n", "tree",
+          ta_state.allocations, ta_state.released_chunks, ta_state.trim.purged_bytes);
 }
 
 const struct ta_heap *treealloc_tree(void) {

@@ -14,7 +14,7 @@ struct ta_state {
   struct ta_heap heap;
   struct ta_options options;
   bool in_slice;
-  uint64_t chunks_released;
+  uint64_t released_chunks;
   struct ta_arena arena;
   struct ta_trim trim;
 };

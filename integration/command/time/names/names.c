@@ -1,10 +1,10 @@
 #include "integration/command/time/names/names.h"
 
+#include "checker/demangle.h"
 #include "integration/command/base/memory.h"
 #include "integration/command/base/text.h"
 #include "integration/command/time/names/marks.h"
 
-#include <ctype.h>
 #include <elfutils/libdwfl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -78,43 +78,8 @@ void ta_names_close(struct ta_names *names) {
 }
 
 char *ta_name_of_definition(const char *definition) {
-  static const char dune_wrapper[] = "Dune__exe__";
-  if (strncmp(definition, dune_wrapper, strlen(dune_wrapper)) == 0)
-    definition += strlen(dune_wrapper);
-  char *const name = ta_format("%s", definition), *end = name;
-  /* Two underscores part modules, but belong to the name of a function. */
-  for (const char *part = name; *definition != '\0'; definition++) {
-    const bool parts = isupper((unsigned char)*part) && strncmp(definition, "__", 2) == 0;
-    *end++ = (char)(parts ? '.' : *definition);
-    definition += parts;
-    if (end[-1] == '.')
-      part = definition + 1;
-  }
-  *end = '\0';
-  return name;
-}
-
-/* A symbol such as camlStdlib__Map__add_123. $2b stands for a character of an operator. */
-static char *name_of_symbol(const char *symbol) {
-  static const char prefix[] = "caml";
-  if (strncmp(symbol, prefix, strlen(prefix)) != 0 ||
-      !isupper((unsigned char)symbol[strlen(prefix)]))
-    return ta_format("%s", symbol);
-  char *const name = ta_name_of_definition(symbol + strlen(prefix)), *end = name;
-  char *const stamp = strrchr(name, '_');
-  /* Its number is all that tells one anonymous function from the next. */
-  if (stamp != NULL && stamp[1] != '\0' && stamp[1 + strspn(stamp + 1, "0123456789")] == '\0' &&
-      (stamp - name < 4 || strncmp(stamp - 4, ".fun", 4) != 0))
-    *stamp = '\0';
-  for (const char *next = name; *next != '\0'; next++) {
-    if (*next == '$' && isxdigit((unsigned char)next[1]) && isxdigit((unsigned char)next[2])) {
-      *end++ = (char)strtol((char[]){next[1], next[2], '\0'}, NULL, 16);
-      next += 2;
-    } else {
-      *end++ = *next;
-    }
-  }
-  *end = '\0';
+  char *const name = ta_format("%s", definition);
+  ta_demangle_definition(name);
   return name;
 }
 
@@ -139,10 +104,12 @@ struct ta_place ta_names_find(const struct ta_names *names, uint64_t offset) {
   const struct ta_mark *const mark = mark_at(names, offset - is_native);
   if (mark == NULL)
     return (struct ta_place){0};
-  char *const function = copy(mark->function);
-  struct ta_place place = {is_native ? name_of_symbol(function) : ta_name_of_definition(function),
-                           mark->line == 0 ? NULL : copy(mark->file), mark->line};
-  free(function);
+  struct ta_place place = {copy(mark->function), mark->line == 0 ? NULL : copy(mark->file),
+                           mark->line};
+  if (is_native)
+    ta_demangle_symbol(place.function);
+  else
+    ta_demangle_definition(place.function);
   Dwfl_Line *const row = is_native ? dwfl_module_getsrc(names->module, offset - 1) : NULL;
   int line = 0;
   const char *const file = row == NULL ? NULL : dwfl_lineinfo(row, NULL, &line, NULL, NULL, NULL);

@@ -18,7 +18,7 @@ void ta_names_close(struct ta_names *names); /* may be NULL */
 /* `offset` is a return address in the ELF file, or a place in the bytecode. */
 struct ta_place ta_names_find(const struct ta_names *names, uint64_t offset);
 
-/* Stdlib__Map.Make.add as people write it, Stdlib.Map.Make.add; from malloc. */
+/* A demangled copy, from malloc. */
 char *ta_name_of_definition(const char *definition);
 
 #endif

@@ -21,14 +21,14 @@ union ta_record *ta_major_guard(ta_word *block, size_t zone_words, ta_stack born
 }
 
 TA_COLD static void report_place(const ta_word *block) {
-  ta_found((struct ta_finding){.invariant = "membership", .address = block},
+  ta_found((struct ta_finding){.invariant = TA_MEMBERSHIP, .address = block},
            "the allocator handed out %p, which is not free", (const void *)block);
 }
 
 /* One more word may have gone, as a fragment. Best-fit may unlist a longer remnant. */
 TA_COLD static void check_total(const ta_word *block, size_t expected) {
   if (caml_fl_cur_wsz > expected || treealloc_tree() != NULL)
-    ta_found((struct ta_finding){.invariant = "free-total", .address = block},
+    ta_found((struct ta_finding){.invariant = TA_FREE_TOTAL, .address = block},
              "after an allocation the runtime counts %zu free words, not %zu", caml_fl_cur_wsz,
              expected);
 }

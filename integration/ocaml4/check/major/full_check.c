@@ -75,7 +75,7 @@ static void check_invariants(void) {
 
 void ta_full_check(bool marking_is_done) {
   if (!ta_major_chunks_are_sound()) {
-    ta_found((struct ta_finding){.invariant = "tiling"},
+    ta_found((struct ta_finding){.invariant = TA_TILING},
              "the list of chunks does not add up to the heap's %ld words in %ld chunks",
              Caml_state->stat_heap_wsz, Caml_state->stat_heap_chunks);
     return;

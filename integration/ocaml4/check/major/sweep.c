@@ -13,7 +13,7 @@ static struct {
 } allocator;
 
 TA_COLD static void report_stray(const ta_word *block, const ta_word *next) {
-  ta_found((struct ta_finding){.invariant = "tiling", .address = block},
+  ta_found((struct ta_finding){.invariant = TA_TILING, .address = block},
            "sweeping %p led to %p, outside its run", (const void *)block, (const void *)next);
 }
 

@@ -16,7 +16,7 @@ static atomic_uint_fast64_t allocations;
 
 __attribute__((destructor)) static void print_summary(void) {
   if (ta_check.options.stats != 0)
-    fprintf(stderr, "treealloc: allocator=stock allocations=%" PRIu64 "\n", (uint64_t)allocations);
+    fprintf(stderr, TA_STATS_FORMAT "\n", "stock", (uint64_t)allocations);
 }
 
 ta_word *ta_major_allocate(struct caml_heap_state *heap, size_t words, unsigned tag,
@@ -27,7 +27,7 @@ ta_word *ta_major_allocate(struct caml_heap_state *heap, size_t words, unsigned 
     return NULL;
   const enum ta_state_of_block state = ta_history_state(block);
   if (!ta_major_holds(block) || state == TA_LIVE || state == TA_ZONE || state == TA_IN_QUARANTINE)
-    ta_found((struct ta_finding){.invariant = "membership", .address = block},
+    ta_found((struct ta_finding){.invariant = TA_MEMBERSHIP, .address = block},
              "the allocator handed out %p, which is not free", (const void *)block);
   ta_span_note(block, words + zone_words);
   ta_memcheck_block_born(block, words);

@@ -122,7 +122,7 @@ static void check_fields_in(struct ta_slots slots, void *context) {
 /* Only a domain that is alone can read all of the runtime's counts. */
 static void check_totals(const struct scan *scan) {
   if (scan->quarantine_words != ta_quarantine_words())
-    ta_found((struct ta_finding){.invariant = "membership"},
+    ta_found((struct ta_finding){.invariant = TA_MEMBERSHIP},
              "the heap has %zu words in quarantine, not %zu", scan->quarantine_words,
              ta_quarantine_words());
   if (!ta_domain_is_alone())
@@ -131,7 +131,7 @@ static void check_totals(const struct scan *scan) {
   caml_collect_heap_stats_sample(Caml_state->shared_heap, &counts);
   caml_accum_orphan_heap_stats(&counts);
   if ((size_t)(counts.pool_live_blocks + counts.large_blocks) != scan->blocks)
-    ta_found((struct ta_finding){.invariant = "free-total"},
+    ta_found((struct ta_finding){.invariant = TA_FREE_TOTAL},
              "the runtime counts %ld blocks that are not free, and the heap has %zu",
              counts.pool_live_blocks + counts.large_blocks, scan->blocks);
 }

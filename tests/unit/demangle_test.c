@@ -1,0 +1,39 @@
+#include "checker/demangle.h"
+#include "tests/unit/rig.h"
+
+#include <stdio.h>
+
+static void assert_becomes(void (*demangle)(char *), const char *given, const char *expected) {
+  char name[80];
+  snprintf(name, sizeof name, "%s", given);
+  demangle(name);
+  assert_string_equal(name, expected);
+}
+
+static void symbols_read_as_in_the_source(void **state) {
+  (void)state;
+  static const char *const pairs[][2] = {{"camlStdlib__Map__add_123", "Stdlib.Map.add"},
+                                         {"camlStdlib__List.map_236", "Stdlib.List.map"},
+                                         {"camlDune__exe__Main__my__step_7", "Main.my__step"},
+                                         {"camlMain__$2b$2b_81", "Main.++"},
+                                         {"camlMain__fun_90", "Main.fun_90"},
+                                         {"camlMain__entry", "Main.entry"},
+                                         {"caml_alloc_1", "caml_alloc_1"},
+                                         {"My__stub_2", "My__stub_2"},
+                                         {"caml", "caml"},
+                                         {"", ""}};
+  for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++)
+    assert_becomes(ta_demangle_symbol, pairs[i][0], pairs[i][1]);
+}
+
+static void definitions_keep_their_numbers(void **state) {
+  (void)state;
+  assert_becomes(ta_demangle_definition, "Stdlib__Map.Make.add", "Stdlib.Map.Make.add");
+  assert_becomes(ta_demangle_definition, "Dune__exe__Main.sha__step_2", "Main.sha__step_2");
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {cmocka_unit_test(symbols_read_as_in_the_source),
+                                     cmocka_unit_test(definitions_keep_their_numbers)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
