@@ -1,6 +1,8 @@
 # The targets that people type. The rules behind them are in the .mk file of each folder.
 SRC := $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
 MAKEFLAGS += --no-builtin-rules --no-print-directory
+# It may name an installed treealloc, whose archives would be linked in the place of the new ones.
+unexport OCAMLPARAM
 .DELETE_ON_ERROR:
 .DEFAULT_GOAL := all
 
@@ -58,10 +60,16 @@ later: $(FIRST_GOALS)
 
 else
 ifeq ($(wildcard config.mk),)
-$(info $(shell $(SRC)/configure))
+$(info $(subst Now run make.,,$(shell $(SRC)/configure)))
 $(if $(wildcard config.mk),,$(error configure failed))
 endif
 include config.mk
+# Objects of one OCaml in the runtime of another would misread its heap.
+ifneq ($(and $(OCAML_CHECKSUM),$(filter-out uninstall,$(GOALS))),)
+ifneq ($(OCAML_CHECKSUM),$(shell $(SRC)/integration/build/ocaml-checksum .ocamllib))
+$(error OCaml has changed since this build was configured: run configure again)
+endif
+endif
 include $(SRC)/integration/build/products.mk
 include $(SRC)/integration/command/command.mk
 include $(SRC)/integration/preload/preload.mk

@@ -76,6 +76,13 @@ setup() {
   contains "$output" "absolute paths, not 'here'"
 }
 
+@test "a prefix that cannot be written is named, with the cure" {
+  touch file
+  run -2 in_build install PREFIX="$PWD/file/below"
+  contains "$output" "cannot write in $PWD/file/below"
+  contains "$output" "PREFIX="
+}
+
 @test "the command and the opam package have one version" {
   version=$("$TREEALLOC_BUILD/bin/treealloc" --version)
   grep -qxF "version: \"${version#treealloc }\"" "$E2E/../../treealloc.opam"

@@ -95,6 +95,42 @@ setup_file() {
   [[ $sources != *alloc/* ]] || fail "$sources"
 }
 
+@test "OCAMLPARAM does not reach our own links" {
+  rm "$BUILD/build/bin/ocamlrun_tree"
+  OCAMLPARAM=cclib=-lnowhere,_ make -C "$BUILD"
+}
+
+@test "PREFIX in the environment replaces the default, but not configure's --prefix" {
+  PREFIX="$BATS_TEST_TMPDIR/asked" make -C "$BUILD" install
+  [[ -x $BATS_TEST_TMPDIR/asked/bin/treealloc ]]
+  cd "$BATS_TEST_TMPDIR"
+  "$SOURCE/configure" --with-ocaml="$OCAMLOPT" --prefix="$PWD/configured"
+  contains "$(PREFIX=$PWD/asked make uninstall)" "not installed in $PWD/configured"
+}
+
+@test "an OCaml that is upgraded in place stops the build until it is configured again" {
+  cd "$BATS_TEST_TMPDIR"
+  mkdir library bin
+  cp -Rs "$("$OCAMLOPT" -where)"/* library
+  for compiler in "$OCAMLOPT" "$OCAMLC"; do
+    printf '#!/bin/sh\nOCAMLLIB=%q exec %q "$@"\n' "$PWD/library" "$compiler" >"bin/${compiler##*/}"
+  done
+  chmod +x bin/*
+  configure=("$SOURCE/configure" --with-ocaml="bin/${OCAMLOPT##*/}")
+  object=build/obj/pie/alloc/tree.o
+  "${configure[@]}"
+  make $object
+  { cat library/caml/major_gc.h && echo; } >header
+  touch -d 2001-01-01 header
+  mv header library/caml/major_gc.h
+  run make $object
+  holds "$status == 2"
+  contains "$output" "run configure again"
+  make uninstall PREFIX="$PWD/prefix"
+  "${configure[@]}"
+  contains "$(make $object)" "CC      $object"
+}
+
 @test "--with-alloc=stock builds the products over the runtime's own allocator" {
   GOALS=(build/lib/{libasmrun_tree.a,camlheader_tree} build/bin/ocamlrun_tree)
   build_in "$BATS_TEST_TMPDIR/baseline" --with-alloc=stock
