@@ -4,9 +4,10 @@ Runs COMMAND, which is linked with faulty_stubs.c, once to list its calls for me
 each of them refused: alone, and with all that follow. Prints the counts as KEY=N on stderr, and
 fails if a run ends in a way that is not allowed.
 
-The index takes its nodes by the hundred. Of a row of like calls only the first two, the middle one
-and the last are refused, unless FAULTS=all. A malloc below 1000 bytes is refused only as one that
-follows: those are for the runtime's names and roots, and its start-up does not survive them all.
+The index takes its nodes by the hundred. Of a row of like calls of calloc, only the first two, the
+middle one and the last are refused, unless FAULTS=all.
+A malloc below 1000 bytes is refused only as one that follows: those are for the runtime's names and
+roots, and its start-up does not survive them all.
 """
 
 import itertools
@@ -47,7 +48,7 @@ def faults_among(calls: list[str]) -> Iterator[str]:
         length = len(list(row))
         if re.fullmatch(r"malloc \d{1,3}", call):
             continue
-        everything = os.environ.get("FAULTS") == "all"
+        everything = os.environ.get("FAULTS") == "all" or not call.startswith("calloc")
         for place in range(length) if everything else {0, 1, length // 2, length - 1} - {length}:
             yield f"{call} {seen[call] + place + 1}"
         seen[call] += length

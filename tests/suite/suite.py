@@ -21,7 +21,8 @@ _CHECKED = (
     "misc", "gc-roots", "ephe-c-api", "lazy", "lib-lazy", "lib-obj",
     "lib-hashtbl", "lib-marshal", "statmemprof", "callback", "embedded",
     "lib-threads", "lib-systhreads", "c-api", "runtime-C-exceptions",
-    "runtime-objects", "lib-bigarray*", "regression/*")
+    "runtime-objects", "lib-bigarray*", "regression/*", "tool-ocaml",
+    "backtrace")
 
 _NOT_INHERITED = ("MAKE", "MFLAGS", "OCAML", "CAML", "TREEALLOC")
 _ENVIRONMENT = {name: value for name, value in os.environ.items()

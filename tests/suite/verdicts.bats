@@ -3,13 +3,13 @@
 
 load ../e2e/helpers
 
-# tally STATUS LOG WITNESS: the summary of the folder `f` on _tree, where f/known.ml is excepted.
+# tally STATUS LOG WITNESS: the summary of the folder `f`, where f/known.ml is excepted.
 tally() {
   PYTHONPATH=$BATS_TEST_DIRNAME python3 -c '
 import sys, verdicts
-tally = verdicts.Tally("_tree", {"f/known.ml": "a reason"})
-tally.add("f", int(sys.argv[1]), *sys.argv[2:])
-print(tally.summary())' "$@"
+tally = verdicts.Tally(sys.argv[1], {"f/known.ml": "a reason"})
+tally.add("f", int(sys.argv[2]), *sys.argv[3:])
+print(tally.summary())' "${ON:-_tree}" "$@"
 }
 
 PASS=" ... testing 'a.ml' with 1 (native) => passed"$'\n'
@@ -25,8 +25,14 @@ PASS=" ... testing 'a.ml' with 1 (native) => passed"$'\n'
   contains "$(tally 0 "$PASS ... testing 'b.ml' => failed" "_tree a")" "FAILED: f/b.ml"
   contains "$(tally 0 " ... testing 'b.ml' with 1"$'\n'"$PASS" "_tree a")" "FAILED: f/b.ml"
   contains "$(tally 2 "$PASS" "_tree a")" "FAILED: f could not be run"
-  contains "$(tally 0 "$PASS" $'_tree a\nstock b')" "FAILED: f ran 1 times on the stock"
+  contains "$(tally 0 "$PASS" $'_tree a\nstock b')" "FAILED: f ran 1 times on stock"
   contains "$(tally 0 "$PASS" "_tree ocamltest.opt")" "FAILED: f ran nothing on _tree"
+}
+
+@test "on the checker, only the compilers may be on _tree" {
+  contains "$(ON=_tree_check tally 0 "$PASS" $'_tree_check a.opt\n_tree ocamlopt.opt')" "0 failed"
+  contains "$(ON=_tree_check tally 0 "$PASS" $'_tree_check ocamlrun\n_tree a.opt')" \
+    "FAILED: f ran 1 times on _tree"
 }
 
 @test "the witness names the runtime that served the heap" {

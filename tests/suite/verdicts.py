@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 _VERDICT = re.compile(r"=> (passed|skipped|n/a|failed|unexpected error)")
-_STOCK = "stock"
+# These are linked once, so they stay on _tree when the checker is tested.
+_COMPILERS = ("ocamlc.opt", "ocamlopt.opt", "ocamllex.opt")
 
 
 @dataclass
@@ -44,11 +45,14 @@ class Tally:
             self.failures.append(f"{folder} could not be run")
 
         # The driver itself is an OCaml program, and proves nothing.
-        seen = Counter(line.split()[0] for line in witness.splitlines()
-                       if not line.endswith(" ocamltest.opt"))
+        lines = [line.partition(" ") for line in witness.splitlines()]
+        seen = Counter(
+            runtime for runtime, _, program in lines
+            if program != "ocamltest.opt"
+            and not (self.variant == "_tree_check" and program in _COMPILERS))
         self.processes += seen
-        if self.variant != _STOCK and seen[_STOCK] > 0:
-            self._fail(folder, f"ran {seen[_STOCK]} times on the stock runtime")
+        for runtime in sorted(seen.keys() - {self.variant}):
+            self._fail(folder, f"ran {seen[runtime]} times on {runtime}")
         if self.passed > passed_before and seen[self.variant] == 0:
             self._fail(folder, f"ran nothing on {self.variant}")
 
