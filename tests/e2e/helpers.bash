@@ -28,6 +28,11 @@ fail() {
   return 1
 }
 
+# nothing_left_in FOLDER: but for the links to a build whose path has a space, which are meant to stay.
+nothing_left_in() {
+  [[ -z $(ls -A --ignore='treealloc-links-*' "$1") ]] || fail "left behind:" "$(ls -A "$1")"
+}
+
 tree_only() {
   [[ $TREEALLOC_ALLOC == tree ]] || skip "this build has the stock allocator"
 }

@@ -18,7 +18,7 @@ setup() {
   TMPDIR=$PWD/scratch run -0 --separate-stderr perl -e 'system @ARGV; print $? & 127' \
     "$TREEALLOC" run sh -c 'kill -USR1 $$'
   [[ $output == "$(kill -l USR1)" ]]
-  rmdir scratch
+  nothing_left_in scratch
 }
 
 @test "run: its own failures are like env's" {

@@ -40,7 +40,7 @@ timed() {
   timeout 120 "${LAUNCHER[@]}" "$TREEALLOC" time --json report.json "$@" >own.json 2>screen ||
     status=$?
   ((status == ${STATUS:-0})) || fail "exit status $status" "$(<screen)"
-  [[ -z $(ls -A tmp) ]] || fail "left behind:" tmp/*
+  nothing_left_in tmp
 }
 
 # scene KIND ARG...: times a scene of that build.

@@ -116,7 +116,7 @@ result() {
     timeout 60 cat <&5
     contains "$(<messages)" "Results so far"
     result '.ending == "interrupted" and (.candidates | length) == 3'
-    [[ -z $(ls scratch) ]]
+    nothing_left_in scratch
   done
 }
 
