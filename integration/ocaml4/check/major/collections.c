@@ -14,20 +14,23 @@ void ta_major_leave_collector(void) {
   ta_collector_leave();
 }
 
-static void note_major_cycle(void) {
+static void before_major_work(void) {
   ta_collection_note("major cycle", (uint64_t)Caml_state->stat_major_collections + 1);
+  /* Such a marker would blacken the word before a naked pointer, which then passes for a header. */
+  if (TA_FORBIDS_NAKED_POINTERS && caml_gc_phase == Phase_idle && ta_collector.depth == 1)
+    ta_full_check(false);
 }
 
 void caml_major_collection_slice(intnat work) {
   ta_collector_enter(TA_ENTRY());
-  note_major_cycle();
+  before_major_work();
   REAL(caml_major_collection_slice)(work);
   ta_major_leave_collector();
 }
 
 void caml_finish_major_cycle(void) {
   ta_collector_enter(TA_ENTRY());
-  note_major_cycle();
+  before_major_work();
   REAL(caml_finish_major_cycle)();
   ta_major_leave_collector();
 }
