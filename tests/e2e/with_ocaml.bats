@@ -22,14 +22,14 @@ chmod +x "$2/bin/ocamlopt"
 SCRIPT
   chmod +x bin/micromamba
   for _ in 1 2; do
-    run -7 env PATH="$PWD/bin:$PATH" "$WITH_OCAML" 4.14.2 ocamlopt "an argument"
-    [[ $output == "$XDG_CACHE_HOME/treealloc/ocaml-4.14.2/lib/ocaml an argument" ]]
+    run -7 env PATH="$PWD/bin:$PATH" "$WITH_OCAML" 5.3.0 ocamlopt "an argument"
+    [[ $output == "$XDG_CACHE_HOME/treealloc/ocaml-5.3.0/lib/ocaml an argument" ]]
   done
-  holds "$(grep -c ocaml=4.14.2 installs) == 1"
+  holds "$(grep -c ocaml=5.3.0 installs) == 1"
 }
 
 @test "with-ocaml says when micromamba is missing" {
-  run -125 env PATH="$PWD/bin" "$WITH_OCAML" 4.14.2 true
+  run -125 env PATH="$PWD/bin" "$WITH_OCAML" 5.3.0 true
   contains "$output" "micromamba is needed"
 }
 
@@ -38,4 +38,6 @@ SCRIPT
   contains "$output" usage
   run -125 "$WITH_OCAML" latest true
   contains "$output" "'latest' is not a version"
+  run -125 "$WITH_OCAML" 4.14.2 true
+  contains "$output" "a path with no space"
 }
