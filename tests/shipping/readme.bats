@@ -8,7 +8,7 @@ load helpers
   readme=$BATS_TEST_DIRNAME/../../README.md
   ln -s "$BATS_TEST_DIRNAME/.." tests
   # The command is on PATH already, and the search is cut short.
-  sed -n '/^## Using it/,/^## /p' "$readme" | sed -n '/^```sh/,/^```$/{/^```/!p}' |
+  sed -n '/^## Using it/,/^## /p' "$readme" | sed -n '/^...sh$/,/^...$/{/^...sh$/d; /^...$/!p}' |
     sed '/^make /d; s/treealloc tune/& --budget 1s/' >tour
   run -99 bash -e tour
   contains "$output" "treealloc: allocator=tree"
