@@ -44,9 +44,13 @@ static void complain(const char *problem, const char *text, size_t length) {
   fputs("' in TREEALLOC_OPTIONS; ", stderr);
 }
 
+static bool is_key(const char *key, const char *name, size_t length) {
+  return strlen(key) == length && memcmp(key, name, length) == 0;
+}
+
 static const struct key *find_key(const char *name, size_t length) {
   for (size_t i = 0; i < KEYS; i++)
-    if (strlen(keys[i].name) == length && memcmp(keys[i].name, name, length) == 0)
+    if (is_key(keys[i].name, name, length))
       return &keys[i];
   complain("unknown key", name, length);
   fputs("the keys are", stderr);
@@ -56,15 +60,15 @@ static const struct key *find_key(const char *name, size_t length) {
   exit(TA_EXIT_FAILURE);
 }
 
-static void apply(struct ta_options *options, const char *setting, size_t length) {
-  const char *const end = setting + length;
-  const char *const equals = memchr(setting, '=', length);
-  const struct key *key = find_key(setting, equals == NULL ? length : (size_t)(equals - setting));
-  if (equals != NULL && isdigit((unsigned char)equals[1])) {
+static void apply_number(struct ta_options *options, const char *setting, size_t key_length,
+                         size_t length) {
+  const struct key *key = find_key(setting, key_length);
+  const char *const text = setting + key_length + 1;
+  if (key_length < length && isdigit((unsigned char)*text)) {
     char *stop = NULL;
     errno = 0;
-    const uint64_t number = strtoull(equals + 1, &stop, 10);
-    if (stop == end && errno == 0 && number <= key->most) {
+    const uint64_t number = strtoull(text, &stop, 10);
+    if (stop == setting + length && errno == 0 && number <= key->most) {
       *field(options, key) = number;
       return;
     }
@@ -74,21 +78,15 @@ static void apply(struct ta_options *options, const char *setting, size_t length
   exit(TA_EXIT_FAILURE);
 }
 
-/* Returns false if the setting has another key. */
-static bool apply_pattern(ta_pattern_visitor *suppress, const char *setting, size_t length) {
-  static const char key[] = "suppress";
-  const char *const equals = memchr(setting, '=', length);
-  if ((equals == NULL ? length : (size_t)(equals - setting)) != strlen(key) ||
-      memcmp(setting, key, strlen(key)) != 0)
-    return false;
-  if (length <= sizeof key) {
+static void apply_pattern(ta_pattern_visitor *suppress, const char *setting, size_t key_length,
+                          size_t length) {
+  if (length <= key_length + 1) {
     complain("bad value in", setting, length);
     fputs("write suppress=GLOB\n", stderr);
     exit(TA_EXIT_FAILURE);
   }
   if (suppress != NULL)
-    suppress(setting + sizeof key, length - sizeof key);
-  return true;
+    suppress(setting + key_length + 1, length - key_length - 1);
 }
 
 struct ta_options ta_options_read(ta_pattern_visitor *suppress) {
@@ -98,8 +96,12 @@ struct ta_options ta_options_read(ta_pattern_visitor *suppress) {
   const char *text = secure_getenv("TREEALLOC_OPTIONS");
   while (text != NULL && *(text += strspn(text, separators)) != '\0') {
     const size_t length = strcspn(text, separators);
-    if (!apply_pattern(suppress, text, length))
-      apply(&options, text, length);
+    const char *const equals = memchr(text, '=', length);
+    const size_t key_length = equals == NULL ? length : (size_t)(equals - text);
+    if (is_key("suppress", text, key_length))
+      apply_pattern(suppress, text, key_length, length);
+    else
+      apply_number(&options, text, key_length, length);
     text += length;
   }
   return options;
