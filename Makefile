@@ -71,14 +71,14 @@ $(error OCaml has changed since this build was configured: run configure again)
 endif
 endif
 include $(SRC)/integration/build/products.mk
-include $(SRC)/integration/command/command.mk
+include $(SRC)/command/command.mk
 include $(SRC)/integration/preload/preload.mk
-include $(SRC)/integration/timer/timer.mk
-include $(SRC)/integration/command/report/report.mk
-include $(SRC)/integration/command/manual.mk
-include $(SRC)/integration/compiler/compiler.mk
-include $(SRC)/integration/command/flags/link.mk
-include $(SRC)/integration/package/package.mk
+include $(SRC)/timer/timer.mk
+include $(SRC)/command/report/report.mk
+include $(SRC)/command/manual.mk
+include $(SRC)/integration/build/compiler/compiler.mk
+include $(SRC)/command/flags/link.mk
+include $(SRC)/integration/build/package/package.mk
 include $(SRC)/tests/tests.mk
 include $(SRC)/tests/checker/checker.mk
 include $(SRC)/tests/bindings/bindings.mk

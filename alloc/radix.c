@@ -44,7 +44,7 @@ static void prune(struct ta_radix *radix, struct ta_node *node) {
   while (node->users == 0) {
     struct ta_node *parent = node->parent;
     const unsigned slot = node->slot;
-    radix->source.release(node);
+    radix->source.deallocate(node);
     if (parent == NULL) {
       radix->root = radix->recent = NULL;
       return;

@@ -42,7 +42,7 @@ struct ta_node {
 /* Where nodes come from: calloc and free, or stand-ins for them. */
 struct ta_node_source {
   void *(*allocate)(size_t count, size_t bytes);
-  void (*release)(void *memory);
+  void (*deallocate)(void *memory);
 };
 
 struct ta_radix {

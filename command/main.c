@@ -1,5 +1,5 @@
-#include "integration/command/base/failure.h"
-#include "integration/command/subcommands.h"
+#include "command/base/failure.h"
+#include "command/subcommands.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -5,8 +5,8 @@
  *   report/  what `time` and `tune` print and write, from their JSON alone
  *
  * Each takes its own name as argv[0], and returns the exit status. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_SUBCOMMANDS_H
-#define TREEALLOC_INTEGRATION_COMMAND_SUBCOMMANDS_H
+#ifndef TREEALLOC_COMMAND_SUBCOMMANDS_H
+#define TREEALLOC_COMMAND_SUBCOMMANDS_H
 
 int ta_run_main(int argc, char **argv);
 int ta_time_main(int argc, char **argv);

@@ -17,7 +17,7 @@ lint-format:
 OCAML5_FILES = $(foreach file,$(C_FILES),$(if $(findstring /ocaml5/,$(file)),$(file)))
 LINTED_ocaml4 = $(filter-out $(OCAML5_FILES),$(C_FILES))
 LINTED_ocaml5 = $(OCAML5_FILES) \
-  $(filter $(SRC)/integration/check/% $(SRC)/tests/checker/programs/%,$(C_FILES))
+  $(filter $(SRC)/integration/common/checker/% $(SRC)/tests/checker/programs/%,$(C_FILES))
 
 lint-c: $(patsubst $(SRC)/%.c,build/obj/lint/%.o,$(filter %.c,$(LINTED_$(FAMILY))))
 

@@ -1,6 +1,6 @@
 /* The allocators that a process may be on. */
-#ifndef TREEALLOC_INTEGRATION_TIMER_ALLOCATOR_H
-#define TREEALLOC_INTEGRATION_TIMER_ALLOCATOR_H
+#ifndef TREEALLOC_TIMER_ALLOCATOR_H
+#define TREEALLOC_TIMER_ALLOCATOR_H
 
 #include <stddef.h>
 #include <stdint.h>

@@ -2,8 +2,8 @@
  *
  * A program may set the hook later. If it calls ours in turn, all is well. If not, we leave it be,
  * because chaining again could make a loop, and report that we no longer see everything. */
-#ifndef TREEALLOC_INTEGRATION_TIMER_CHAIN_H
-#define TREEALLOC_INTEGRATION_TIMER_CHAIN_H
+#ifndef TREEALLOC_TIMER_CHAIN_H
+#define TREEALLOC_TIMER_CHAIN_H
 
 #include <stdbool.h>
 #include <stddef.h>

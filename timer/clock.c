@@ -1,6 +1,6 @@
-#include "integration/timer/clock.h"
+#include "timer/clock.h"
 
-#include "integration/timer/system.h"
+#include "timer/system.h"
 
 /* The CPU clock costs a system call. A thread that lost the CPU has been away for longer than this,
  * so within it the wall clock serves for both. */

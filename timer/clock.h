@@ -1,7 +1,7 @@
 /* Instants in both wall time and CPU time. Phases are counted in CPU time, so that a busy machine
  * does not inflate them; pauses are counted in wall time, as the program suffers them. */
-#ifndef TREEALLOC_INTEGRATION_TIMER_CLOCK_H
-#define TREEALLOC_INTEGRATION_TIMER_CLOCK_H
+#ifndef TREEALLOC_TIMER_CLOCK_H
+#define TREEALLOC_TIMER_CLOCK_H
 
 #include <stdint.h>
 

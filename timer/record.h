@@ -4,10 +4,10 @@
  * goes, so it outlives a crash. The mapping holds a lock (flock) on the file: whoever can take that
  * lock knows that the process has ended or called exec. The record lies in the program's memory, so
  * a reader trusts none of it. It does not depend on the OCaml release. */
-#ifndef TREEALLOC_INTEGRATION_TIMER_RECORD_H
-#define TREEALLOC_INTEGRATION_TIMER_RECORD_H
+#ifndef TREEALLOC_TIMER_RECORD_H
+#define TREEALLOC_TIMER_RECORD_H
 
-#include "integration/timer/allocator.h"
+#include "timer/allocator.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,7 +1,7 @@
-#include "integration/timer/recorder.h"
+#include "timer/recorder.h"
 
-#include "integration/timer/clock.h"
-#include "integration/timer/system.h"
+#include "timer/clock.h"
+#include "timer/system.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -26,8 +26,9 @@ static atomic_flag lock = ATOMIC_FLAG_INIT;
 TA_PER_THREAD volatile bool wants_lock;
 
 static struct {
-  const struct ta_attachment *attachment;
-  const struct ta_family *family;
+  const char *folder;
+  void (*refuse)(const char *reason);
+  const struct ta_recorded_runtime *runtime;
   char start_folder[TA_PATH_BYTES];
   struct ta_code_file program;
   uint64_t start_at, cpu_before_ns;
@@ -43,7 +44,7 @@ static struct ta_record *map_new_file(void) {
     errno = EFBIG; /* trying would raise SIGXFSZ */
     return NULL;
   }
-  snprintf(path, sizeof path, "%s/" TA_RECORD_PREFIX "XXXXXX", recorder.attachment->folder);
+  snprintf(path, sizeof path, "%s/" TA_RECORD_PREFIX "XXXXXX", recorder.folder);
   const int file = mkostemp(path, O_CLOEXEC);
   if (file < 0)
     return NULL;
@@ -72,10 +73,10 @@ static const char *open_record(void) {
                                          .pid_namespace = ta_pid_namespace(),
                                          .start_at = recorder.start_at,
                                          .cpu_before_ns = recorder.cpu_before_ns};
-  snprintf(record->release, sizeof record->release, "%s", recorder.family->release);
-  record->is_native = recorder.family->is_native;
-  record->has_own_ring = recorder.family->has_own_ring;
-  record->gaps = recorder.family->gaps;
+  snprintf(record->release, sizeof record->release, "%s", recorder.runtime->release);
+  record->is_native = recorder.runtime->is_native;
+  record->has_own_ring = recorder.runtime->has_own_ring;
+  record->gaps = recorder.runtime->gaps;
   record->code_files[0] = recorder.program;
   __atomic_store_n(&record->head.magic, TA_RECORD_MAGIC, __ATOMIC_RELEASE);
   ta_record = record;
@@ -97,28 +98,29 @@ static void on_fork(void) {
   ta_recorder_unlock(); /* a thread of C may fork while another collects */
   ta_clock_reset();
   begin_process();
-  recorder.family->on_fork();
+  recorder.runtime->on_fork();
   errno = saved_errno;
 }
 
 __attribute__((destructor)) static void on_process_exit(void) {
   /* A child of vfork or clone shares its parent's record. */
-  if (recorder.family == NULL || recorder.pid != getpid())
+  if (recorder.runtime == NULL || recorder.pid != getpid())
     return;
   ta_recorder_wake();
   if (!wants_lock) /* as when a signal handler calls exit in the middle of a hook */
-    recorder.family->on_exit();
+    recorder.runtime->on_exit();
   struct ta_record_head *const head = &ta_record->head;
   ta_read_rss(head, "/proc/self/status");
   head->cpu_ns = ta_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - recorder.cpu_before_ns;
   head->exit_at = ta_clock_ns(CLOCK_MONOTONIC);
 }
 
-const char *ta_recorder_start(const struct ta_attachment *attachment,
-                              const struct ta_family *family) {
+const char *ta_recorder_start(const char *folder, void (*refuse)(const char *reason),
+                              const struct ta_recorded_runtime *runtime) {
   char path[TA_PATH_BYTES] = "";
-  recorder.attachment = attachment;
-  recorder.family = family;
+  recorder.folder = folder;
+  recorder.refuse = refuse;
+  recorder.runtime = runtime;
   if (getcwd(recorder.start_folder, sizeof recorder.start_folder) == NULL)
     recorder.start_folder[0] = '\0';
   const bool found = readlink("/proc/self/exe", path, sizeof path - 1) > 0;
@@ -128,7 +130,7 @@ const char *ta_recorder_start(const struct ta_attachment *attachment,
   if (reason == NULL)
     pthread_atfork(NULL, NULL, on_fork);
   else
-    recorder.family = NULL;
+    recorder.runtime = NULL;
   return reason;
 }
 
@@ -139,7 +141,7 @@ void ta_recorder_wake(void) {
   const int saved_errno = errno;
   const char *const reason = open_record();
   if (reason != NULL)
-    recorder.attachment->refuse(recorder.attachment, reason);
+    recorder.refuse(reason);
   errno = saved_errno;
 }
 

@@ -1,18 +1,12 @@
 /* The life of this process's record: from attaching, over fork, to exit. */
-#ifndef TREEALLOC_INTEGRATION_TIMER_RECORDER_H
-#define TREEALLOC_INTEGRATION_TIMER_RECORDER_H
+#ifndef TREEALLOC_TIMER_RECORDER_H
+#define TREEALLOC_TIMER_RECORDER_H
 
-#include "integration/preload/module.h"
-#include "integration/timer/record.h"
+#include "timer/record.h"
 
-/* "4.14", once a runtime's headers are included. */
-#define TA_TEXT(number) #number
-#define TA_RELEASE_TEXT(major, minor) TA_TEXT(major) "." TA_TEXT(minor)
-#define TA_RELEASE TA_RELEASE_TEXT(OCAML_VERSION_MAJOR, OCAML_VERSION_MINOR)
-
-/* What the recorder needs from a runtime family. */
-struct ta_family {
-  const char *release;
+/* What the recorder needs to know of the runtime that it watches. */
+struct ta_recorded_runtime {
+  const char *release; /* such as "4.14" */
   bool is_native, has_own_ring;
   unsigned gaps;
   void (*on_fork)(void); /* in the child, which has no record yet */
@@ -22,9 +16,11 @@ struct ta_family {
 /* Always points to a record: a private one, if the file could not be made. */
 extern struct ta_record *ta_record;
 
-/* Returns NULL, or the reason why there can be no record. `family` must last. */
-const char *ta_recorder_start(const struct ta_attachment *attachment,
-                              const struct ta_family *family);
+/* Opens the record as a new file in `folder`. Returns NULL, or the reason why there can be no
+ * record. If a forked child later cannot open its own, `refuse` is given the reason. `folder` and
+ * `runtime` must last as long as the process. */
+const char *ta_recorder_start(const char *folder, void (*refuse)(const char *reason),
+                              const struct ta_recorded_runtime *runtime);
 
 /* A forked child gets its file only now, so that fork and exec alone make none. Each hook calls
  * this first. Keeps errno. */

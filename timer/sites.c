@@ -1,7 +1,7 @@
-#include "integration/timer/sites.h"
+#include "timer/sites.h"
 
-#include "integration/timer/clock.h"
-#include "integration/timer/recorder.h"
+#include "timer/clock.h"
+#include "timer/recorder.h"
 
 #include <link.h>
 #include <string.h>

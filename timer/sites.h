@@ -1,8 +1,8 @@
 /* Samples of allocation, summed by the place in the code that made them. */
-#ifndef TREEALLOC_INTEGRATION_TIMER_SITES_H
-#define TREEALLOC_INTEGRATION_TIMER_SITES_H
+#ifndef TREEALLOC_TIMER_SITES_H
+#define TREEALLOC_TIMER_SITES_H
 
-#include "integration/timer/record.h"
+#include "timer/record.h"
 
 /* Adds a sample that stands for so many words, for the OCaml code that is calling the runtime. When
  * the table is full, light sites make way. */

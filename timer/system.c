@@ -1,4 +1,4 @@
-#include "integration/timer/system.h"
+#include "timer/system.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

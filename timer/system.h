@@ -1,8 +1,8 @@
 /* What Linux knows about a process, read in the same way by the module and by the command. */
-#ifndef TREEALLOC_INTEGRATION_TIMER_SYSTEM_H
-#define TREEALLOC_INTEGRATION_TIMER_SYSTEM_H
+#ifndef TREEALLOC_TIMER_SYSTEM_H
+#define TREEALLOC_TIMER_SYSTEM_H
 
-#include "integration/timer/record.h"
+#include "timer/record.h"
 
 #include <time.h>
 

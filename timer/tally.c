@@ -1,6 +1,6 @@
-#include "integration/timer/tally.h"
+#include "timer/tally.h"
 
-#include "integration/timer/recorder.h"
+#include "timer/recorder.h"
 
 #include <stddef.h>
 

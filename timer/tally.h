@@ -1,10 +1,10 @@
 /* Adds the collector's work to the record. Domains may call these at the same time, each for
  * itself. */
-#ifndef TREEALLOC_INTEGRATION_TIMER_TALLY_H
-#define TREEALLOC_INTEGRATION_TIMER_TALLY_H
+#ifndef TREEALLOC_TIMER_TALLY_H
+#define TREEALLOC_TIMER_TALLY_H
 
-#include "integration/timer/clock.h"
-#include "integration/timer/record.h"
+#include "timer/clock.h"
+#include "timer/record.h"
 
 /* The runtime goes from one piece of work to the next within this, if the program does not run. */
 enum { TA_SAME_PAUSE_NS = 10000 };

@@ -1,3 +1,3 @@
 # timer.so, which `treealloc time` has the loader open in each OCaml process.
 
-$(eval $(call module_rules,timer,$(call sources,integration/timer integration/$(FAMILY)/timer)))
+$(eval $(call module_rules,timer,$(call sources,timer integration/$(FAMILY)/timer)))

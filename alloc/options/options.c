@@ -1,4 +1,4 @@
-#include "integration/options/options.h"
+#include "alloc/options/options.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* TREEALLOC_OPTIONS=key=value,key=value. Every build knows every key, because child processes
  * inherit the variable; each ignores those that do not apply to it. */
-#ifndef TREEALLOC_INTEGRATION_OPTIONS_H
-#define TREEALLOC_INTEGRATION_OPTIONS_H
+#ifndef TREEALLOC_ALLOC_OPTIONS_OPTIONS_H
+#define TREEALLOC_ALLOC_OPTIONS_OPTIONS_H
 
 #include <inttypes.h>
 #include <stddef.h>

@@ -2,8 +2,8 @@
  *
  * They only read, they follow no pointer that they have not validated, and they end on any input.
  */
-#ifndef TREEALLOC_CHECKER_INVARIANTS_H
-#define TREEALLOC_CHECKER_INVARIANTS_H
+#ifndef TREEALLOC_CHECKER_INVARIANTS_INVARIANTS_H
+#define TREEALLOC_CHECKER_INVARIANTS_INVARIANTS_H
 
 #include "alloc/heap.h"
 

@@ -1,6 +1,6 @@
-#include "integration/command/base/arguments.h"
+#include "command/base/arguments.h"
 
-#include "integration/command/base/failure.h"
+#include "command/base/failure.h"
 
 #include <stddef.h>
 #include <string.h>

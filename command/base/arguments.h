@@ -1,6 +1,6 @@
 /* A subcommand's options. They end at `--` or at the first other word, so PROGRAM keeps its own. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_BASE_ARGUMENTS_H
-#define TREEALLOC_INTEGRATION_COMMAND_BASE_ARGUMENTS_H
+#ifndef TREEALLOC_COMMAND_BASE_ARGUMENTS_H
+#define TREEALLOC_COMMAND_BASE_ARGUMENTS_H
 
 #include <getopt.h>
 

@@ -1,4 +1,4 @@
-#include "integration/command/base/contents.h"
+#include "command/base/contents.h"
 
 #include <fcntl.h>
 #include <string.h>

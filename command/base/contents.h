@@ -1,6 +1,6 @@
 /* A whole file, mapped for reading. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_BASE_CONTENTS_H
-#define TREEALLOC_INTEGRATION_COMMAND_BASE_CONTENTS_H
+#ifndef TREEALLOC_COMMAND_BASE_CONTENTS_H
+#define TREEALLOC_COMMAND_BASE_CONTENTS_H
 
 #include <stdbool.h>
 #include <stddef.h>

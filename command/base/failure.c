@@ -1,7 +1,7 @@
-#include "integration/command/base/failure.h"
+#include "command/base/failure.h"
 
-#include "integration/command/base/memory.h"
-#include "integration/command/base/terminal.h"
+#include "command/base/memory.h"
+#include "command/base/terminal.h"
 
 #include <errno.h>
 #include <stdarg.h>

@@ -1,8 +1,8 @@
 /* The command's own failures: one message on standard error, and a status like env's. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_BASE_FAILURE_H
-#define TREEALLOC_INTEGRATION_COMMAND_BASE_FAILURE_H
+#ifndef TREEALLOC_COMMAND_BASE_FAILURE_H
+#define TREEALLOC_COMMAND_BASE_FAILURE_H
 
-#include "integration/options/options.h"
+#include "alloc/options/options.h"
 
 enum { TA_EXIT_CANNOT_RUN = 126, TA_EXIT_NOT_FOUND = 127 };
 

@@ -1,6 +1,6 @@
 /* The other products, which lie in bin/ and lib/ beside the command, built or installed. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_BASE_HOME_H
-#define TREEALLOC_INTEGRATION_COMMAND_BASE_HOME_H
+#ifndef TREEALLOC_COMMAND_BASE_HOME_H
+#define TREEALLOC_COMMAND_BASE_HOME_H
 
 /* The absolute path of `relative`, such as "lib", from malloc. Links to the command are followed.
  */

@@ -1,6 +1,6 @@
-#include "integration/command/base/json.h"
+#include "command/base/json.h"
 
-#include "integration/command/base/memory.h"
+#include "command/base/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

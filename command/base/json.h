@@ -1,7 +1,7 @@
 /* Reads and makes JSON values, where null stands for what is unknown. Each maker takes any input,
  * and returns a new reference. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_BASE_JSON_H
-#define TREEALLOC_INTEGRATION_COMMAND_BASE_JSON_H
+#ifndef TREEALLOC_COMMAND_BASE_JSON_H
+#define TREEALLOC_COMMAND_BASE_JSON_H
 
 #include <jansson.h>
 #include <stdbool.h>

@@ -1,6 +1,6 @@
-#include "integration/command/base/memory.h"
+#include "command/base/memory.h"
 
-#include "integration/command/base/failure.h"
+#include "command/base/failure.h"
 
 #include <stdlib.h>
 

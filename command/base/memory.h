@@ -1,6 +1,6 @@
 /* Memory from malloc. Running out of it ends the command. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_BASE_MEMORY_H
-#define TREEALLOC_INTEGRATION_COMMAND_BASE_MEMORY_H
+#ifndef TREEALLOC_COMMAND_BASE_MEMORY_H
+#define TREEALLOC_COMMAND_BASE_MEMORY_H
 
 #include <stddef.h>
 

@@ -1,6 +1,6 @@
-#include "integration/command/base/parameters.h"
+#include "command/base/parameters.h"
 
-#include "integration/command/base/text.h"
+#include "command/base/text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* OCAMLRUNPARAM, as the user's program inherits it from us. Its items are named by one letter. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_BASE_PARAMETERS_H
-#define TREEALLOC_INTEGRATION_COMMAND_BASE_PARAMETERS_H
+#ifndef TREEALLOC_COMMAND_BASE_PARAMETERS_H
+#define TREEALLOC_COMMAND_BASE_PARAMETERS_H
 
 #include <stdbool.h>
 

@@ -1,6 +1,6 @@
-#include "integration/command/base/terminal.h"
+#include "command/base/terminal.h"
 
-#include "integration/command/base/memory.h"
+#include "command/base/memory.h"
 
 #include <locale.h>
 #include <stdarg.h>

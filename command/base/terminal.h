@@ -1,7 +1,7 @@
 /* The user's text on a terminal. Each byte of a character that could control one, and each that is
  * not UTF-8, is shown as \xNN. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_BASE_TERMINAL_H
-#define TREEALLOC_INTEGRATION_COMMAND_BASE_TERMINAL_H
+#ifndef TREEALLOC_COMMAND_BASE_TERMINAL_H
+#define TREEALLOC_COMMAND_BASE_TERMINAL_H
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
-#include "integration/command/base/text.h"
+#include "command/base/text.h"
 
-#include "integration/command/base/memory.h"
+#include "command/base/memory.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* Strings and lists of them. Results come from malloc; running out of memory ends the command. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_BASE_TEXT_H
-#define TREEALLOC_INTEGRATION_COMMAND_BASE_TEXT_H
+#ifndef TREEALLOC_COMMAND_BASE_TEXT_H
+#define TREEALLOC_COMMAND_BASE_TEXT_H
 
 #include <stddef.h>
 

@@ -1,15 +1,15 @@
 /* treealloc check. The program's own runtime finds and reports the faults; this starts it, under
  * Valgrind unless told otherwise, and turns what it leaves behind into an exit status. */
-#include "integration/command/base/arguments.h"
-#include "integration/command/base/failure.h"
-#include "integration/command/base/home.h"
-#include "integration/command/base/text.h"
-#include "integration/command/check/verdict.h"
-#include "integration/command/launch/environment.h"
-#include "integration/command/launch/executable.h"
-#include "integration/command/launch/program.h"
-#include "integration/command/launch/scratch.h"
-#include "integration/command/subcommands.h"
+#include "command/base/arguments.h"
+#include "command/base/failure.h"
+#include "command/base/home.h"
+#include "command/base/text.h"
+#include "command/check/verdict.h"
+#include "command/launch/environment.h"
+#include "command/launch/executable.h"
+#include "command/launch/program.h"
+#include "command/launch/scratch.h"
+#include "command/subcommands.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -1,8 +1,8 @@
-#include "integration/command/check/verdict.h"
+#include "command/check/verdict.h"
 
-#include "integration/command/base/contents.h"
-#include "integration/command/base/failure.h"
-#include "integration/command/base/text.h"
+#include "command/base/contents.h"
+#include "command/base/failure.h"
+#include "command/base/text.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,9 +1,9 @@
 /* What a checked run left in its folder, whose files checker/protocol.h lists. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_CHECK_VERDICT_H
-#define TREEALLOC_INTEGRATION_COMMAND_CHECK_VERDICT_H
+#ifndef TREEALLOC_COMMAND_CHECK_VERDICT_H
+#define TREEALLOC_COMMAND_CHECK_VERDICT_H
 
 #include "checker/protocol.h"
-#include "integration/command/launch/child.h"
+#include "command/launch/child.h"
 
 #include <stdbool.h>
 

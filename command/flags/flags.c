@@ -1,9 +1,9 @@
 /* treealloc flags */
-#include "integration/command/base/arguments.h"
-#include "integration/command/base/failure.h"
-#include "integration/command/base/text.h"
-#include "integration/command/flags/runtimes.h"
-#include "integration/command/subcommands.h"
+#include "command/base/arguments.h"
+#include "command/base/failure.h"
+#include "command/base/text.h"
+#include "command/flags/runtimes.h"
+#include "command/subcommands.h"
 
 #include <stdbool.h>
 #include <stdio.h>

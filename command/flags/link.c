@@ -1,11 +1,11 @@
 /* treealloc link. A dune file cannot ask where a program on PATH keeps its libraries without a rule
  * of its own, but it can name the linker. So this takes the linker's arguments from OCaml, puts our
  * runtime in the place of the stock one, and runs the command that OCaml would have run. */
-#include "integration/command/base/arguments.h"
-#include "integration/command/base/failure.h"
-#include "integration/command/base/text.h"
-#include "integration/command/flags/runtimes.h"
-#include "integration/command/subcommands.h"
+#include "command/base/arguments.h"
+#include "command/base/failure.h"
+#include "command/base/text.h"
+#include "command/flags/runtimes.h"
+#include "command/subcommands.h"
 
 #include <errno.h>
 #include <fnmatch.h>

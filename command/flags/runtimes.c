@@ -1,8 +1,8 @@
-#include "integration/command/flags/runtimes.h"
+#include "command/flags/runtimes.h"
 
-#include "integration/command/base/failure.h"
-#include "integration/command/base/home.h"
-#include "integration/command/base/text.h"
+#include "command/base/failure.h"
+#include "command/base/home.h"
+#include "command/base/text.h"
 
 #include <errno.h>
 #include <glob.h>

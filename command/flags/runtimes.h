@@ -1,8 +1,8 @@
 /* The folder of the runtime archives: lib/ of a build, or one for each OCaml release once
  * installed.
  */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_FLAGS_RUNTIMES_H
-#define TREEALLOC_INTEGRATION_COMMAND_FLAGS_RUNTIMES_H
+#ifndef TREEALLOC_COMMAND_FLAGS_RUNTIMES_H
+#define TREEALLOC_COMMAND_FLAGS_RUNTIMES_H
 
 #include <stdbool.h>
 

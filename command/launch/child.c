@@ -1,6 +1,6 @@
-#include "integration/command/launch/child.h"
+#include "command/launch/child.h"
 
-#include "integration/command/base/failure.h"
+#include "command/base/failure.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 /* Runs the user's program so that, from outside, the command behaves as the program would. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_LAUNCH_CHILD_H
-#define TREEALLOC_INTEGRATION_COMMAND_LAUNCH_CHILD_H
+#ifndef TREEALLOC_COMMAND_LAUNCH_CHILD_H
+#define TREEALLOC_COMMAND_LAUNCH_CHILD_H
 
 #include <sys/types.h>
 

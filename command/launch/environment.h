@@ -1,6 +1,6 @@
 /* The environment that the user's program inherits. A failure ends the command. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_LAUNCH_ENVIRONMENT_H
-#define TREEALLOC_INTEGRATION_COMMAND_LAUNCH_ENVIRONMENT_H
+#ifndef TREEALLOC_COMMAND_LAUNCH_ENVIRONMENT_H
+#define TREEALLOC_COMMAND_LAUNCH_ENVIRONMENT_H
 
 /* NULL for `text` removes the variable. */
 void ta_environment_set(const char *name, const char *text);

@@ -1,7 +1,7 @@
-#include "integration/command/launch/executable.h"
+#include "command/launch/executable.h"
 
-#include "integration/command/base/contents.h"
-#include "integration/command/base/text.h"
+#include "command/base/contents.h"
+#include "command/base/text.h"
 
 #include <gelf.h>
 #include <stdlib.h>

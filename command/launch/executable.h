@@ -1,6 +1,6 @@
 /* What a program's file shows of whether anything can be preloaded into it. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_LAUNCH_EXECUTABLE_H
-#define TREEALLOC_INTEGRATION_COMMAND_LAUNCH_EXECUTABLE_H
+#ifndef TREEALLOC_COMMAND_LAUNCH_EXECUTABLE_H
+#define TREEALLOC_COMMAND_LAUNCH_EXECUTABLE_H
 
 #include <stdbool.h>
 

@@ -1,6 +1,6 @@
 /* LD_PRELOAD splits at spaces and colons, expands `$`, and has no quoting. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_LAUNCH_PLAIN_PATH_H
-#define TREEALLOC_INTEGRATION_COMMAND_LAUNCH_PLAIN_PATH_H
+#ifndef TREEALLOC_COMMAND_LAUNCH_PLAIN_PATH_H
+#define TREEALLOC_COMMAND_LAUNCH_PLAIN_PATH_H
 
 /* An absolute path to `folder` without those characters, from malloc: the folder's own, or else a
  * link in a temporary folder of this user's. The link stays, because the program's children may

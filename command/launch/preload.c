@@ -1,13 +1,13 @@
-#include "integration/command/launch/preload.h"
+#include "command/launch/preload.h"
 
-#include "integration/command/base/contents.h"
-#include "integration/command/base/failure.h"
-#include "integration/command/base/home.h"
-#include "integration/command/base/terminal.h"
-#include "integration/command/base/text.h"
-#include "integration/command/launch/environment.h"
-#include "integration/command/launch/executable.h"
-#include "integration/command/launch/plain_path.h"
+#include "command/base/contents.h"
+#include "command/base/failure.h"
+#include "command/base/home.h"
+#include "command/base/terminal.h"
+#include "command/base/text.h"
+#include "command/launch/environment.h"
+#include "command/launch/executable.h"
+#include "command/launch/plain_path.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* The command's side of preloading: asks for a module, and finds out what became of that. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_LAUNCH_PRELOAD_H
-#define TREEALLOC_INTEGRATION_COMMAND_LAUNCH_PRELOAD_H
+#ifndef TREEALLOC_COMMAND_LAUNCH_PRELOAD_H
+#define TREEALLOC_COMMAND_LAUNCH_PRELOAD_H
 
-#include "integration/command/launch/program.h"
-#include "integration/preload/protocol.h"
+#include "command/launch/program.h"
+#include "command/launch/protocol.h"
 
 /* Sets our environment so that every OCaml process started from now on loads `module`, and answers
  * in `folder`, a new one from ta_scratch_create. May be called again with another folder. */

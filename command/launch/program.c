@@ -1,8 +1,8 @@
-#include "integration/command/launch/program.h"
+#include "command/launch/program.h"
 
-#include "integration/command/base/contents.h"
-#include "integration/command/base/failure.h"
-#include "integration/command/base/text.h"
+#include "command/base/contents.h"
+#include "command/base/failure.h"
+#include "command/base/text.h"
 
 #include <errno.h>
 #include <paths.h>

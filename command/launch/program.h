@@ -1,8 +1,8 @@
 /* The program that the user names: where it is, and what would run it. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_LAUNCH_PROGRAM_H
-#define TREEALLOC_INTEGRATION_COMMAND_LAUNCH_PROGRAM_H
+#ifndef TREEALLOC_COMMAND_LAUNCH_PROGRAM_H
+#define TREEALLOC_COMMAND_LAUNCH_PROGRAM_H
 
-#include "integration/command/launch/child.h"
+#include "command/launch/child.h"
 
 #include <stdbool.h>
 

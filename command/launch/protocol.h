@@ -2,8 +2,8 @@
  *
  * The command asks for a module by setting its variable to a private folder. Every process that
  * inherits the variable and the loader answers with files in that folder, if it still exists. */
-#ifndef TREEALLOC_INTEGRATION_PRELOAD_PROTOCOL_H
-#define TREEALLOC_INTEGRATION_PRELOAD_PROTOCOL_H
+#ifndef TREEALLOC_COMMAND_LAUNCH_PROTOCOL_H
+#define TREEALLOC_COMMAND_LAUNCH_PROTOCOL_H
 
 /* In the order of attaching, so that the timer's hooks enclose the tree's work. */
 enum ta_module { TA_MODULE_TREE, TA_MODULE_TIMER, TA_MODULES };

@@ -1,7 +1,7 @@
-#include "integration/command/launch/scratch.h"
+#include "command/launch/scratch.h"
 
-#include "integration/command/base/failure.h"
-#include "integration/command/base/text.h"
+#include "command/base/failure.h"
+#include "command/base/text.h"
 
 #include <errno.h>
 #include <ftw.h>

@@ -1,6 +1,6 @@
 /* A private temporary folder, through which the program's runtime talks to the command. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_LAUNCH_SCRATCH_H
-#define TREEALLOC_INTEGRATION_COMMAND_LAUNCH_SCRATCH_H
+#ifndef TREEALLOC_COMMAND_LAUNCH_SCRATCH_H
+#define TREEALLOC_COMMAND_LAUNCH_SCRATCH_H
 
 /* Makes the command's one folder, and returns its absolute path. It is removed at exit. */
 const char *ta_scratch_create(void);

@@ -1,6 +1,6 @@
-#include "integration/command/base/json.h"
-#include "integration/command/report/report.h"
-#include "integration/command/report/rules.h"
+#include "command/base/json.h"
+#include "command/report/report.h"
+#include "command/report/rules.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* The parts of the screen report. Each prints whole lines, or nothing. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_REPORT_FIGURES_H
-#define TREEALLOC_INTEGRATION_COMMAND_REPORT_FIGURES_H
+#ifndef TREEALLOC_COMMAND_REPORT_FIGURES_H
+#define TREEALLOC_COMMAND_REPORT_FIGURES_H
 
 #include <jansson.h>
 #include <stdio.h>

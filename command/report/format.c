@@ -1,6 +1,6 @@
-#include "integration/command/report/format.h"
+#include "command/report/format.h"
 
-#include "integration/command/base/terminal.h"
+#include "command/base/terminal.h"
 
 #include <math.h>
 #include <string.h>

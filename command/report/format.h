@@ -1,8 +1,8 @@
 /* Figures as people read them. NAN stands for one that is unknown, and is shown so. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_REPORT_FORMAT_H
-#define TREEALLOC_INTEGRATION_COMMAND_REPORT_FORMAT_H
+#ifndef TREEALLOC_COMMAND_REPORT_FORMAT_H
+#define TREEALLOC_COMMAND_REPORT_FORMAT_H
 
-#include "integration/command/base/terminal.h"
+#include "command/base/terminal.h"
 
 struct ta_label ta_seconds(double seconds);                /* 1.25 ms */
 struct ta_label ta_bytes(double bytes);                    /* 1.25 MiB */

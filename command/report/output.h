@@ -1,7 +1,7 @@
 /* The files that --json, --html and --trace name. They are checked before the program starts, and
  * touched only when there is something to put in them. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_REPORT_OUTPUT_H
-#define TREEALLOC_INTEGRATION_COMMAND_REPORT_OUTPUT_H
+#ifndef TREEALLOC_COMMAND_REPORT_OUTPUT_H
+#define TREEALLOC_COMMAND_REPORT_OUTPUT_H
 
 #include <jansson.h>
 #include <stdbool.h>

@@ -1,13 +1,13 @@
-#include "integration/command/report/page.h"
+#include "command/report/page.h"
 
-#include "integration/command/base/text.h"
-#include "integration/command/report/output.h"
-#include "integration/command/report/report.h"
+#include "command/base/text.h"
+#include "command/report/output.h"
+#include "command/report/report.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define ASSETS "integration/command/report/assets/"
+#define ASSETS "command/report/assets/"
 TA_EMBED(ta_page_html, ASSETS "page.html");
 TA_EMBED(ta_page_css, ASSETS "page.css");
 TA_EMBED(ta_dom_js, ASSETS "dom.js");

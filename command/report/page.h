@@ -1,6 +1,6 @@
 /* Self-contained HTML pages. Their sources are real files, which the assembler embeds. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_REPORT_PAGE_H
-#define TREEALLOC_INTEGRATION_COMMAND_REPORT_PAGE_H
+#ifndef TREEALLOC_COMMAND_REPORT_PAGE_H
+#define TREEALLOC_COMMAND_REPORT_PAGE_H
 
 #include <jansson.h>
 #include <stdio.h>

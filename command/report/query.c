@@ -1,6 +1,6 @@
-#include "integration/command/report/query.h"
+#include "command/report/query.h"
 
-#include "integration/command/base/json.h"
+#include "command/base/json.h"
 
 double ta_bytes_in_holes(const json_t *holes, double from_bytes, double to_bytes) {
   const json_t *const classes = json_object_get(holes, "by_size");

@@ -1,6 +1,6 @@
 /* What several readers ask of a report of `treealloc time`. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_REPORT_QUERY_H
-#define TREEALLOC_INTEGRATION_COMMAND_REPORT_QUERY_H
+#ifndef TREEALLOC_COMMAND_REPORT_QUERY_H
+#define TREEALLOC_COMMAND_REPORT_QUERY_H
 
 #include <jansson.h>
 

@@ -1,9 +1,9 @@
 /* Presents the report of `treealloc time`, whose keys docs/time-json.md gives. Any figure may be
  * null or absent, and is then shown as unknown. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_REPORT_REPORT_H
-#define TREEALLOC_INTEGRATION_COMMAND_REPORT_REPORT_H
+#ifndef TREEALLOC_COMMAND_REPORT_REPORT_H
+#define TREEALLOC_COMMAND_REPORT_REPORT_H
 
-#include "integration/command/report/output.h"
+#include "command/report/output.h"
 
 /* Adds "diagnoses" to the report and to each of its programs. Call it before the printers. */
 void ta_report_diagnose(json_t *report);

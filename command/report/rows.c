@@ -1,9 +1,9 @@
 /* The screen report's tables: a row for each program of a build, and for each domain. */
-#include "integration/command/base/json.h"
-#include "integration/command/base/terminal.h"
-#include "integration/command/base/text.h"
-#include "integration/command/report/figures.h"
-#include "integration/command/report/format.h"
+#include "command/base/json.h"
+#include "command/base/terminal.h"
+#include "command/base/text.h"
+#include "command/report/figures.h"
+#include "command/report/format.h"
 
 #include <math.h>
 #include <stdbool.h>

@@ -1,10 +1,10 @@
-#include "integration/command/report/rules.h"
+#include "command/report/rules.h"
 
-#include "integration/command/base/json.h"
-#include "integration/command/base/parameters.h"
-#include "integration/command/base/terminal.h"
-#include "integration/command/base/text.h"
-#include "integration/command/report/format.h"
+#include "command/base/json.h"
+#include "command/base/parameters.h"
+#include "command/base/terminal.h"
+#include "command/base/text.h"
+#include "command/report/format.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
  *
  * Counts decide what the trouble is, since they do not move with the machine's load. Times only
  * decide whether it matters. An unknown figure is NAN, so a test of it fails, and says nothing. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_REPORT_RULES_H
-#define TREEALLOC_INTEGRATION_COMMAND_REPORT_RULES_H
+#ifndef TREEALLOC_COMMAND_REPORT_RULES_H
+#define TREEALLOC_COMMAND_REPORT_RULES_H
 
 #include <jansson.h>
 #include <stdbool.h>

@@ -1,8 +1,8 @@
 /* The diagnoses of major cycles that come too often. */
-#include "integration/command/base/json.h"
-#include "integration/command/base/text.h"
-#include "integration/command/report/format.h"
-#include "integration/command/report/rules.h"
+#include "command/base/json.h"
+#include "command/base/text.h"
+#include "command/report/format.h"
+#include "command/report/rules.h"
 
 #include <math.h>
 

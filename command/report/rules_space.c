@@ -1,9 +1,9 @@
 /* The diagnoses of free space. */
-#include "integration/command/base/json.h"
-#include "integration/command/base/text.h"
-#include "integration/command/report/format.h"
-#include "integration/command/report/query.h"
-#include "integration/command/report/rules.h"
+#include "command/base/json.h"
+#include "command/base/text.h"
+#include "command/report/format.h"
+#include "command/report/query.h"
+#include "command/report/rules.h"
 
 #include <math.h>
 

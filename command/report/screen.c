@@ -1,11 +1,11 @@
-#include "integration/command/base/json.h"
-#include "integration/command/base/memory.h"
-#include "integration/command/base/terminal.h"
-#include "integration/command/base/text.h"
-#include "integration/command/report/figures.h"
-#include "integration/command/report/format.h"
-#include "integration/command/report/query.h"
-#include "integration/command/report/report.h"
+#include "command/base/json.h"
+#include "command/base/memory.h"
+#include "command/base/terminal.h"
+#include "command/base/text.h"
+#include "command/report/figures.h"
+#include "command/report/format.h"
+#include "command/report/query.h"
+#include "command/report/report.h"
 
 #include <stdlib.h>
 

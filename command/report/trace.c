@@ -1,8 +1,8 @@
 /* Each process has a track for its life, one for each domain's GC work, and counters. */
-#include "integration/command/base/json.h"
-#include "integration/command/base/memory.h"
-#include "integration/command/base/text.h"
-#include "integration/command/report/report.h"
+#include "command/base/json.h"
+#include "command/base/memory.h"
+#include "command/base/text.h"
+#include "command/report/report.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -28,7 +28,7 @@ static json_t *add(const struct process *process, json_int_t tid, const char *ki
   return event;
 }
 
-static void add_span(const struct process *process, json_int_t tid, const char *name,
+static void add_interval(const struct process *process, json_int_t tid, const char *name,
                      double start_us, double end_us, json_t *arguments) {
   json_t *const event = add(process, tid, "X", name, start_us, arguments);
   json_object_set_new(event, "cat", json_string(tid == process->pid ? "process" : "gc"));
@@ -39,14 +39,14 @@ static void name_track(const struct process *process, json_int_t tid, json_t *na
   add(process, tid, "M", "thread_name", 0, json_pack("{so}", "name", name));
 }
 
-struct span {
+struct interval {
   double domain, start_us, end_us;
   const json_t *event;
 };
 
-/* By track and by time, and an enclosing span before those in it. */
-static int compare_spans(const void *left, const void *right) {
-  const struct span *const a = left, *const b = right;
+/* By track and by time, and an enclosing interval before those in it. */
+static int compare_intervals(const void *left, const void *right) {
+  const struct interval *const a = left, *const b = right;
   const double difference = a->domain != b->domain       ? a->domain - b->domain
                             : a->start_us != b->start_us ? a->start_us - b->start_us
                                                          : b->end_us - a->end_us;
@@ -58,46 +58,46 @@ struct track {
   size_t depth;
 };
 
-/* Viewers drop a span that lies partly in another, as clocks and rounding can leave it. It goes to
+/* Viewers drop an interval that lies partly in another, as clocks and rounding can leave it. It goes to
  * the side where most of it is. */
-static void nest(struct track *track, struct span *span) {
-  span->start_us = fmax(span->start_us, track->now_us);
+static void nest(struct track *track, struct interval *interval) {
+  interval->start_us = fmax(interval->start_us, track->now_us);
   for (; track->depth > 0; track->depth--) {
     const double end_us = track->open_ends_us[track->depth - 1];
-    if (span->start_us + fmax(span->end_us, span->start_us) < 2 * end_us &&
+    if (interval->start_us + fmax(interval->end_us, interval->start_us) < 2 * end_us &&
         track->depth < MAX_DEPTH) {
-      span->end_us = fmin(span->end_us, end_us);
+      interval->end_us = fmin(interval->end_us, end_us);
       break;
     }
-    span->start_us = fmax(span->start_us, end_us);
+    interval->start_us = fmax(interval->start_us, end_us);
   }
-  track->now_us = span->start_us;
-  track->open_ends_us[track->depth++] = span->end_us;
+  track->now_us = interval->start_us;
+  track->open_ends_us[track->depth++] = interval->end_us;
 }
 
 static void add_work(const struct process *process, const json_t *events, bool has_domains) {
   const size_t count = json_array_size(events);
-  struct span *const spans = ta_allocate(count, sizeof *spans);
+  struct interval *const intervals = ta_allocate(count, sizeof *intervals);
   for (size_t i = 0; i < count; i++) {
     const json_t *const event = json_array_get(events, i);
     const double at_s = ta_figure(event, "at_s");
-    spans[i] = (struct span){fmax(ta_figure(event, "domain"), 0), microseconds(at_s),
+    intervals[i] = (struct interval){fmax(ta_figure(event, "domain"), 0), microseconds(at_s),
                              microseconds(at_s + ta_figure(event, "duration_s")), event};
   }
-  qsort(spans, count, sizeof *spans, compare_spans);
+  qsort(intervals, count, sizeof *intervals, compare_intervals);
   struct track track = {0};
-  for (struct span *span = spans; span < spans + count; span++) {
-    const json_int_t tid = process->spare_id + 1 + (json_int_t)span->domain;
-    if (span == spans || span->domain != span[-1].domain) {
+  for (struct interval *interval = intervals; interval < intervals + count; interval++) {
+    const json_int_t tid = process->spare_id + 1 + (json_int_t)interval->domain;
+    if (interval == intervals || interval->domain != interval[-1].domain) {
       track = (struct track){0};
       name_track(process, tid,
-                 has_domains ? json_sprintf("GC, domain %.0f", span->domain) : json_string("GC"));
+                 has_domains ? json_sprintf("GC, domain %.0f", interval->domain) : json_string("GC"));
     }
-    nest(&track, span);
-    add_span(process, tid, ta_string(span->event, "phase"), span->start_us, span->end_us,
-             json_pack("{sb}", "explicit", json_is_true(json_object_get(span->event, "explicit"))));
+    nest(&track, interval);
+    add_interval(process, tid, ta_string(interval->event, "phase"), interval->start_us, interval->end_us,
+             json_pack("{sb}", "explicit", json_is_true(json_object_get(interval->event, "explicit"))));
   }
-  free(spans);
+  free(intervals);
 }
 
 static void add_counters(const struct process *process, const json_t *series) {
@@ -131,7 +131,7 @@ static void add_process(const struct process *process, const json_t *timeline,
   const double start_us = microseconds(ta_figure(timeline, "start_s"));
   add(process, process->pid, "M", "process_name", 0, json_pack("{ss}", "name", name));
   name_track(process, process->pid, json_string("process"));
-  add_span(process, process->pid, name, start_us, microseconds(ta_figure(timeline, "end_s")),
+  add_interval(process, process->pid, name, start_us, microseconds(ta_figure(timeline, "end_s")),
            json_pack("{ss sO?}", "path", ta_string(program, "path"), "pid",
                      json_object_get(timeline, "pid")));
   const double seen = ta_figure(timeline, "events_seen"),

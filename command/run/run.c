@@ -1,11 +1,11 @@
 /* treealloc run. The preloaded module does the work; this starts the program, and says why if the
  * module found nothing to attach to. */
-#include "integration/command/base/arguments.h"
-#include "integration/command/base/failure.h"
-#include "integration/command/launch/child.h"
-#include "integration/command/launch/preload.h"
-#include "integration/command/launch/scratch.h"
-#include "integration/command/subcommands.h"
+#include "command/base/arguments.h"
+#include "command/base/failure.h"
+#include "command/launch/child.h"
+#include "command/launch/preload.h"
+#include "command/launch/scratch.h"
+#include "command/subcommands.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,10 +1,10 @@
-#include "integration/command/time/allocators.h"
+#include "command/time/allocators.h"
 
-#include "integration/command/base/json.h"
-#include "integration/command/base/memory.h"
-#include "integration/command/base/text.h"
-#include "integration/command/time/names/names.h"
-#include "integration/timer/system.h"
+#include "command/base/json.h"
+#include "command/base/memory.h"
+#include "command/base/text.h"
+#include "command/time/names/names.h"
+#include "timer/system.h"
 
 #include <inttypes.h>
 #include <search.h>

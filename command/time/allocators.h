@@ -1,8 +1,8 @@
 /* The functions that allocate most in one program, from the samples of all its processes. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_TIME_ALLOCATORS_H
-#define TREEALLOC_INTEGRATION_COMMAND_TIME_ALLOCATORS_H
+#ifndef TREEALLOC_COMMAND_TIME_ALLOCATORS_H
+#define TREEALLOC_COMMAND_TIME_ALLOCATORS_H
 
-#include "integration/timer/record.h"
+#include "timer/record.h"
 
 #include <jansson.h>
 

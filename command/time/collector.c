@@ -1,9 +1,9 @@
-#include "integration/command/time/collector.h"
+#include "command/time/collector.h"
 
-#include "integration/command/base/failure.h"
-#include "integration/command/base/memory.h"
-#include "integration/command/time/rings.h"
-#include "integration/timer/system.h"
+#include "command/base/failure.h"
+#include "command/base/memory.h"
+#include "command/time/rings.h"
+#include "timer/system.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,9 +1,9 @@
 /* Follows the records in a folder while the user's program runs. Each one whose process has ended
  * is handed over and deleted, so neither memory nor disk grows with the number of processes. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_TIME_COLLECTOR_H
-#define TREEALLOC_INTEGRATION_COMMAND_TIME_COLLECTOR_H
+#ifndef TREEALLOC_COMMAND_TIME_COLLECTOR_H
+#define TREEALLOC_COMMAND_TIME_COLLECTOR_H
 
-#include "integration/command/time/summary.h"
+#include "command/time/summary.h"
 
 /* Starts a thread, which alone touches `summary` until ta_collector_stop. */
 void ta_collector_start(const char *folder, struct ta_summary *summary);

@@ -1,7 +1,7 @@
-#include "integration/command/time/details.h"
+#include "command/time/details.h"
 
-#include "integration/command/base/json.h"
-#include "integration/command/time/totals.h"
+#include "command/base/json.h"
+#include "command/time/totals.h"
 
 static json_t *settings(const struct ta_settings *given) {
   const char *const name = ta_allocator_name(given->allocator);

@@ -1,8 +1,8 @@
 /* The parts of the report that describe one process. Times count from `start_at`. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_TIME_DETAILS_H
-#define TREEALLOC_INTEGRATION_COMMAND_TIME_DETAILS_H
+#ifndef TREEALLOC_COMMAND_TIME_DETAILS_H
+#define TREEALLOC_COMMAND_TIME_DETAILS_H
 
-#include "integration/timer/record.h"
+#include "timer/record.h"
 
 #include <jansson.h>
 

@@ -1,10 +1,10 @@
-#include "integration/command/time/measure.h"
+#include "command/time/measure.h"
 
-#include "integration/command/base/json.h"
-#include "integration/command/launch/preload.h"
-#include "integration/command/launch/scratch.h"
-#include "integration/command/time/collector.h"
-#include "integration/timer/system.h"
+#include "command/base/json.h"
+#include "command/launch/preload.h"
+#include "command/launch/scratch.h"
+#include "command/time/collector.h"
+#include "timer/system.h"
 
 #include <stdlib.h>
 #include <sys/resource.h>

@@ -1,9 +1,9 @@
 /* Runs a program once under the timer. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_TIME_MEASURE_H
-#define TREEALLOC_INTEGRATION_COMMAND_TIME_MEASURE_H
+#ifndef TREEALLOC_COMMAND_TIME_MEASURE_H
+#define TREEALLOC_COMMAND_TIME_MEASURE_H
 
-#include "integration/command/launch/child.h"
-#include "integration/command/launch/program.h"
+#include "command/launch/child.h"
+#include "command/launch/program.h"
 
 #include <jansson.h>
 

@@ -1,6 +1,6 @@
-#include "integration/command/time/notes.h"
+#include "command/time/notes.h"
 
-#include "integration/command/base/text.h"
+#include "command/base/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* What the report says about figures that are missing or doubtful. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_TIME_NOTES_H
-#define TREEALLOC_INTEGRATION_COMMAND_TIME_NOTES_H
+#ifndef TREEALLOC_COMMAND_TIME_NOTES_H
+#define TREEALLOC_COMMAND_TIME_NOTES_H
 
-#include "integration/command/time/totals.h"
+#include "command/time/totals.h"
 
 /* Starts all zero. */
 struct ta_notes {

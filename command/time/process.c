@@ -1,6 +1,6 @@
-#include "integration/command/time/process.h"
+#include "command/time/process.h"
 
-#include "integration/timer/system.h"
+#include "timer/system.h"
 
 #include <inttypes.h>
 #include <stdio.h>

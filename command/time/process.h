@@ -1,8 +1,8 @@
 /* One measured process, as the command follows it through its record. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_TIME_PROCESS_H
-#define TREEALLOC_INTEGRATION_COMMAND_TIME_PROCESS_H
+#ifndef TREEALLOC_COMMAND_TIME_PROCESS_H
+#define TREEALLOC_COMMAND_TIME_PROCESS_H
 
-#include "integration/timer/record.h"
+#include "timer/record.h"
 
 #include <stddef.h>
 

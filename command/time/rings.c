@@ -1,7 +1,7 @@
-#include "integration/command/time/rings.h"
+#include "command/time/rings.h"
 
-#include "integration/command/base/memory.h"
-#include "integration/command/base/text.h"
+#include "command/base/memory.h"
+#include "command/base/text.h"
 
 #include <signal.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* Deletes the rings of events that OCaml 5 keeps for the timer's sake. The runtime itself does so
  * only at exit. A ring that the user has asked for is left alone. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_TIME_RINGS_H
-#define TREEALLOC_INTEGRATION_COMMAND_TIME_RINGS_H
+#ifndef TREEALLOC_COMMAND_TIME_RINGS_H
+#define TREEALLOC_COMMAND_TIME_RINGS_H
 
-#include "integration/timer/record.h"
+#include "timer/record.h"
 
 /* For a finished record from `folder`. */
 void ta_rings_note(const char *folder, const struct ta_record *record);

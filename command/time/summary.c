@@ -1,11 +1,11 @@
-#include "integration/command/time/summary.h"
+#include "command/time/summary.h"
 
-#include "integration/command/base/json.h"
-#include "integration/command/base/memory.h"
-#include "integration/command/base/text.h"
-#include "integration/command/time/allocators.h"
-#include "integration/command/time/details.h"
-#include "integration/command/time/timeline.h"
+#include "command/base/json.h"
+#include "command/base/memory.h"
+#include "command/base/text.h"
+#include "command/time/allocators.h"
+#include "command/time/details.h"
+#include "command/time/timeline.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,10 +1,10 @@
 /* All the processes of a run, summed in bounded memory, and the report that they make. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_TIME_SUMMARY_H
-#define TREEALLOC_INTEGRATION_COMMAND_TIME_SUMMARY_H
+#ifndef TREEALLOC_COMMAND_TIME_SUMMARY_H
+#define TREEALLOC_COMMAND_TIME_SUMMARY_H
 
-#include "integration/command/time/notes.h"
-#include "integration/command/time/process.h"
-#include "integration/command/time/totals.h"
+#include "command/time/notes.h"
+#include "command/time/process.h"
+#include "command/time/totals.h"
 
 enum { TA_ROWS = 256, TA_TIMELINES = 32 };
 

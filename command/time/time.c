@@ -1,9 +1,9 @@
 /* treealloc time */
-#include "integration/command/base/arguments.h"
-#include "integration/command/base/failure.h"
-#include "integration/command/report/report.h"
-#include "integration/command/subcommands.h"
-#include "integration/command/time/measure.h"
+#include "command/base/arguments.h"
+#include "command/base/failure.h"
+#include "command/report/report.h"
+#include "command/subcommands.h"
+#include "command/time/measure.h"
 
 static const char help[] =
     "Usage: treealloc time [OPTION]... [--] PROGRAM [ARG]...\n\n"

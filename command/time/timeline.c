@@ -1,7 +1,7 @@
-#include "integration/command/time/timeline.h"
+#include "command/time/timeline.h"
 
-#include "integration/command/base/json.h"
-#include "integration/command/time/totals.h"
+#include "command/base/json.h"
+#include "command/time/totals.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* The course of one process, kept in its compact form until the report is made. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_TIME_TIMELINE_H
-#define TREEALLOC_INTEGRATION_COMMAND_TIME_TIMELINE_H
+#ifndef TREEALLOC_COMMAND_TIME_TIMELINE_H
+#define TREEALLOC_COMMAND_TIME_TIMELINE_H
 
-#include "integration/command/time/process.h"
+#include "command/time/process.h"
 
 #include <jansson.h>
 

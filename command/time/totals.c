@@ -1,7 +1,7 @@
-#include "integration/command/time/totals.h"
+#include "command/time/totals.h"
 
-#include "integration/command/base/json.h"
-#include "integration/command/time/process.h"
+#include "command/base/json.h"
+#include "command/time/process.h"
 
 void ta_totals_add(struct ta_totals *totals, const struct ta_record *record) {
   totals->processes++;

@@ -1,8 +1,8 @@
 /* The figures of some processes, summed. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_TIME_TOTALS_H
-#define TREEALLOC_INTEGRATION_COMMAND_TIME_TOTALS_H
+#ifndef TREEALLOC_COMMAND_TIME_TOTALS_H
+#define TREEALLOC_COMMAND_TIME_TOTALS_H
 
-#include "integration/timer/record.h"
+#include "timer/record.h"
 
 #include <jansson.h>
 

@@ -1,4 +1,4 @@
-#include "integration/command/tune/candidate.h"
+#include "command/tune/candidate.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* A choice of settings, and what its runs measured. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_TUNE_CANDIDATE_H
-#define TREEALLOC_INTEGRATION_COMMAND_TUNE_CANDIDATE_H
+#ifndef TREEALLOC_COMMAND_TUNE_CANDIDATE_H
+#define TREEALLOC_COMMAND_TUNE_CANDIDATE_H
 
-#include "integration/timer/allocator.h"
+#include "timer/allocator.h"
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,4 +1,4 @@
-#include "integration/command/tune/front.h"
+#include "command/tune/front.h"
 
 #include <stdlib.h>
 #include <string.h>

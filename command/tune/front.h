@@ -1,8 +1,8 @@
 /* Which candidates are worth having: the Pareto front of time and memory, with noise taken out. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_TUNE_FRONT_H
-#define TREEALLOC_INTEGRATION_COMMAND_TUNE_FRONT_H
+#ifndef TREEALLOC_COMMAND_TUNE_FRONT_H
+#define TREEALLOC_COMMAND_TUNE_FRONT_H
 
-#include "integration/command/tune/candidate.h"
+#include "command/tune/candidate.h"
 
 /* Enough for every combination of the values that are tried. */
 enum { TA_MOST_CANDIDATES = 160 };

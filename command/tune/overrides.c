@@ -1,9 +1,9 @@
-#include "integration/command/tune/overrides.h"
+#include "command/tune/overrides.h"
 
-#include "integration/command/base/json.h"
-#include "integration/command/base/text.h"
-#include "integration/command/report/format.h"
-#include "integration/command/tune/setting.h"
+#include "command/base/json.h"
+#include "command/base/text.h"
+#include "command/report/format.h"
+#include "command/tune/setting.h"
 
 /* The same in every supported release. */
 static const long defaults[TA_DIMENSIONS] = {TA_BEST_FIT, 256 << 10, 120};

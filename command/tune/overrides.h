@@ -1,8 +1,8 @@
 /* Programs that choose their own settings, with Gc.set, whatever the environment says. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_TUNE_OVERRIDES_H
-#define TREEALLOC_INTEGRATION_COMMAND_TUNE_OVERRIDES_H
+#ifndef TREEALLOC_COMMAND_TUNE_OVERRIDES_H
+#define TREEALLOC_COMMAND_TUNE_OVERRIDES_H
 
-#include "integration/command/tune/study.h"
+#include "command/tune/study.h"
 
 /* Finds out, with one run, which dimensions can be tuned, and notes those that cannot. */
 void ta_overrides_probe(struct ta_study *study);

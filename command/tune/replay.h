@@ -1,7 +1,7 @@
 /* Our standard input, replayed so that every run reads the same bytes. A file is rewound. A pipe is
  * saved as the runs read it, so one that never ends delays nothing. A terminal reads as empty. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_TUNE_REPLAY_H
-#define TREEALLOC_INTEGRATION_COMMAND_TUNE_REPLAY_H
+#ifndef TREEALLOC_COMMAND_TUNE_REPLAY_H
+#define TREEALLOC_COMMAND_TUNE_REPLAY_H
 
 #include <sys/types.h>
 

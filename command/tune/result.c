@@ -1,7 +1,7 @@
-#include "integration/command/tune/result.h"
+#include "command/tune/result.h"
 
-#include "integration/command/base/json.h"
-#include "integration/command/tune/setting.h"
+#include "command/base/json.h"
+#include "command/tune/setting.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
-#include "integration/command/base/json.h"
-#include "integration/command/base/terminal.h"
-#include "integration/command/report/format.h"
-#include "integration/command/tune/result.h"
+#include "command/base/json.h"
+#include "command/base/terminal.h"
+#include "command/report/format.h"
+#include "command/tune/result.h"
 
 #include <string.h>
 

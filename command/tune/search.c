@@ -1,10 +1,10 @@
-#include "integration/command/tune/search.h"
+#include "command/tune/search.h"
 
-#include "integration/command/base/json.h"
-#include "integration/command/base/text.h"
-#include "integration/command/report/format.h"
-#include "integration/command/tune/overrides.h"
-#include "integration/command/tune/setting.h"
+#include "command/base/json.h"
+#include "command/base/text.h"
+#include "command/report/format.h"
+#include "command/tune/overrides.h"
+#include "command/tune/setting.h"
 
 #include <math.h>
 

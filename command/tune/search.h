@@ -5,10 +5,10 @@
  *   3. The effects are multiplied out, and the best of the predicted combinations are run.
  *   4. The leaders and the baseline run in turns, so that a noisy spell hits them all. The leaders
  *      are chosen again for each round, since one may have been lucky. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_TUNE_SEARCH_H
-#define TREEALLOC_INTEGRATION_COMMAND_TUNE_SEARCH_H
+#ifndef TREEALLOC_COMMAND_TUNE_SEARCH_H
+#define TREEALLOC_COMMAND_TUNE_SEARCH_H
 
-#include "integration/command/tune/study.h"
+#include "command/tune/study.h"
 
 /* The bound on a search that runs each leader `repeats` times. */
 size_t ta_search_most_runs(size_t repeats);

@@ -1,8 +1,8 @@
 /* Settings as the runtime reads them, and as the timer reports them. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_TUNE_SETTING_H
-#define TREEALLOC_INTEGRATION_COMMAND_TUNE_SETTING_H
+#ifndef TREEALLOC_COMMAND_TUNE_SETTING_H
+#define TREEALLOC_COMMAND_TUNE_SETTING_H
 
-#include "integration/command/tune/candidate.h"
+#include "command/tune/candidate.h"
 
 #include <jansson.h>
 

@@ -1,14 +1,14 @@
-#include "integration/command/tune/study.h"
+#include "command/tune/study.h"
 
-#include "integration/command/base/failure.h"
-#include "integration/command/base/json.h"
-#include "integration/command/base/parameters.h"
-#include "integration/command/base/terminal.h"
-#include "integration/command/base/text.h"
-#include "integration/command/report/format.h"
-#include "integration/command/report/query.h"
-#include "integration/command/tune/setting.h"
-#include "integration/timer/system.h"
+#include "command/base/failure.h"
+#include "command/base/json.h"
+#include "command/base/parameters.h"
+#include "command/base/terminal.h"
+#include "command/base/text.h"
+#include "command/report/format.h"
+#include "command/report/query.h"
+#include "command/tune/setting.h"
+#include "timer/system.h"
 
 #include <math.h>
 #include <stdlib.h>

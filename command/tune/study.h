@@ -1,9 +1,9 @@
 /* All the runs of one `treealloc tune`, and what they have shown. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_TUNE_STUDY_H
-#define TREEALLOC_INTEGRATION_COMMAND_TUNE_STUDY_H
+#ifndef TREEALLOC_COMMAND_TUNE_STUDY_H
+#define TREEALLOC_COMMAND_TUNE_STUDY_H
 
-#include "integration/command/tune/front.h"
-#include "integration/command/tune/trial.h"
+#include "command/tune/front.h"
+#include "command/tune/trial.h"
 
 enum ta_study_state { TA_GOING, TA_OUT_OF_TIME, TA_STOPPED_BY_USER, TA_STOPPED_BY_FAILURE };
 

@@ -1,13 +1,13 @@
-#include "integration/command/tune/trial.h"
+#include "command/tune/trial.h"
 
-#include "integration/command/base/contents.h"
-#include "integration/command/base/failure.h"
-#include "integration/command/base/text.h"
-#include "integration/command/launch/environment.h"
-#include "integration/command/launch/preload.h"
-#include "integration/command/launch/scratch.h"
-#include "integration/command/time/measure.h"
-#include "integration/command/tune/replay.h"
+#include "command/base/contents.h"
+#include "command/base/failure.h"
+#include "command/base/text.h"
+#include "command/launch/environment.h"
+#include "command/launch/preload.h"
+#include "command/launch/scratch.h"
+#include "command/time/measure.h"
+#include "command/tune/replay.h"
 
 #include <errno.h>
 #include <fcntl.h>

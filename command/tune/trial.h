@@ -1,9 +1,9 @@
 /* One run of the program under the timer, in a session of its own so that all of it can be stopped.
  * Its standard output is discarded, and its standard error is kept in case it fails. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_TUNE_TRIAL_H
-#define TREEALLOC_INTEGRATION_COMMAND_TUNE_TRIAL_H
+#ifndef TREEALLOC_COMMAND_TUNE_TRIAL_H
+#define TREEALLOC_COMMAND_TUNE_TRIAL_H
 
-#include "integration/command/launch/program.h"
+#include "command/launch/program.h"
 
 #include <jansson.h>
 

@@ -1,11 +1,11 @@
 /* treealloc tune: its options, and the order of its work. */
-#include "integration/command/base/arguments.h"
-#include "integration/command/base/failure.h"
-#include "integration/command/launch/child.h"
-#include "integration/command/launch/scratch.h"
-#include "integration/command/subcommands.h"
-#include "integration/command/tune/result.h"
-#include "integration/command/tune/search.h"
+#include "command/base/arguments.h"
+#include "command/base/failure.h"
+#include "command/launch/child.h"
+#include "command/launch/scratch.h"
+#include "command/subcommands.h"
+#include "command/tune/result.h"
+#include "command/tune/search.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -78,7 +78,7 @@ void collector_reset(size_t increment_words, bool default_increment, size_t perc
 
 /* The runtime puts its first chunk, and that of a second compaction, at the head by hand. */
 static void push_chunk(char *chunk) {
-  ta_chunk_link(&caml_heap_start, chunk);
+  ta_chunk_list_insert(&caml_heap_start, chunk);
 }
 
 void collector_start(size_t words) {

@@ -6,7 +6,7 @@ FUZZ_HARNESSES += freelist
 FREELIST_MAIN := fuzz/freelist/replay.c
 FREELIST_HARNESS := $(filter-out $(FREELIST_MAIN),$(call sources,fuzz/freelist))
 FREELIST_TREE := $(FREELIST_HARNESS) fuzz/freelist/subjects/tree.c $(ALLOC_SOURCES) \
-  $(call sources,integration/ocaml4/tree integration/options)
+  $(call sources,integration/ocaml4/tree alloc/options)
 FREELIST_BEST_FIT := $(FREELIST_HARNESS) fuzz/freelist/subjects/best_fit.c
 FREELIST_LINK = $(LDFLAGS) -Wl,--wrap=mmap,--wrap=munmap $^ -o $@
 

@@ -108,7 +108,7 @@ void *system_allocate_node(size_t count, size_t bytes) {
   return calloc(count, bytes);
 }
 
-void system_release_node(void *node) {
+void system_free_node(void *node) {
   run.nodes--;
   free(node);
 }

@@ -29,7 +29,7 @@ void system_refuse(size_t granted, size_t refused);
 size_t system_refusals(void);
 
 void *system_allocate_node(size_t count, size_t bytes);
-void system_release_node(void *node);
+void system_free_node(void *node);
 
 /* The runtime's own page table, under the name that the adapter gives it. */
 int treealloc_stock_page_table_lookup(void *address);

@@ -16,8 +16,8 @@ SAY = @printf '  %-7s %s\n' $1 $@; mkdir -p $(@D)
 Q = $(if $(V),,@)
 
 ALLOC_SOURCES := $(call sources,alloc)
-CHECK_FOLDERS := integration/check integration/$(FAMILY)/check
-CHECK_SOURCES := $(call sources,integration/options checker checker/invariants \
+CHECK_FOLDERS := integration/common/checker integration/$(FAMILY)/checker
+CHECK_SOURCES := $(call sources,alloc/options checker checker/invariants \
   $(CHECK_FOLDERS) $(CHECK_FOLDERS:=/*))
 check_redirects = $(wildcard $(foreach folder,$(CHECK_FOLDERS),$(SRC)/$(folder)/$1redirects))
 MAKE_ARCHIVE := $(SRC)/integration/build/make-archive
@@ -50,10 +50,10 @@ endef
 
 # What refuses a program of another OCaml, in the archive `lib%`. The default runtime of
 # `make compiler` is built before any Stdlib, and goes without.
-ORIGIN := integration/origin
+ORIGIN := integration/common/origin
 origin_of = $(if $(ORIGIN),build/obj/$1/treealloc_origin_%.o $(SRC)/$(ORIGIN)/%.redirects)
 
-build/obj/digests.c: $(SRC)/integration/origin/make-digests config.mk $(wildcard .ocamllib/stdlib.a)
+build/obj/digests.c: $(SRC)/integration/common/origin/make-digests config.mk $(wildcard .ocamllib/stdlib.a)
 	$(call SAY,GEN)
 	$Q$< $(call quote,$(OCAMLC)) .ocamllib >$@
 
@@ -72,12 +72,12 @@ build/obj/$1/digests.o: build/obj/digests.c
 	$$Q$$(COMPILE) $2 -c $$< -o $$@
 
 build/obj/$1/treealloc_origin_asmrun.o build/obj/$1/treealloc_origin_camlrun.o: \
-  build/obj/$1/treealloc_origin_%.o: build/obj/$1/integration/origin/%.o \
-  build/obj/$1/integration/origin/origin.o build/obj/$1/digests.o
+  build/obj/$1/treealloc_origin_%.o: build/obj/$1/integration/common/origin/%.o \
+  build/obj/$1/integration/common/origin/origin.o build/obj/$1/digests.o
 	$$(link_privately)
 
 build/obj/$1/treealloc_check.o: $(call objects,$1,$(CHECK_SOURCES)) \
-  build/obj/$1/integration/check/stubs/thunks.o $(GATHER_CODE)
+  build/obj/$1/integration/common/checker/stubs/thunks.o $(GATHER_CODE)
 	$$(link_privately)
 	$$Q$$(TOOLS) $(GATHER_CODE) treealloc_checker $$@
 

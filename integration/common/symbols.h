@@ -1,7 +1,7 @@
 /* The symbols that cross between our code and a runtime of either family. Each runtime.h includes
  * this after the runtime's own headers. */
-#ifndef TREEALLOC_INTEGRATION_SYMBOLS_H
-#define TREEALLOC_INTEGRATION_SYMBOLS_H
+#ifndef TREEALLOC_INTEGRATION_COMMON_SYMBOLS_H
+#define TREEALLOC_INTEGRATION_COMMON_SYMBOLS_H
 
 #include <stdbool.h>
 

@@ -1,6 +1,6 @@
 /* OCaml 4 as the common part of the checker sees it: a runtime with a single domain. */
-#ifndef TREEALLOC_INTEGRATION_OCAML4_CHECK_VIEW_H
-#define TREEALLOC_INTEGRATION_OCAML4_CHECK_VIEW_H
+#ifndef TREEALLOC_INTEGRATION_OCAML4_FAMILY_H
+#define TREEALLOC_INTEGRATION_OCAML4_FAMILY_H
 
 #include "integration/ocaml4/backend.h"
 
@@ -30,12 +30,12 @@ static inline bool ta_has_runtime(bool seen) {
   return seen;
 }
 
-/* The state of this thread's domain, even while it has released it after ta_state_keep. */
-static inline caml_domain_state *ta_state(void) {
+/* The state of this thread's domain, even while it has released it after ta_keep_domain_state. */
+static inline caml_domain_state *ta_domain_state(void) {
   return Caml_state;
 }
 
-static inline void ta_state_keep(void) {
+static inline void ta_keep_domain_state(void) {
 }
 
 /* The innermost OCaml frame of native code, or NULL, and the return address into it. */

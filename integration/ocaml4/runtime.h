@@ -41,7 +41,7 @@ void caml_shrink_heap(char *chunk);
 extern void (*caml_fl_p_check)(void) __attribute__((weak));
 #pragma GCC visibility pop
 
-#include "integration/symbols.h"
+#include "integration/common/symbols.h"
 
 _Static_assert(OCAML_VERSION_MAJOR == 4 && OCAML_VERSION_MINOR >= 13, "needs OCaml 4.13 or 4.14");
 _Static_assert(Make_header(5, Custom_tag, Caml_blue) ==
@@ -70,7 +70,7 @@ enum { TA_MARKER_PREFETCHES = OCAML_VERSION_MINOR >= 14 };
 
 /* Adds a chunk to the runtime's list before `*link`, or takes that one out, and keeps the totals.
  */
-static inline void ta_chunk_link(char **link, char *chunk) {
+static inline void ta_chunk_list_insert(char **link, char *chunk) {
   Chunk_next(chunk) = *link;
   *link = chunk;
   Caml_state->stat_heap_chunks++;
@@ -79,14 +79,14 @@ static inline void ta_chunk_link(char **link, char *chunk) {
     Caml_state->stat_top_heap_wsz = Caml_state->stat_heap_wsz;
 }
 
-static inline void ta_chunk_unlink(char **link) {
+static inline void ta_chunk_list_remove(char **link) {
   Caml_state->stat_heap_chunks--;
   Caml_state->stat_heap_wsz -= (intnat)Wsize_bsize(Chunk_size(*link));
   *link = Chunk_next(*link);
 }
 
 /* The link that points to a chunk of the list. */
-static inline char **ta_chunk_link_to(const char *chunk) {
+static inline char **ta_chunk_list_find(const char *chunk) {
   char **link = &caml_heap_start;
   while (*link != chunk)
     link = &Chunk_next(*link);

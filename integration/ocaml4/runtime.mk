@@ -1,6 +1,6 @@
 # OCaml 4's runtime with its allocator: the release archives, and those that the checker wraps.
 
-RUNTIME_SOURCES := $(call sources,integration/options integration/ocaml4/$(ALLOC)) \
+RUNTIME_SOURCES := $(call sources,alloc/options integration/ocaml4/$(ALLOC)) \
   $(if $(filter tree,$(ALLOC)),$(ALLOC_SOURCES))
 own_redirects = $(wildcard $(SRC)/integration/ocaml4/$(ALLOC)/$1redirects)
 NAKED_POINTERS := $(if $(shell grep '^.define NO_NAKED_POINTERS' .ocamllib/caml/m.h),,yes)

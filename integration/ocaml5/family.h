@@ -1,6 +1,6 @@
-/* OCaml 5 as the common part of the checker sees it. ocaml4/check/view.h states the contracts. */
-#ifndef TREEALLOC_INTEGRATION_OCAML5_CHECK_VIEW_H
-#define TREEALLOC_INTEGRATION_OCAML5_CHECK_VIEW_H
+/* OCaml 5 as the common part of the checker sees it. ocaml4/checker/view.h states the contracts. */
+#ifndef TREEALLOC_INTEGRATION_OCAML5_FAMILY_H
+#define TREEALLOC_INTEGRATION_OCAML5_FAMILY_H
 
 #include "integration/ocaml5/runtime.h"
 
@@ -11,18 +11,18 @@ enum { TA_MOST_DOMAINS = Max_domains_max };
 #define TA_VOLATILE volatile
 
 /* A thread that releases its domain loses Caml_state. */
-extern _Thread_local caml_domain_state *ta_kept_state;
+extern _Thread_local caml_domain_state *ta_kept_domain_state;
 
-static inline caml_domain_state *ta_state(void) {
-  return Caml_state_opt != NULL ? Caml_state : ta_kept_state;
+static inline caml_domain_state *ta_domain_state(void) {
+  return Caml_state_opt != NULL ? Caml_state : ta_kept_domain_state;
 }
 
-static inline void ta_state_keep(void) {
-  ta_kept_state = ta_state();
+static inline void ta_keep_domain_state(void) {
+  ta_kept_domain_state = ta_domain_state();
 }
 
 static inline size_t ta_domain_index(void) {
-  return ta_state() == NULL ? 0 : (size_t)ta_state()->id;
+  return ta_domain_state() == NULL ? 0 : (size_t)ta_domain_state()->id;
 }
 
 static inline bool ta_domain_is_alone(void) {
@@ -44,11 +44,11 @@ static inline char *ta_top_of_fiber(const struct stack_info *fiber) {
 }
 
 static inline uintptr_t ta_c_stack_base(void) {
-  return ta_is_native() && ta_state() != NULL ? (uintptr_t)ta_state()->c_stack : 0;
+  return ta_is_native() && ta_domain_state() != NULL ? (uintptr_t)ta_domain_state()->c_stack : 0;
 }
 
 static inline char *ta_ocaml_top(void) {
-  return ta_c_stack_base() == 0 ? NULL : ta_top_of_fiber(ta_state()->current_stack);
+  return ta_c_stack_base() == 0 ? NULL : ta_top_of_fiber(ta_domain_state()->current_stack);
 }
 
 static inline uintptr_t ta_ocaml_return_address(void) {
@@ -72,7 +72,7 @@ struct ta_frames {
 static inline struct ta_frames ta_frames_start(void) {
   char *top = ta_ocaml_top();
   return (struct ta_frames){ta_ocaml_return_address(), top,
-                            top == NULL ? NULL : ta_state()->current_stack};
+                            top == NULL ? NULL : ta_domain_state()->current_stack};
 }
 
 /* It goes on from a fiber into the one that handles its effects. */

@@ -45,7 +45,7 @@ extern char caml_globals_map[];
 #pragma weak caml_get_frame_descrs
 #pragma GCC visibility pop
 
-#include "integration/symbols.h"
+#include "integration/common/symbols.h"
 
 #ifdef WITH_THREAD_SANITIZER
 #error "an OCaml configured with --enable-tsan is not supported"

@@ -1,7 +1,7 @@
 /* preload.so, which goes in LD_PRELOAD. It knows no runtime's layout: it finds the process's OCaml
  * release, and opens the modules that were built for it. It never prints. */
 #include "integration/preload/module.h"
-#include "integration/preload/protocol.h"
+#include "command/launch/protocol.h"
 #include "integration/preload/release.h"
 
 #include <dlfcn.h>

@@ -22,7 +22,7 @@ build/lib/treealloc/preload.so: $(call objects,pic,$(call sources,integration/pr
 # The module of `treealloc run`. OCaml 5 has no free list to take over.
 ifeq ($(FAMILY),ocaml4)
 ADOPT_SOURCES := $(addprefix integration/ocaml4/adopt/,attach.c layout.c $(ALLOC).c) \
-  $(call sources,integration/options) \
+  $(call sources,alloc/options) \
   $(if $(filter tree,$(ALLOC)),$(addprefix integration/ocaml4/adopt/,nodes.c reserve.c) \
     $(addprefix alloc/,buckets.c heap.c radix.c sweep.c tree.c))
 $(eval $(call module_rules,tree,$(ADOPT_SOURCES)))

@@ -87,10 +87,10 @@ setup_file() {
 }
 
 @test "a changed header recompiles the sources that include it, and not the others" {
-  touch "$SOURCE/integration/options/options.h"
+  touch "$SOURCE/alloc/options/options.h"
   written=$(remake)
   sources=$(compiled "$written")
-  contains "$sources" integration/options/options.c
+  contains "$sources" alloc/options/options.c
   holds "$(wc -l <<<"$sources") > 1"
   [[ $sources != *alloc/* ]] || fail "$sources"
 }

@@ -1,6 +1,6 @@
 /* usage: present screen|json|html|trace <REPORT
  * Diagnoses a report and prints it, as `treealloc time` does after a run. */
-#include "integration/command/report/report.h"
+#include "command/report/report.h"
 
 #include <string.h>
 

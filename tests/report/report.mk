@@ -2,7 +2,7 @@
 
 # A page is the shared scripts and those of one folder, in one global scope.
 PAGE_SCRIPTS := $(filter %.js,$(PAGE_ASSETS))
-SHARED_SCRIPTS := $(wildcard $(SRC)/integration/command/report/assets/*.js)
+SHARED_SCRIPTS := $(wildcard $(SRC)/command/report/assets/*.js)
 PAGE_FOLDERS := $(sort $(dir $(filter-out $(SHARED_SCRIPTS),$(PAGE_SCRIPTS)))) \
   $(SRC)/tests/report/browser/
 
@@ -18,7 +18,7 @@ lint-js:
 
 # Presents a report from a file, so that the tests can give it figures that no short run has.
 build/tests/present: $(call objects,pie,tests/report/present.c \
-  $(call sources,integration/command/base integration/command/report))
+  $(call sources,command/base command/report))
 	$(call SAY,LD)
 	$Q$(CC) $(CFLAGS) $(LDFLAGS) $^ -ljansson -lm -o $@
 

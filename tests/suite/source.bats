@@ -4,7 +4,7 @@
 bats_require_minimum_version 1.5.0
 load ../e2e/helpers
 
-UNPACK=$E2E/../../integration/compiler/unpack
+UNPACK=$E2E/../../integration/build/compiler/unpack
 
 setup() {
   unset MAKEFLAGS MFLAGS MAKELEVEL

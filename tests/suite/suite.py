@@ -101,7 +101,7 @@ def main() -> int:
 
         folders = _folders(ocaml, arguments.patterns, list(_CHECKED))
         if on_tree and folders:
-            _call(_HERE.parent.parent / "integration/compiler/use-runtime",
+            _call(_HERE.parent.parent / "integration/build/compiler/use-runtime",
                   ocaml, _COMPILER / "runtimes/build/lib", "_tree_check",
                   folder=ocaml)
             tallies.append(_run_variant(ocaml, "_tree_check", folders))

@@ -1,5 +1,5 @@
 /* Telling gains from noise, on samples that no loaded machine can disturb. */
-#include "integration/command/tune/front.h"
+#include "command/tune/front.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,7 +1,7 @@
 # The statistics of `treealloc tune`.
 
 build/unit/front_test: $(call objects,sanitized,tests/tune/front_test.c \
-  $(addprefix integration/command/tune/,candidate.c front.c))
+  $(addprefix command/tune/,candidate.c front.c))
 	$(call SAY,LD)
 	$Q$(CC) $(SANITIZE) $(LDFLAGS) $^ -lcmocka -o $@
 

@@ -39,7 +39,7 @@ static void slice(const struct churn *churn) {
 static void release(size_t index) {
   const struct ta_chunk *chunk = &model->chunks[index];
   if (model->phase != TA_SWEEPING && *chunk->start == ta_hole_header(chunk->words))
-    rig_release(index);
+    rig_remove_chunk(index);
 }
 
 static void compact(void) {

@@ -21,7 +21,7 @@ TEST(a_lone_hole_serves_every_size_up_to_its_own) {
       rig_collect();
       assert_int_equal(rig.heap.free_words, sizes[i]);
     }
-    rig_release(0);
+    rig_remove_chunk(0);
   }
 }
 
@@ -66,9 +66,9 @@ TEST(withdrawing_a_hole_drops_the_note_of_it_alone) {
   for (size_t i = 0; i < 2; i++)
     rig_grow(rig.space + i * 2 * roomy, roomy);
   rig.last_hole = (uintptr_t)(rig.space + 1);
-  rig_release(1);
+  rig_remove_chunk(1);
   assert_int_equal(rig.last_hole, (uintptr_t)(rig.space + 1));
-  rig_release(0);
+  rig_remove_chunk(0);
   assert_int_equal(rig.last_hole, 0);
   assert_int_equal(rig.heap.free_words, 0);
 }

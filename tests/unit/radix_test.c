@@ -34,9 +34,9 @@ TEST(a_shared_leaf_stays_until_its_last_chunk_goes) {
   rig_grow(rig.space + 3, 100);
   rig_grow(rig.space + 200, 100);
   assert_int_equal(rig.nodes, 1);
-  rig_release(0);
+  rig_remove_chunk(0);
   rig_check();
-  rig_release(0);
+  rig_remove_chunk(0);
   assert_int_equal(rig.nodes, 0);
   assert_null(radix->root);
 }

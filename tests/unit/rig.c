@@ -33,7 +33,7 @@ static void *allocate_node(size_t count, size_t bytes) {
   return calloc(count, bytes);
 }
 
-static void release_node(void *node) {
+static void free_node(void *node) {
   rig.nodes--;
   free(node);
 }
@@ -59,7 +59,7 @@ int rig_setup(void **state) {
   rig.nodes = 0;
   rig.nodes_left = SIZE_MAX;
   rig.seed = 0;
-  ta_heap_init(&rig.heap, (struct ta_node_source){allocate_node, release_node}, &rig.last_hole);
+  ta_heap_init(&rig.heap, (struct ta_node_source){allocate_node, free_node}, &rig.last_hole);
   model_init(&rig.model);
   return 0;
 }
@@ -101,7 +101,7 @@ void rig_grow(ta_word *start, size_t words) {
   ta_heap_add_free(&rig.heap, start, words);
 }
 
-void rig_release(size_t chunk_index) {
+void rig_remove_chunk(size_t chunk_index) {
   struct ta_chunk chunks[MODEL_MAX_CHUNKS];
   const size_t count = rig.model.chunk_count - 1;
   const struct ta_chunk chunk = rig.model.chunks[chunk_index];

@@ -48,7 +48,7 @@ void rig_add_chunk(ta_word *start, size_t words);
 void rig_grow(ta_word *start, size_t words);
 
 /* Withdraws and removes a chunk that is one hole. */
-void rig_release(size_t chunk_index);
+void rig_remove_chunk(size_t chunk_index);
 
 struct rig_piece {
   enum { RIG_LIVE, RIG_DEAD, RIG_FREE } state;

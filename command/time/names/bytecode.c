@@ -2,9 +2,9 @@
  * with -g it has a section DBUG: for each compilation unit its place in the code, its list of debug
  * events, and a list of folders. Every function begins with an event, but those that the compiler
  * makes to wrap a primitive. */
-#include "integration/command/base/memory.h"
-#include "integration/command/time/names/marks.h"
-#include "integration/command/time/names/marshal.h"
+#include "command/base/memory.h"
+#include "command/time/names/marks.h"
+#include "command/time/names/marshal.h"
 
 #include <endian.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* Stretches of code with their names, as the reader of each kind of file lists them. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_TIME_NAMES_MARKS_H
-#define TREEALLOC_INTEGRATION_COMMAND_TIME_NAMES_MARKS_H
+#ifndef TREEALLOC_COMMAND_TIME_NAMES_MARKS_H
+#define TREEALLOC_COMMAND_TIME_NAMES_MARKS_H
 
-#include "integration/command/base/contents.h"
+#include "command/base/contents.h"
 
 #include <stdint.h>
 #include <stdio.h>

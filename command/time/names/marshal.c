@@ -1,6 +1,6 @@
-#include "integration/command/time/names/marshal.h"
+#include "command/time/names/marshal.h"
 
-#include "integration/command/base/memory.h"
+#include "command/base/memory.h"
 
 #include <stdlib.h>
 

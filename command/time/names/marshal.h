@@ -1,9 +1,9 @@
 /* Reads OCaml's Marshal format, as far as a bytecode file's debug section needs. The input may be
  * damaged: no read leaves it, and memory stays in proportion to it. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_TIME_NAMES_MARSHAL_H
-#define TREEALLOC_INTEGRATION_COMMAND_TIME_NAMES_MARSHAL_H
+#ifndef TREEALLOC_COMMAND_TIME_NAMES_MARSHAL_H
+#define TREEALLOC_COMMAND_TIME_NAMES_MARSHAL_H
 
-#include "integration/command/base/contents.h"
+#include "command/base/contents.h"
 
 #include <stdint.h>
 

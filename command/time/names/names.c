@@ -1,9 +1,9 @@
-#include "integration/command/time/names/names.h"
+#include "command/time/names/names.h"
 
 #include "checker/demangle.h"
-#include "integration/command/base/memory.h"
-#include "integration/command/base/text.h"
-#include "integration/command/time/names/marks.h"
+#include "command/base/memory.h"
+#include "command/base/text.h"
+#include "command/time/names/marks.h"
 
 #include <elfutils/libdwfl.h>
 #include <stdlib.h>

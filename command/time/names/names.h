@@ -1,6 +1,6 @@
 /* Names and source lines for places in an OCaml program, from its file. */
-#ifndef TREEALLOC_INTEGRATION_COMMAND_TIME_NAMES_NAMES_H
-#define TREEALLOC_INTEGRATION_COMMAND_TIME_NAMES_NAMES_H
+#ifndef TREEALLOC_COMMAND_TIME_NAMES_NAMES_H
+#define TREEALLOC_COMMAND_TIME_NAMES_NAMES_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -12,7 +12,7 @@ void subject_start(bool huge_pages, bool release) {
 
 static void remove_chunk(char **link) {
   char *chunk = *link;
-  ta_chunk_unlink(link);
+  ta_chunk_list_remove(link);
   caml_page_table_remove(In_heap, chunk, chunk + Chunk_size(chunk));
   caml_free_for_heap(chunk);
 }
@@ -59,7 +59,7 @@ static void link_chunk(char *chunk) {
   char **link = &caml_heap_start;
   while (*link != NULL && *link < chunk)
     link = &Chunk_next(*link);
-  ta_chunk_link(link, chunk);
+  ta_chunk_list_insert(link, chunk);
 }
 
 int caml_add_to_heap(char *chunk) {
@@ -71,7 +71,7 @@ int caml_add_to_heap(char *chunk) {
 
 void caml_shrink_heap(char *chunk) {
   if (chunk != caml_heap_start)
-    remove_chunk(ta_chunk_link_to(chunk));
+    remove_chunk(ta_chunk_list_find(chunk));
 }
 
 value caml_alloc_shr_no_track_noexc(mlsize_t wosize, tag_t tag) {

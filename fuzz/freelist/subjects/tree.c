@@ -20,12 +20,12 @@ void subject_start(bool huge_pages, bool release) {
   char options[64];
   snprintf(options, sizeof options, "huge_pages=%d,release=%d", huge_pages, release);
   setenv("TREEALLOC_OPTIONS", options, 1);
-  memset(&ta_state, 0, sizeof ta_state);
+  memset(&ta_backend, 0, sizeof ta_backend);
   treealloc_create_pool();
   caml_set_allocation_policy(caml_policy_best_fit);
-  ta_state.heap.holes.radix.source =
-      (struct ta_node_source){system_allocate_node, system_release_node};
-  ta_arena_init(&ta_state.arena, system_arena_base(), huge_pages);
+  ta_backend.heap.holes.radix.source =
+      (struct ta_node_source){system_allocate_node, system_free_node};
+  ta_arena_init(&ta_backend.arena, system_arena_base(), huge_pages);
 }
 
 void subject_stop(void) {
@@ -33,7 +33,7 @@ void subject_stop(void) {
 }
 
 const struct ta_heap *subject_tree(void) {
-  return &ta_state.heap;
+  return &ta_backend.heap;
 }
 
 char *subject_new_chunk(size_t bytes) {
@@ -41,10 +41,10 @@ char *subject_new_chunk(size_t bytes) {
 }
 
 void subject_limit_allowance(size_t allowance) {
-  if (ta_state.heap.sweep_allowance == SIZE_MAX)
+  if (ta_backend.heap.sweep_allowance == SIZE_MAX)
     model_fail("a slice has no bound on its sweeping");
-  if (allowance < ta_state.heap.sweep_allowance)
-    ta_state.heap.sweep_allowance = allowance;
+  if (allowance < ta_backend.heap.sweep_allowance)
+    ta_backend.heap.sweep_allowance = allowance;
 }
 
 int subject_lookup_for_marking(void *address) {

@@ -5,7 +5,7 @@ COMPILER := build/compiler
 COMPILER_SETTINGS := OCAML_SOURCE OCAML_OPTIONS PREFIX
 # With --with-alloc=stock this builds the baseline, but OCaml 5 is given no choice of allocator.
 COMPILER_ALLOC := $(if $(filter ocaml4,$(FAMILY)),$(ALLOC),tree)
-BUILD_COMPILER := $(SRC)/integration/compiler/build $(COMPILER_ALLOC)
+BUILD_COMPILER := $(SRC)/integration/build/compiler/build $(COMPILER_ALLOC)
 
 # The goals after `compiler` keep its settings, save those that their own command line gives.
 is_given = $(filter command,$(origin $1) $(origin $(1:PREFIX=prefix)))$(filter compiler,$(GOALS))
@@ -23,4 +23,4 @@ compiler: compiler-settings
 
 install-compiler: compiler-settings | $(filter compiler,$(GOALS))
 	$Q$(BUILD_COMPILER)
-	$Q$(SRC)/integration/compiler/install $(call quote,$(call untilde,$(DESTDIR)))
+	$Q$(SRC)/integration/build/compiler/install $(call quote,$(call untilde,$(DESTDIR)))

@@ -1,6 +1,6 @@
 # make install, make uninstall and make dist.
 
-PACKAGE := $(SRC)/integration/package
+PACKAGE := $(SRC)/integration/build/package
 VERSION = $(shell sed -n 's/^version: "\(.*\)"$$/\1/p' $(SRC)/treealloc.opam)
 
 # GNU's names work too. Some shells leave the tilde of PREFIX=~/x as it is.

@@ -1,10 +1,10 @@
 /* Explains a bad access, which Valgrind has logged or which has hit a page that we protect. */
 #include "checker/memcheck_log.h"
-#include "integration/check/code.h"
-#include "integration/check/machine.h"
-#include "integration/check/old.h"
-#include "integration/check/stubs/stubs.h"
-#include "integration/check/young/young.h"
+#include "integration/common/checker/code.h"
+#include "integration/common/arch/x86_64/machine.h"
+#include "integration/common/checker/old.h"
+#include "integration/common/checker/stubs/stubs.h"
+#include "integration/common/checker/young/young.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -17,9 +17,9 @@
 static void blame(struct ta_finding *finding) {
   finding->culprit = ta_code_c_culprit(&finding->trace);
   if (finding->story.fate != NULL &&
-      (ta_word)Val_hp(finding->story.block) == ta_check.stale_result &&
+      (ta_word)Val_hp(finding->story.block) == ta_checker.stale_result &&
       (finding->culprit == 0 || ta_collector.depth != 0)) {
-    finding->culprit = ta_check.stale_result_of;
+    finding->culprit = ta_checker.stale_result_of;
   } else if (finding->culprit == 0 && finding->story.fate != NULL) {
     finding->culprit = ta_code_c_culprit_at(finding->story.collection.stack);
     if (finding->culprit == 0)

@@ -1,18 +1,18 @@
 /* Start, exit, and the way to a report. */
-#include "integration/check/check.h"
+#include "integration/common/checker/checker.h"
 
-#include "integration/check/code.h"
-#include "integration/check/host.h"
-#include "integration/check/old.h"
-#include "integration/check/stubs/stubs.h"
-#include "integration/check/young/young.h"
+#include "integration/common/checker/code.h"
+#include "integration/common/checker/host.h"
+#include "integration/common/checker/old.h"
+#include "integration/common/checker/stubs/stubs.h"
+#include "integration/common/checker/young/young.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-struct ta_check ta_check;
+struct ta_checker ta_checker;
 
 /* `treealloc check` looks for this in the executable. */
 TA_SHARED const char treealloc_check_marker[] = "treealloc-check-runtime-1";
@@ -32,7 +32,7 @@ static void check_at_exit(void) {
   if (!ta_lock_is_held())
     return;
   ta_access_poll();
-  if (ta_check.shut_down || ta_collector.depth != 0)
+  if (ta_checker.shut_down || ta_collector.depth != 0)
     return;
   ta_memcheck_mute();
   ta_young_check_all();
@@ -41,20 +41,20 @@ static void check_at_exit(void) {
   ta_memcheck_unmute();
 }
 
-/* Early, because the runtime makes its minor heap before it calls ta_check_start. */
+/* Early, because the runtime makes its minor heap before it calls ta_checker_start. */
 __attribute__((constructor(101))) static void start(void) {
   const char *folder = secure_getenv(TA_CHECK_FOLDER_VARIABLE);
-  ta_check.options = ta_options_read(add_pattern);
+  ta_checker.options = ta_options_read(add_pattern);
   ta_report_start((struct ta_report_settings){.folder = folder == NULL ? NULL : strdup(folder),
                                               .suppressions = patterns,
                                               .suppression_count = pattern_count,
-                                              .stress = ta_check.options.stress != 0,
-                                              .seed = ta_check.options.seed});
+                                              .stress = ta_checker.options.stress != 0,
+                                              .seed = ta_checker.options.seed});
   ta_history_start();
   ta_memcheck_start(folder != NULL);
 }
 
-void ta_check_start(void) {
+void ta_checker_start(void) {
   ta_code_start();
   ta_hook_noalloc_calls();
   ta_lock_start();

@@ -11,15 +11,15 @@
  * one of: a thread's, a domain's (ta_domain_part), guarded by a mutex, atomic, or used only while
  * no other domain runs.
  */
-#ifndef TREEALLOC_INTEGRATION_CHECK_H
-#define TREEALLOC_INTEGRATION_CHECK_H
+#ifndef TREEALLOC_INTEGRATION_COMMON_CHECKER_CHECKER_H
+#define TREEALLOC_INTEGRATION_COMMON_CHECKER_CHECKER_H
 
-#include "check/view.h"
+#include "integration/common/family.h"
 #include "checker/finding.h"
 #include "checker/memcheck.h"
 #include "checker/memory.h"
 #include "checker/patterns.h"
-#include "integration/options/options.h"
+#include "alloc/options/options.h"
 
 #include <stdatomic.h>
 
@@ -39,7 +39,7 @@ struct ta_entry {
 #define TA_CALL_SITE() ((uintptr_t)__builtin_return_address(0) - 1)
 #define TA_ENTRY() ((struct ta_entry){__func__, TA_CALL_SITE(), __builtin_dwarf_cfa()})
 
-struct ta_check {
+struct ta_checker {
   struct ta_options options;
   bool shut_down;      /* caml_shutdown is sweeping, or has swept, live blocks too */
   atomic_uint forcing; /* how many collections for --stress are under way */
@@ -54,7 +54,7 @@ struct ta_collector {
   ta_stack stack;      /* of the latest collection */
 };
 
-extern struct ta_check ta_check;
+extern struct ta_checker ta_checker;
 extern _Thread_local struct ta_collector ta_collector;
 
 /* This domain's entry of `parts`, which starts as `bytes` of zeros. */
@@ -64,7 +64,7 @@ static inline void *ta_domain_part(void *parts[TA_MOST_DOMAINS], size_t bytes) {
 }
 
 /* For when the runtime starts, on its first thread. */
-void ta_check_start(void);
+void ta_checker_start(void);
 
 /* Reports a finding and exits, unless the user has suppressed it. Fills in the phase, the block at
  * `address` and, where it is empty, the trace. */

@@ -1,7 +1,7 @@
-#include "integration/check/code.h"
+#include "integration/common/checker/code.h"
 
 #include "checker/symbols.h"
-#include "integration/check/stubs/stubs.h"
+#include "integration/common/checker/stubs/stubs.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -27,7 +27,7 @@ bool ta_is_c_variable(const void *address) {
        data++)
     if (address >= (const void *)data->begin && address < (const void *)data->end)
       return false;
-  return ta_module_of((uintptr_t)address) == ta_module_of((uintptr_t)&ta_check);
+  return ta_module_of((uintptr_t)address) == ta_module_of((uintptr_t)&ta_checker);
 }
 
 /* The unwinder that libc's backtrace loads. That function cannot be told where to stop, and the

@@ -1,8 +1,8 @@
 /* Whose code an address is in, stacks that go on into OCaml, and which function to blame. */
-#ifndef TREEALLOC_INTEGRATION_CHECK_CODE_H
-#define TREEALLOC_INTEGRATION_CHECK_CODE_H
+#ifndef TREEALLOC_INTEGRATION_COMMON_CHECKER_CODE_H
+#define TREEALLOC_INTEGRATION_COMMON_CHECKER_CODE_H
 
-#include "integration/check/check.h"
+#include "integration/common/checker/checker.h"
 
 /* The build gathers the runtime's code and the checker's in a section each; the linker marks both.
  */

@@ -1,13 +1,13 @@
 /* What is due as any collection starts and ends. */
-#include "integration/check/code.h"
-#include "integration/check/old.h"
-#include "integration/check/stubs/stubs.h"
+#include "integration/common/checker/code.h"
+#include "integration/common/checker/old.h"
+#include "integration/common/checker/stubs/stubs.h"
 
 _Thread_local struct ta_collector ta_collector;
 
 void ta_collection_note(const char *kind, uint64_t number) {
   ta_history_add_collection(
-      (struct ta_collection){kind, number, ta_collector.stack, ta_check.forcing != 0});
+      (struct ta_collection){kind, number, ta_collector.stack, ta_checker.forcing != 0});
 }
 
 void ta_collector_enter(struct ta_entry entry) {
@@ -51,6 +51,6 @@ void ta_run_finaliser(ta_word *block) {
 
 bool ta_full_check_is_due(void) {
   static uint64_t collections;
-  const uint64_t every = ta_check.options.check_every;
-  return !ta_check.shut_down && every != 0 && ++collections % every == 0;
+  const uint64_t every = ta_checker.options.check_every;
+  return !ta_checker.shut_down && every != 0 && ++collections % every == 0;
 }

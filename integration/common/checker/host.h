@@ -1,8 +1,8 @@
 /* What each family's check/ folder supplies, beside old.h and the inline functions of view.h. */
-#ifndef TREEALLOC_INTEGRATION_CHECK_HOST_H
-#define TREEALLOC_INTEGRATION_CHECK_HOST_H
+#ifndef TREEALLOC_INTEGRATION_COMMON_CHECKER_HOST_H
+#define TREEALLOC_INTEGRATION_COMMON_CHECKER_HOST_H
 
-#include "integration/check/check.h"
+#include "integration/common/checker/checker.h"
 
 const char *ta_host_phase_name(void);
 

@@ -1,6 +1,6 @@
 /* Naked pointers, where the runtime forbids them: in OCaml 5, and in an OCaml 4 built without. */
-#include "integration/check/old.h"
-#include "integration/check/young/young.h"
+#include "integration/common/checker/old.h"
+#include "integration/common/checker/young/young.h"
 
 #include <sys/mman.h>
 

@@ -1,7 +1,7 @@
-#include "integration/check/old.h"
+#include "integration/common/checker/old.h"
 
-#include "integration/check/code.h"
-#include "integration/check/stubs/stubs.h"
+#include "integration/common/checker/code.h"
+#include "integration/common/checker/stubs/stubs.h"
 
 #include <inttypes.h>
 
@@ -58,7 +58,7 @@ void ta_major_given(ta_word *block, bool to_stub) {
     own->blocks = ta_make_room(own->blocks, own->count, &own->capacity, sizeof *own->blocks);
     own->blocks[own->count++] = block;
   }
-  if (scanned || ta_check.options.undefined_bytes != 0)
+  if (scanned || ta_checker.options.undefined_bytes != 0)
     ta_memcheck_undefine(block + 1, Bsize_wsize(wosize));
 }
 

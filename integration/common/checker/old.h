@@ -1,9 +1,9 @@
 /* The checker's view of the major heap. Every block there has a red zone after it and a record in
  * the history, but for those that a C library brought to OCaml 4 in a chunk of its own. */
-#ifndef TREEALLOC_INTEGRATION_CHECK_OLD_H
-#define TREEALLOC_INTEGRATION_CHECK_OLD_H
+#ifndef TREEALLOC_INTEGRATION_COMMON_CHECKER_OLD_H
+#define TREEALLOC_INTEGRATION_COMMON_CHECKER_OLD_H
 
-#include "integration/check/check.h"
+#include "integration/common/checker/checker.h"
 
 /* C code gets wider zones than the many small blocks that are promoted. */
 enum { TA_PROMOTED_ZONE_WORDS = 2, TA_C_ZONE_WORDS = 4 };

@@ -1,6 +1,6 @@
 /* The stacks of allocations and collections, without an unwinding for each. */
-#include "integration/check/code.h"
-#include "integration/check/stubs/stubs.h"
+#include "integration/common/checker/code.h"
+#include "integration/common/checker/stubs/stubs.h"
 
 enum { SITE_OCAML_FRAMES = 4, SITES = 1 << 14 };
 

@@ -1,7 +1,7 @@
-#include "integration/check/violation.h"
+#include "integration/common/checker/violation.h"
 
-#include "integration/check/old.h"
-#include "integration/check/stubs/stubs.h"
+#include "integration/common/checker/old.h"
+#include "integration/common/checker/stubs/stubs.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,9 +1,9 @@
 /* The report of a broken invariant of the major heap. */
-#ifndef TREEALLOC_INTEGRATION_CHECK_VIOLATION_H
-#define TREEALLOC_INTEGRATION_CHECK_VIOLATION_H
+#ifndef TREEALLOC_INTEGRATION_COMMON_CHECKER_VIOLATION_H
+#define TREEALLOC_INTEGRATION_COMMON_CHECKER_VIOLATION_H
 
 #include "checker/invariants/invariants.h"
-#include "integration/check/check.h"
+#include "integration/common/checker/checker.h"
 
 /* A field that points to a block that marking has missed is reported as a missing barrier. */
 void ta_report_violation(const struct ta_violation *violation, uintptr_t suspect);

@@ -1,5 +1,5 @@
 /* Native code lists the digest of each unit that it was linked from, for Dynlink. */
-#include "integration/origin/origin.h"
+#include "integration/common/origin/origin.h"
 
 #include <endian.h>
 #include <string.h>

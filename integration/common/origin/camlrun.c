@@ -1,5 +1,5 @@
 /* Bytecode is linked with a runtime in two ways. A plain file is checked by the runtime itself. */
-#include "integration/origin/origin.h"
+#include "integration/common/origin/origin.h"
 
 #include <fcntl.h>
 #include <string.h>

@@ -1,6 +1,6 @@
-#include "integration/origin/origin.h"
+#include "integration/common/origin/origin.h"
 
-#include "integration/options/options.h"
+#include "alloc/options/options.h"
 
 #include <stdio.h>
 #include <stdlib.h>

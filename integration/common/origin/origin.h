@@ -2,10 +2,10 @@
  * OCaml must not start on it. Compiled code carries no version, but it does carry the digests of
  * the Stdlib that it was linked with, and those tell compilers apart as they do for OCaml's own
  * linker. */
-#ifndef TREEALLOC_INTEGRATION_ORIGIN_H
-#define TREEALLOC_INTEGRATION_ORIGIN_H
+#ifndef TREEALLOC_INTEGRATION_COMMON_ORIGIN_ORIGIN_H
+#define TREEALLOC_INTEGRATION_COMMON_ORIGIN_ORIGIN_H
 
-#include "runtime.h"
+#include "integration/common/family.h"
 
 enum { TA_DIGEST_BYTES = 16 };
 

@@ -8,7 +8,7 @@
 #include "integration/ocaml4/adopt/layout.h"
 #include "integration/ocaml4/adopt/takeover.h"
 #include "integration/ocaml4/backend.h"
-#include "integration/options/options.h"
+#include "alloc/options/options.h"
 #include "integration/preload/module.h"
 
 #include <inttypes.h>

@@ -33,7 +33,7 @@ static void release(void *node) {
 
 const struct ta_node_source ta_nodes_source = {allocate, release};
 
-void ta_nodes_release_all(void) {
+void ta_nodes_free_all(void) {
   while (newest != NULL) {
     struct slab *const slab = newest;
     newest = slab->older;

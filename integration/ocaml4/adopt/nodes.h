@@ -8,6 +8,6 @@
 /* Releasing one node does nothing. */
 extern const struct ta_node_source ta_nodes_source;
 
-void ta_nodes_release_all(void);
+void ta_nodes_free_all(void);
 
 #endif

@@ -19,7 +19,7 @@ static const char *covered_limit; /* the end of the chunk that this sweep is in 
 static const char no_memory[] = "there was no memory for the tree's index, so it went on without";
 
 static void forget_everything(void) {
-  ta_nodes_release_all();
+  ta_nodes_free_all();
   heap = (struct ta_heap){0};
   reserve = (struct ta_reserve){0};
   covered_limit = NULL;

@@ -1,12 +1,12 @@
 /* OCaml 4's minor heap, in the checker's area, and the way into its collections. */
-#include "integration/check/host.h"
-#include "integration/check/stubs/stubs.h"
-#include "integration/check/young/young.h"
-#include "integration/ocaml4/check/major/major.h"
+#include "integration/common/checker/host.h"
+#include "integration/common/checker/stubs/stubs.h"
+#include "integration/common/checker/young/young.h"
+#include "integration/ocaml4/checker/major/major.h"
 
-TA_SHARED void treealloc_check_before_minor(void);
-TA_SHARED void treealloc_check_after_promotion(void);
-TA_SHARED void treealloc_check_after_minor(void);
+TA_SHARED void treealloc_checker_before_minor(void);
+TA_SHARED void treealloc_checker_after_promotion(void);
+TA_SHARED void treealloc_checker_after_minor(void);
 
 enum { LEAST_LANE_BYTES = 128 << 20 };
 
@@ -65,7 +65,7 @@ static void adopt(void) {
 
 static bool in_minor;
 
-void treealloc_check_before_minor(void) {
+void treealloc_checker_before_minor(void) {
   ta_collector_enter(TA_ENTRY());
   in_minor = true;
   ta_young_check_all();
@@ -75,13 +75,13 @@ void treealloc_check_before_minor(void) {
   caml_oldify_local_roots();
 }
 
-void treealloc_check_after_promotion(void) {
+void treealloc_checker_after_promotion(void) {
   caml_memprof_minor_update();
   ta_young_after_promotion();
 }
 
 /* The runtime also comes here with a new minor heap, and on some slow paths of allocation. */
-void treealloc_check_after_minor(void) {
+void treealloc_checker_after_minor(void) {
   if (!in_minor) {
     adopt();
     caml_memprof_renew_minor_sample();

@@ -1,11 +1,12 @@
 /* The timer's entry point on OCaml 4. */
+#include "integration/common/timer/start.h"
 #include "integration/ocaml4/timer/figures.h"
 #include "integration/ocaml4/timer/hooks.h"
 #include "integration/ocaml4/timer/probe.h"
-#include "integration/ocaml4/timer/spans.h"
+#include "integration/ocaml4/timer/intervals.h"
 #include "integration/ocaml4/timer/survey.h"
-#include "integration/ocaml4/timer/view.h"
-#include "integration/timer/recorder.h"
+#include "integration/ocaml4/timer/internals.h"
+#include "timer/recorder.h"
 
 #include <sys/single_threaded.h>
 
@@ -24,13 +25,12 @@ static void on_fork(void) {
 static void on_process_exit(void) {
   /* Another thread may be collecting, and the runtime's clean-up frees the heap. */
   if (has_started() && ta_hooks_finish() && __libc_single_threaded && !caml_cleanup_on_exit)
-    ta_survey_at_exit(ta_span_start_at());
+    ta_survey_at_exit(ta_interval_start_at());
 }
 
 const char *treealloc_attach(const struct ta_attachment *attachment) {
-  static struct ta_family family = {TA_RELEASE, .on_fork = on_fork, .on_exit = on_process_exit};
-  family.is_native = ta_is_native();
-  const char *const reason = ta_recorder_start(attachment, &family);
+  static struct ta_recorded_runtime runtime = {.on_fork = on_fork, .on_exit = on_process_exit};
+  const char *const reason = ta_timer_start(attachment, &runtime);
   if (reason != NULL)
     return reason;
   ta_survey_start(attachment->folder);

@@ -1,6 +1,6 @@
 /* Which OCaml code has called the runtime. */
-#include "integration/ocaml4/timer/view.h"
-#include "integration/timer/sites.h"
+#include "integration/ocaml4/timer/internals.h"
+#include "timer/sites.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "integration/ocaml4/timer/decoy.h"
 
-#include "integration/ocaml4/timer/view.h"
+#include "integration/ocaml4/timer/internals.h"
 
 enum { DECOY_WORDS = 2 };
 

@@ -1,8 +1,8 @@
 #include "integration/ocaml4/timer/figures.h"
 
-#include "integration/ocaml4/timer/view.h"
+#include "integration/ocaml4/timer/internals.h"
 #include "integration/ocaml4/timer/watch.h"
-#include "integration/timer/recorder.h"
+#include "timer/recorder.h"
 
 static uint64_t counts_at_fork[TA_COUNTS];
 

@@ -3,13 +3,13 @@
 #include "integration/ocaml4/timer/decoy.h"
 #include "integration/ocaml4/timer/figures.h"
 #include "integration/ocaml4/timer/probe.h"
-#include "integration/ocaml4/timer/spans.h"
+#include "integration/ocaml4/timer/intervals.h"
 #include "integration/ocaml4/timer/survey.h"
-#include "integration/ocaml4/timer/view.h"
+#include "integration/ocaml4/timer/internals.h"
 #include "integration/ocaml4/timer/watch.h"
-#include "integration/timer/chain.h"
-#include "integration/timer/recorder.h"
-#include "integration/timer/tally.h"
+#include "timer/chain.h"
+#include "timer/recorder.h"
+#include "timer/tally.h"
 
 static struct ta_chain minor_begin, minor_end, slice_begin, slice_end, sweep_begin;
 static struct ta_chain finalise_begin, finalise_end;
@@ -48,7 +48,7 @@ static void publish(void) {
   ta_figures_publish();
 }
 
-/* Starts a span of the collector. `unseen` is what an explicit collection was doing, if this hook
+/* Starts an interval of the collector. `unseen` is what an explicit collection was doing, if this hook
  * shows that there is one; otherwise TA_PROGRAM. */
 static void enter(enum ta_phase phase, enum ta_phase unseen) {
   ta_recorder_wake();
@@ -57,11 +57,11 @@ static void enter(enum ta_phase phase, enum ta_phase unseen) {
   if (Caml_state->stat_major_collections != state.cycles)
     unseen = TA_SWEEP;
   state.cycles = Caml_state->stat_major_collections;
-  const bool span_was_explicit = ta_span_phase() == TA_PROGRAM && unseen != TA_PROGRAM;
-  if (span_was_explicit)
-    ta_span_was_explicit(unseen);
-  state.allocation_waits &= unseen == TA_PROGRAM || (state.in_slice && !span_was_explicit);
-  ta_span_switch(phase, is_explicit);
+  const bool interval_was_explicit = ta_interval_phase() == TA_PROGRAM && unseen != TA_PROGRAM;
+  if (interval_was_explicit)
+    ta_interval_was_explicit(unseen);
+  state.allocation_waits &= unseen == TA_PROGRAM || (state.in_slice && !interval_was_explicit);
+  ta_interval_switch(phase, is_explicit);
 }
 
 static void notice_cause(const value *trigger) {
@@ -89,7 +89,7 @@ static void leave(bool after_minor) {
 static void on_minor_begin(void) {
   ta_chain_called(&minor_begin);
   state.only_decoy = ta_decoy_lift();
-  state.interrupted = state.in_slice ? ta_span_phase() : TA_PROGRAM;
+  state.interrupted = state.in_slice ? ta_interval_phase() : TA_PROGRAM;
   ta_probe_before_minor();
   enter(TA_MINOR, TA_PROGRAM);
   state.hooks_lost |= state.in_minor; /* the end hook did not come */
@@ -115,7 +115,7 @@ static void on_minor_end(void) {
   Caml_state->stat_minor_collections -= state.only_decoy;
   ta_watch_stop();
   ta_chain_forward(&minor_end);
-  ta_watch_promotion_done(ta_span_switch(state.interrupted, false));
+  ta_watch_promotion_done(ta_interval_switch(state.interrupted, false));
   ta_figures_notice_heap(true);
   state.doubtful_minors = holds_slices() ? 0 : state.doubtful_minors + 1;
   state.hooks_lost |= state.doubtful_minors > 2;
@@ -152,7 +152,7 @@ static void on_slice_end(void) {
   if (!state.in_slice)
     return;
   state.in_slice = false;
-  ta_span_switch(TA_PROGRAM, false);
+  ta_interval_switch(TA_PROGRAM, false);
   ta_record->domains[0].counts[TA_AUTOMATIC_COMPACTIONS] +=
       (uint64_t)(Caml_state->stat_compactions - state.compactions);
   ta_figures_notice_heap(false);
@@ -160,12 +160,12 @@ static void on_slice_end(void) {
   if (state.forced_cycles != Caml_state->stat_forced_major_collections &&
       caml_gc_phase != Phase_idle) {
     state.forced_cycles = Caml_state->stat_forced_major_collections;
-    ta_span_end_pause();
+    ta_interval_end_pause();
   }
   if (state.surveyed_cycles != Caml_state->stat_major_collections || ta_record->survey.at == 0) {
     state.surveyed_cycles = Caml_state->stat_major_collections;
-    ta_survey_consider(ta_span_start_at());
-    ta_span_skip();
+    ta_survey_consider(ta_interval_start_at());
+    ta_interval_skip();
   }
   leave(false);
 }
@@ -179,14 +179,14 @@ static void on_sweep_begin(void) {
 /* The runtime calls this when it has scanned its own roots, the stack above all. */
 static void on_roots(scanning_action action) {
   if (Caml_state->in_minor_collection && state.in_minor) {
-    ta_record->domains[0].counts[TA_STACK_SCAN_NS] += ta_span_cpu_so_far_ns();
+    ta_record->domains[0].counts[TA_STACK_SCAN_NS] += ta_interval_cpu_so_far_ns();
   } else if (Caml_state->in_minor_collection) {
     state.hooks_lost = true;
     ta_recorder_wake();
     ta_watch_stop();
     publish();
   } else if (action == caml_darken && caml_gc_phase == Phase_idle) {
-    if (!state.in_slice || ta_span_phase() != TA_MARK) {
+    if (!state.in_slice || ta_interval_phase() != TA_MARK) {
       ta_decoy_lift();
       enter(TA_MARK, TA_MARK);
     }
@@ -203,7 +203,7 @@ static void on_roots(scanning_action action) {
 static void on_finalise_begin(void) {
   ta_chain_called(&finalise_begin);
   ta_recorder_wake();
-  ta_span_end_pause();
+  ta_interval_end_pause();
   ta_tally_finalisers_begin();
   ta_chain_forward(&finalise_begin);
 }
@@ -216,9 +216,9 @@ static void on_finalise_end(void) {
 
 bool ta_hooks_finish(void) {
   /* A cycle that no slice has followed is that of caml_shutdown. */
-  const bool is_at_rest = holds_collections() && ta_span_phase() == TA_PROGRAM &&
+  const bool is_at_rest = holds_collections() && ta_interval_phase() == TA_PROGRAM &&
                           Caml_state->stat_major_collections == state.cycles;
-  ta_span_switch(TA_PROGRAM, false);
+  ta_interval_switch(TA_PROGRAM, false);
   publish();
   return is_at_rest;
 }

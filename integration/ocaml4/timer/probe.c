@@ -1,7 +1,7 @@
 #include "integration/ocaml4/timer/probe.h"
 
-#include "integration/ocaml4/timer/view.h"
-#include "integration/timer/sites.h"
+#include "integration/ocaml4/timer/internals.h"
+#include "timer/sites.h"
 
 #include <string.h>
 

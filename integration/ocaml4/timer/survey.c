@@ -1,7 +1,7 @@
 #include "integration/ocaml4/timer/survey.h"
 
-#include "integration/ocaml4/timer/view.h"
-#include "integration/timer/recorder.h"
+#include "integration/ocaml4/timer/internals.h"
+#include "timer/recorder.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -1,9 +1,9 @@
 #include "integration/ocaml4/timer/watch.h"
 
-#include "integration/ocaml4/timer/view.h"
-#include "integration/timer/recorder.h"
-#include "integration/timer/sites.h"
-#include "integration/timer/tally.h"
+#include "integration/ocaml4/timer/internals.h"
+#include "timer/recorder.h"
+#include "timer/sites.h"
+#include "timer/tally.h"
 
 /* Where a list is searched, a few calls may take all the time. So after a slow call or a slow minor
  * collection the samples are close, which then costs little beside the search. */

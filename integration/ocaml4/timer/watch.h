@@ -3,7 +3,7 @@
 #ifndef TREEALLOC_INTEGRATION_OCAML4_TIMER_WATCH_H
 #define TREEALLOC_INTEGRATION_OCAML4_TIMER_WATCH_H
 
-#include "integration/timer/record.h"
+#include "timer/record.h"
 
 /* Round the program's own work. In between, the free list's pointer is the runtime's again. */
 void ta_watch_program(void);

@@ -3,7 +3,7 @@
 #include "integration/ocaml4/tree/state.h"
 
 static char *from_arena(size_t bytes, enum ta_use use) {
-  const struct ta_mapping mapping = ta_arena_map(&ta_state.arena, sizeof(heap_chunk_head) + bytes);
+  const struct ta_mapping mapping = ta_arena_map(&ta_backend.arena, sizeof(heap_chunk_head) + bytes);
   if (mapping.start == NULL)
     return NULL;
   if (use == TA_SPARSE)
@@ -33,10 +33,10 @@ static void free_stranded(void) {
 }
 
 void treealloc_free_chunk(char *chunk) {
-  if (ta_arena_owns(&ta_state.arena, chunk)) {
+  if (ta_arena_owns(&ta_backend.arena, chunk)) {
     const struct ta_mapping mapping = {Chunk_block(chunk),
                                        sizeof(heap_chunk_head) + Chunk_size(chunk)};
-    ta_arena_unmap(&ta_state.arena, mapping);
+    ta_arena_unmap(&ta_backend.arena, mapping);
   } else {
     Chunk_next(chunk) = stranded;
     stranded = chunk;
@@ -45,16 +45,16 @@ void treealloc_free_chunk(char *chunk) {
 }
 
 void treealloc_forget_chunk(char *chunk) {
-  ta_heap_remove_chunk(&ta_state.heap, (ta_word *)chunk, ta_chunk_words(chunk));
-  if (!ta_arena_owns(&ta_state.arena, chunk))
+  ta_heap_remove_chunk(&ta_backend.heap, (ta_word *)chunk, ta_chunk_words(chunk));
+  if (!ta_arena_owns(&ta_backend.arena, chunk))
     caml_page_table_remove(In_heap, chunk, chunk + Chunk_size(chunk));
 }
 
 /* Makes a chunk known to the index and the page table: all that can fail for want of memory. */
 static bool introduce(char *chunk) {
-  if (!ta_heap_add_chunk(&ta_state.heap, (ta_word *)chunk, ta_chunk_words(chunk)))
+  if (!ta_heap_add_chunk(&ta_backend.heap, (ta_word *)chunk, ta_chunk_words(chunk)))
     return false;
-  if (ta_arena_owns(&ta_state.arena, chunk) ||
+  if (ta_arena_owns(&ta_backend.arena, chunk) ||
       caml_page_table_add(In_heap, chunk, chunk + Chunk_size(chunk)) == 0)
     return true;
   treealloc_forget_chunk(chunk);
@@ -81,11 +81,11 @@ int treealloc_chunk_pages_added(int kind, void *start, void *end) {
 }
 
 /* The sweeper relies on the list being in address order. */
-void ta_chunks_link(char *chunk) {
+void ta_chunks_add(char *chunk) {
   char **link = &caml_heap_start;
   while (*link != NULL && *link < chunk)
     link = &Chunk_next(*link);
-  ta_chunk_link(link, chunk);
+  ta_chunk_list_insert(link, chunk);
   caml_gc_message(TA_VERBOSE_HEAP_SIZE, "Growing heap to %ldk bytes\n",
                   Caml_state->stat_heap_wsz / (long)Wsize_bsize(1024));
 }
@@ -93,14 +93,14 @@ void ta_chunks_link(char *chunk) {
 int caml_add_to_heap(char *chunk) {
   if (!introduce(chunk))
     return -1;
-  ta_chunks_link(chunk);
+  ta_chunks_add(chunk);
   ta_freelist_chunk_added();
   return 0;
 }
 
 void ta_chunks_remove(char **link) {
   char *chunk = *link;
-  ta_chunk_unlink(link);
+  ta_chunk_list_remove(link);
   caml_gc_message(TA_VERBOSE_HEAP_SIZE, "Shrinking heap to %ldk words\n",
                   Caml_state->stat_heap_wsz / 1024);
   treealloc_forget_chunk(chunk);
@@ -110,7 +110,7 @@ void ta_chunks_remove(char **link) {
 /* The compactor counts on the first chunk staying. */
 void caml_shrink_heap(char *chunk) {
   if (chunk != caml_heap_start)
-    ta_chunks_remove(ta_chunk_link_to(chunk));
+    ta_chunks_remove(ta_chunk_list_find(chunk));
 }
 
 /* In pooling mode caml_shutdown frees all that the runtime allocated, so the heap goes too. */
@@ -123,7 +123,7 @@ void treealloc_create_pool(void) {
 
 void treealloc_destroy_pool(void) {
   if (pooling) {
-    ta_heap_reset(&ta_state.heap);
+    ta_heap_reset(&ta_backend.heap);
     while (caml_heap_start != NULL)
       ta_chunks_remove(&caml_heap_start);
   }

@@ -20,7 +20,7 @@ ta_word *ta_chunks_allocate(size_t words, enum ta_use use);
 
 /* A chunk that only has to be linked into the list, or NULL. */
 char *ta_chunks_new(size_t bytes, enum ta_use use);
-void ta_chunks_link(char *chunk);
+void ta_chunks_add(char *chunk);
 
 /* Indexes what a C library freed in a chunk before it added the chunk to the heap (freelist.c). */
 void ta_freelist_chunk_added(void);

@@ -1,27 +1,27 @@
 /* The runtime's free-list interface, served by the tree. This takes the place of freelist.o. */
 #include "alloc/sweep.h"
 #include "integration/ocaml4/tree/chunks.h"
-#include "integration/ocaml4/tree/release.h"
+#include "integration/ocaml4/tree/give_back.h"
 #include "integration/ocaml4/tree/state.h"
 
 static header_t *allocate(mlsize_t wosize) {
-  ta_word *block = ta_heap_allocate(&ta_state.heap, Whsize_wosize(wosize));
-  ta_state.allocations += block != NULL;
-  ta_state_publish();
+  ta_word *block = ta_heap_allocate(&ta_backend.heap, Whsize_wosize(wosize));
+  ta_backend.allocations += block != NULL;
+  ta_backend_publish();
   return block;
 }
 
 /* Also called at start-up, when a compaction rebuilds, and for the last sweep at shutdown. Only the
  * sweep of an ordinary cycle follows the clean phase. */
 static void init_merge(void) {
-  ta_sweep_begin(&ta_state.heap);
+  ta_sweep_begin(&ta_backend.heap);
   if (caml_gc_phase == Phase_clean)
-    ta_release_before_sweep();
+    ta_give_back_before_sweep();
 }
 
 static header_t *merge_block(value dead, char *limit) {
-  ta_word *next = ta_sweep(&ta_state.heap, Hp_val(dead), (const ta_word *)limit);
-  ta_state_publish();
+  ta_word *next = ta_sweep(&ta_backend.heap, Hp_val(dead), (const ta_word *)limit);
+  ta_backend_publish();
   return next;
 }
 
@@ -30,8 +30,8 @@ static ta_word *early_holes;
 
 static void add_free(ta_word *start, size_t words) {
   if (words < TA_MIN_HOLE_WORDS || Is_in_heap(start)) {
-    ta_heap_add_free(&ta_state.heap, start, words);
-    ta_state_publish();
+    ta_heap_add_free(&ta_backend.heap, start, words);
+    ta_backend_publish();
   } else {
     start[0] = ta_hole_header(words);
     start[1] = (ta_word)early_holes;
@@ -82,13 +82,13 @@ uintnat caml_allocation_policy;
 void caml_set_allocation_policy(uintnat policy) {
   caml_allocation_policy = policy;
   if (caml_heap_start == NULL)
-    ta_state_start();
+    ta_backend_start();
 }
 
 void caml_fl_reset_and_switch_policy(intnat policy) {
   if (policy != -1)
     caml_allocation_policy = (uintnat)policy;
-  ta_heap_reset(&ta_state.heap);
-  ta_trim_forget_pages(&ta_state.trim);
-  ta_state_publish();
+  ta_heap_reset(&ta_backend.heap);
+  ta_trim_forget_pages(&ta_backend.trim);
+  ta_backend_publish();
 }

@@ -18,8 +18,8 @@ static inline enum ta_colour ta_colour_at(const ta_word *block, uintptr_t black_
 
 /* Counts new blocks towards the GC's pacing. */
 static inline void ta_account(uint64_t blocks, size_t words) {
-  ta_state.allocations += blocks;
-  ta_state_publish();
+  ta_backend.allocations += blocks;
+  ta_backend_publish();
   caml_allocated_words += words;
   if (caml_allocated_words > Caml_state->minor_heap_wsz)
     caml_request_major_slice();

@@ -1,12 +1,12 @@
 /* When memory goes back to the system. alloc/trim.h decides how much. */
-#ifndef TREEALLOC_INTEGRATION_OCAML4_TREE_RELEASE_H
-#define TREEALLOC_INTEGRATION_OCAML4_TREE_RELEASE_H
+#ifndef TREEALLOC_INTEGRATION_OCAML4_TREE_GIVE_BACK_H
+#define TREEALLOC_INTEGRATION_OCAML4_TREE_GIVE_BACK_H
 
 /* Surveys the heap and unlinks surplus empty chunks, so that the GC's pacing follows. This is the
  * moment at which neither the marker nor the sweeper has a place in the list of chunks. */
-void ta_release_before_sweep(void);
+void ta_give_back_before_sweep(void);
 
 /* Purges some of the idle pages, few enough to keep the pause short. */
-void ta_release_after_slice(void);
+void ta_give_back_after_slice(void);
 
 #endif

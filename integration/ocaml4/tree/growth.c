@@ -56,7 +56,7 @@ static bool grow(size_t words, enum ta_use use) {
     caml_gc_message(TA_VERBOSE_HEAP_SIZE, "No room for growing heap\n");
     return false;
   }
-  ta_chunks_link(chunk);
+  ta_chunks_add(chunk);
   const value hole = Val_hp(chunk);
   Hd_val(hole) = ta_hole_header(ta_chunk_words(chunk));
   Field(hole, 0) = 0;
@@ -66,11 +66,11 @@ static bool grow(size_t words, enum ta_use use) {
 }
 
 __attribute__((noinline)) static ta_word *search_or_grow(size_t words, enum ta_use use) {
-  ta_word *block = ta_heap_allocate(&ta_state.heap, words);
-  return block == NULL && grow(words, use) ? ta_heap_allocate(&ta_state.heap, words) : block;
+  ta_word *block = ta_heap_allocate(&ta_backend.heap, words);
+  return block == NULL && grow(words, use) ? ta_heap_allocate(&ta_backend.heap, words) : block;
 }
 
 ta_word *ta_chunks_allocate(size_t words, enum ta_use use) {
-  ta_word *block = ta_heap_allocate_quickly(&ta_state.heap, words);
+  ta_word *block = ta_heap_allocate_quickly(&ta_backend.heap, words);
   return block != NULL ? block : search_or_grow(words, use);
 }

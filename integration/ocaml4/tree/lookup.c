@@ -9,7 +9,7 @@ TA_SHARED int treealloc_lookup_for_marking(void *address);
 enum { PREFETCH_FIELDS = 4 };
 
 int caml_page_table_lookup(void *address) {
-  if (__builtin_expect(ta_arena_owns(&ta_state.arena, address), 1))
+  if (__builtin_expect(ta_arena_owns(&ta_backend.arena, address), 1))
     return In_heap;
   return treealloc_stock_page_table_lookup(address);
 }
@@ -26,7 +26,7 @@ static inline void prefetch_children(const ta_word *fields) {
 }
 
 int treealloc_lookup_for_marking(void *address) {
-  if (__builtin_expect(!ta_arena_owns(&ta_state.arena, address), 0))
+  if (__builtin_expect(!ta_arena_owns(&ta_backend.arena, address), 0))
     return treealloc_stock_page_table_lookup(address);
   if (!TA_MARKER_PREFETCHES)
     prefetch_children(address);

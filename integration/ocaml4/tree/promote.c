@@ -67,7 +67,7 @@ static inline __attribute__((always_inline)) void move(struct copier *copier, ta
     }
 
     const size_t words = ta_words(header);
-    ta_word *block = ta_heap_allocate_quickly(&ta_state.heap, words);
+    ta_word *block = ta_heap_allocate_quickly(&ta_backend.heap, words);
     if (__builtin_expect(block == NULL, 0))
       block = allocate_slowly(words);
     copier->blocks++;

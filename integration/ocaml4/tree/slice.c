@@ -1,5 +1,5 @@
 /* What a slice of the major GC does beyond the runtime's own budget. */
-#include "integration/ocaml4/tree/release.h"
+#include "integration/ocaml4/tree/give_back.h"
 #include "integration/ocaml4/tree/state.h"
 
 TA_SHARED void treealloc_stock_major_collection_slice(intnat work);
@@ -25,14 +25,14 @@ static void hasten_marking(void) {
 }
 
 void caml_major_collection_slice(intnat work) {
-  if (work == AUTOMATIC && ta_state.options.brisk_marking != 0)
+  if (work == AUTOMATIC && ta_backend.options.brisk_marking != 0)
     hasten_marking();
   /* In proportion to the allocation that the slice answers for, like the runtime's own budget. */
-  ta_state.heap.sweep_allowance =
+  ta_backend.heap.sweep_allowance =
       ALLOWANCE_PER_WORD * (LEAST_ALLOCATED_WORDS + caml_allocated_words);
-  ta_state.in_slice = true;
+  ta_backend.in_slice = true;
   treealloc_stock_major_collection_slice(work);
-  ta_state.in_slice = false;
-  ta_state.heap.sweep_allowance = SIZE_MAX;
-  ta_release_after_slice();
+  ta_backend.in_slice = false;
+  ta_backend.heap.sweep_allowance = SIZE_MAX;
+  ta_give_back_after_slice();
 }

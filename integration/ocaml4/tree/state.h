@@ -5,11 +5,11 @@
 
 #include "alloc/trim.h"
 #include "integration/ocaml4/backend.h"
-#include "integration/options/options.h"
+#include "alloc/options/options.h"
 
 #pragma GCC visibility push(hidden)
 
-struct ta_state {
+struct ta_backend {
   uint64_t allocations;
   struct ta_heap heap;
   struct ta_options options;
@@ -19,16 +19,16 @@ struct ta_state {
   struct ta_trim trim;
 };
 
-extern struct ta_state ta_state;
+extern struct ta_backend ta_backend;
 
 /* Reads the options and prepares the allocator, before the first chunk exists. */
-void ta_state_start(void);
+void ta_backend_start(void);
 
 #pragma GCC visibility pop
 
 /* Follows every change to the free space: the runtime reads its total without asking. */
-static inline void ta_state_publish(void) {
-  caml_fl_cur_wsz = ta_state.heap.free_words;
+static inline void ta_backend_publish(void) {
+  caml_fl_cur_wsz = ta_backend.heap.free_words;
 }
 
 #endif

@@ -1,13 +1,13 @@
 /* Fibers' stacks come from malloc and lie close together, so Valgrind would take a switch between
  * two for a large frame, and forbid the memory between them. Each is registered as a stack. */
-#include "integration/check/check.h"
+#include "integration/common/checker/checker.h"
 
 #include <pthread.h>
 #include <search.h>
 #include <stdlib.h>
 
-TA_SHARED void *treealloc_check_allocate_fiber(asize_t bytes);
-TA_SHARED void treealloc_check_free_fiber(void *memory);
+TA_SHARED void *treealloc_checker_allocate_fiber(asize_t bytes);
+TA_SHARED void treealloc_checker_free_fiber(void *memory);
 
 struct fiber {
   const void *memory;
@@ -23,7 +23,7 @@ static int compare(const void *left, const void *right) {
   return (one > other) - (one < other);
 }
 
-void *treealloc_check_allocate_fiber(asize_t bytes) {
+void *treealloc_checker_allocate_fiber(asize_t bytes) {
   void *memory = caml_stat_alloc_noexc(bytes);
   if (memory == NULL || ta_memcheck_mode == TA_MEMCHECK_OFF)
     return memory;
@@ -39,7 +39,7 @@ void *treealloc_check_allocate_fiber(asize_t bytes) {
 }
 
 /* The runtime frees other memory here too. */
-void treealloc_check_free_fiber(void *memory) {
+void treealloc_checker_free_fiber(void *memory) {
   pthread_mutex_lock(&mutex);
   struct fiber *const *node = tfind(&(struct fiber){.memory = memory}, &fibers, compare);
   if (node != NULL) {

@@ -1,24 +1,24 @@
-/* What integration/check/host.h asks of OCaml 5, but for the minor heap. */
-#include "integration/check/host.h"
+/* What integration/common/checker/host.h asks of OCaml 5, but for the minor heap. */
+#include "integration/common/checker/host.h"
 
 #include "checker/symbols.h"
-#include "integration/check/code.h"
-#include "integration/check/old.h"
-#include "integration/check/stubs/stubs.h"
-#include "integration/check/young/young.h"
+#include "integration/common/checker/code.h"
+#include "integration/common/checker/old.h"
+#include "integration/common/checker/stubs/stubs.h"
+#include "integration/common/checker/young/young.h"
 
 DECLARE_REAL(caml_acquire_domain_lock);
 extern TA_SHARED _Noreturn void REAL(caml_bad_caml_state)(void);
-TA_SHARED value treealloc_check_allocate_for_profiler(mlsize_t wosize, tag_t tag);
-TA_SHARED void treealloc_check_shut_down(void);
-TA_SHARED value treealloc_check_interpret(code_t program, asize_t bytes, value environment,
+TA_SHARED value treealloc_checker_allocate_for_profiler(mlsize_t wosize, tag_t tag);
+TA_SHARED void treealloc_checker_shut_down(void);
+TA_SHARED value treealloc_checker_interpret(code_t program, asize_t bytes, value environment,
                                           intnat extra_arguments);
 TA_SHARED value caml_bytecode_interpreter(code_t program, asize_t bytes, value environment,
                                           intnat extra_arguments) __attribute__((weak));
 
-_Thread_local caml_domain_state *ta_kept_state;
+_Thread_local caml_domain_state *ta_kept_domain_state;
 
-value treealloc_check_interpret(code_t program, asize_t bytes, value environment,
+value treealloc_checker_interpret(code_t program, asize_t bytes, value environment,
                                 intnat extra_arguments) {
   if (program != NULL)
     ta_hook_primitives();
@@ -38,7 +38,7 @@ void caml_bad_caml_state(void) {
 
 /* The profiler of 5.3 can lose a young call stack if a collection follows at once, as under
  * --stress it would. */
-value treealloc_check_allocate_for_profiler(mlsize_t wosize, tag_t tag) {
+value treealloc_checker_allocate_for_profiler(mlsize_t wosize, tag_t tag) {
   if (wosize == 0)
     return Atom(tag);
   const value block = caml_alloc_shr(wosize, tag);
@@ -47,8 +47,8 @@ value treealloc_check_allocate_for_profiler(mlsize_t wosize, tag_t tag) {
 }
 
 /* This frees the domain's state, so nothing can be checked afterwards. */
-void treealloc_check_shut_down(void) {
-  ta_check.shut_down = true;
+void treealloc_checker_shut_down(void) {
+  ta_checker.shut_down = true;
   caml_stat_destroy_pool();
 }
 

@@ -1,5 +1,5 @@
 /* The functions that OCaml 5 adds to the C interface. */
-#include "integration/check/stubs/stubs.h"
+#include "integration/common/checker/stubs/stubs.h"
 
 TA_SHARED value caml_atomic_exchange(value atomic, value content);
 TA_SHARED value caml_atomic_cas(value atomic, value expected, value content);

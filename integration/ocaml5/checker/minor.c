@@ -1,39 +1,39 @@
 /* OCaml 5's minor heaps, in the checker's area, and the way into their collections. */
-#include "integration/check/host.h"
-#include "integration/check/old.h"
-#include "integration/check/stubs/stubs.h"
-#include "integration/check/young/young.h"
+#include "integration/common/checker/host.h"
+#include "integration/common/checker/old.h"
+#include "integration/common/checker/stubs/stubs.h"
+#include "integration/common/checker/young/young.h"
 
-TA_SHARED void *treealloc_check_reserve_minor_heaps(uintnat bytes, int reserve_only);
-TA_SHARED void *treealloc_check_keep_minor_heaps(void *start, uintnat bytes);
-TA_SHARED void treealloc_check_leave_minor_heaps(void *start, uintnat bytes);
-TA_SHARED void treealloc_check_new_minor_heap(caml_domain_state *domain);
-TA_SHARED void treealloc_check_minor_phase_starts(ev_runtime_phase phase);
-TA_SHARED void treealloc_check_minor_phase_ends(ev_runtime_phase phase);
+TA_SHARED void *treealloc_checker_reserve_minor_heaps(uintnat bytes, int reserve_only);
+TA_SHARED void *treealloc_checker_keep_minor_heaps(void *start, uintnat bytes);
+TA_SHARED void treealloc_checker_leave_minor_heaps(void *start, uintnat bytes);
+TA_SHARED void treealloc_checker_new_minor_heap(caml_domain_state *domain);
+TA_SHARED void treealloc_checker_minor_phase_starts(ev_runtime_phase phase);
+TA_SHARED void treealloc_checker_minor_phase_ends(ev_runtime_phase phase);
 
 enum { LEAST_LANE_BYTES = 32 << 20 };
 
 /* The runtime reserves room for all domains as it starts, and again, with the world stopped, when
  * one needs more. It gets the area, and what it then does to that memory is ignored. */
-void *treealloc_check_reserve_minor_heaps(uintnat bytes, int reserve_only) {
+void *treealloc_checker_reserve_minor_heaps(uintnat bytes, int reserve_only) {
   (void)reserve_only;
   if (ta_area.bytes == 0)
-    ta_check_start();
+    ta_checker_start();
   ta_area_fit(caml_params->max_domains, LEAST_LANE_BYTES, bytes / caml_params->max_domains);
   return (void *)ta_area.start;
 }
 
-void *treealloc_check_keep_minor_heaps(void *start, uintnat bytes) {
+void *treealloc_checker_keep_minor_heaps(void *start, uintnat bytes) {
   (void)bytes;
   return start;
 }
 
-void treealloc_check_leave_minor_heaps(void *start, uintnat bytes) {
+void treealloc_checker_leave_minor_heaps(void *start, uintnat bytes) {
   (void)start, (void)bytes;
 }
 
 /* All of the area counts as young. */
-void treealloc_check_new_minor_heap(caml_domain_state *domain) {
+void treealloc_checker_new_minor_heap(caml_domain_state *domain) {
   if (caml_minor_heaps_end != ta_area_end())
     caml_minor_heaps_end = ta_area_end();
   caml_memprof_set_trigger(domain);
@@ -77,7 +77,7 @@ static void before_minor(struct ta_entry entry) {
 
 /* A minor collection is called within its own object, but it announces each phase, on each domain.
  */
-void treealloc_check_minor_phase_starts(ev_runtime_phase phase) {
+void treealloc_checker_minor_phase_starts(ev_runtime_phase phase) {
   if (phase == EV_MINOR)
     before_minor(TA_ENTRY());
   else if (phase == EV_MINOR_FINALIZED)
@@ -85,7 +85,7 @@ void treealloc_check_minor_phase_starts(ev_runtime_phase phase) {
   caml_ev_begin(phase);
 }
 
-void treealloc_check_minor_phase_ends(ev_runtime_phase phase) {
+void treealloc_checker_minor_phase_ends(ev_runtime_phase phase) {
   caml_ev_end(phase);
   if (phase == EV_MINOR_CLEAR) {
     ta_young_after_minor();

@@ -1,6 +1,6 @@
 /* Which OCaml code has called the runtime. */
-#include "integration/ocaml5/timer/view.h"
-#include "integration/timer/sites.h"
+#include "integration/ocaml5/timer/internals.h"
+#include "timer/sites.h"
 
 static bool is_bytecode(uintptr_t word) {
   return caml_find_code_fragment_by_pc((char *)word) != NULL;

@@ -1,8 +1,8 @@
 #include "integration/ocaml5/timer/figures.h"
 
-#include "integration/ocaml5/timer/view.h"
-#include "integration/timer/clock.h"
-#include "integration/timer/recorder.h"
+#include "integration/ocaml5/timer/internals.h"
+#include "timer/clock.h"
+#include "timer/recorder.h"
 
 #include <string.h>
 

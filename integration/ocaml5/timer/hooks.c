@@ -1,13 +1,14 @@
 /* The timer's entry point on OCaml 5, and its hooks. The times come from the runtime's events; the
  * hooks are where each domain reads them, and copies its counts. */
+#include "integration/common/timer/start.h"
 #include "integration/ocaml5/timer/figures.h"
 #include "integration/ocaml5/timer/ring.h"
 #include "integration/ocaml5/timer/samples.h"
-#include "integration/ocaml5/timer/spans.h"
-#include "integration/ocaml5/timer/view.h"
-#include "integration/timer/chain.h"
-#include "integration/timer/recorder.h"
-#include "integration/timer/tally.h"
+#include "integration/ocaml5/timer/intervals.h"
+#include "integration/ocaml5/timer/internals.h"
+#include "timer/chain.h"
+#include "timer/recorder.h"
+#include "timer/tally.h"
 
 static struct ta_chain minor_begin, minor_end, slice_begin, slice_end, finalise_begin, finalise_end;
 static scan_roots_hook previous_roots_hook;
@@ -38,7 +39,7 @@ static bool catch_up(void) {
     ta_recorder_note_gap(TA_GAP_DOMAINS);
     return false;
   }
-  ta_spans_catch_up(own_domain());
+  ta_intervals_catch_up(own_domain());
   return true;
 }
 
@@ -90,7 +91,7 @@ static void on_roots(scanning_action action, scanning_action_flags flags, void *
 static void on_finalise_begin(void) {
   ta_chain_called(&finalise_begin);
   if (catch_up())
-    ta_spans_end_pause(own_domain());
+    ta_intervals_end_pause(own_domain());
   ta_tally_finalisers_begin();
   ta_chain_forward(&finalise_begin);
 }
@@ -104,7 +105,7 @@ static void on_finalise_end(void) {
 
 static void on_fork(void) {
   is_asleep = true;
-  ta_spans_forget();
+  ta_intervals_forget();
   ta_samples_forget();
   ta_figures_forget();
   /* The command learns of a ring outside its folder only from a record. */
@@ -113,7 +114,7 @@ static void on_fork(void) {
 }
 
 static void on_process_exit(void) {
-  ta_spans_finish();
+  ta_intervals_finish();
   if (!ta_chain_holds(&finalise_begin) || !ta_chain_holds(&finalise_end))
     ta_recorder_note_gap(TA_GAP_FINALISE_HOOKS);
   if (Caml_state_opt == NULL || own_domain() >= TA_DOMAINS || caml_params->cleanup_on_exit)
@@ -128,17 +129,16 @@ static void on_process_exit(void) {
 }
 
 const char *treealloc_attach(const struct ta_attachment *attachment) {
-  static struct ta_family family = {TA_RELEASE, .gaps = TA_GAP_FREE_LIST, .on_fork = on_fork,
+  static struct ta_recorded_runtime runtime = {.gaps = TA_GAP_FREE_LIST, .on_fork = on_fork,
                                     .on_exit = on_process_exit};
   folder = attachment->folder;
-  family.is_native = ta_is_native();
-  family.has_own_ring = ta_ring_request(attachment);
-  const char *const reason = ta_recorder_start(attachment, &family);
+  runtime.has_own_ring = ta_ring_request(attachment);
+  const char *const reason = ta_timer_start(attachment, &runtime);
   if (reason != NULL) {
     ta_ring_withdraw();
     return reason;
   }
-  if (family.has_own_ring)
+  if (runtime.has_own_ring)
     ta_ring_guard_forks();
   ta_chain_install(&minor_begin, &caml_minor_gc_begin_hook, on_minor_begin);
   ta_chain_install(&minor_end, &caml_minor_gc_end_hook, on_minor_end);

@@ -1,6 +1,6 @@
 /* What only the timer needs from OCaml 5's runtime. */
-#ifndef TREEALLOC_INTEGRATION_OCAML5_TIMER_VIEW_H
-#define TREEALLOC_INTEGRATION_OCAML5_TIMER_VIEW_H
+#ifndef TREEALLOC_INTEGRATION_OCAML5_TIMER_INTERNALS_H
+#define TREEALLOC_INTEGRATION_OCAML5_TIMER_INTERNALS_H
 
 #include "integration/ocaml5/runtime.h"
 

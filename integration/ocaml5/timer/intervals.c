@@ -1,16 +1,16 @@
-#include "integration/ocaml5/timer/spans.h"
+#include "integration/ocaml5/timer/intervals.h"
 
 #include "integration/ocaml5/timer/ring.h"
-#include "integration/ocaml5/timer/view.h"
+#include "integration/ocaml5/timer/internals.h"
 #include "integration/ocaml5/timer/window.h"
-#include "integration/timer/recorder.h"
-#include "integration/timer/tally.h"
+#include "timer/recorder.h"
+#include "timer/tally.h"
 
 #include <string.h>
 
 enum { DEEPEST = 16 };
 
-/* The runtime's spans that matter, by its own numbering; the others are parts of these. Those named
+/* The runtime's intervals that matter, by its own numbering; the others are parts of these. Those named
  * EV_EXPLICIT_* are not among them, because they hold finalisers, and an exception skips their end.
  */
 #define AS(phase) ((phase) + 1)
@@ -63,15 +63,15 @@ static void advance(struct domain *domain, struct ta_window *window, uint64_t at
   ta_raise_to(&domain->since_at, at);
 }
 
-static void begin(struct domain *domain, uint8_t span, uint64_t at) {
-  const unsigned phase = phase_of[span] - 1U;
+static void begin(struct domain *domain, uint8_t interval, uint64_t at) {
+  const unsigned phase = phase_of[interval] - 1U;
   if (domain->depth == 0) {
     domain->pause_at = at;
     domain->event = (struct ta_event){at, .phase = TA_OTHER};
   }
   if (domain->depth < DEEPEST)
-    domain->open[domain->depth++] = span;
-  domain->is_explicit |= span == EV_MAJOR_FINISH_CYCLE;
+    domain->open[domain->depth++] = interval;
+  domain->is_explicit |= interval == EV_MAJOR_FINISH_CYCLE;
   if (phase >= TA_OTHER || phase == domain->event.phase)
     return;
   if (domain->event.phase != TA_OTHER)
@@ -80,12 +80,12 @@ static void begin(struct domain *domain, uint8_t span, uint64_t at) {
   domain->event.is_explicit = domain->is_explicit;
 }
 
-static void end(struct domain *domain, uint8_t span, uint64_t at) {
-  const uint8_t *const match = memrchr(domain->open, span, domain->depth);
+static void end(struct domain *domain, uint8_t interval, uint64_t at) {
+  const uint8_t *const match = memrchr(domain->open, interval, domain->depth);
   if (match == NULL)
     return; /* it began before the ring did */
   domain->depth = (unsigned)(match - domain->open);
-  domain->is_explicit &= span != EV_MAJOR_FINISH_CYCLE;
+  domain->is_explicit &= interval != EV_MAJOR_FINISH_CYCLE;
   if (domain->depth > 0)
     return;
   end_event(domain, at);
@@ -168,20 +168,20 @@ static void catch_up(unsigned index, bool is_own) {
   atomic_store_explicit(&domain->is_read, false, memory_order_release);
 }
 
-void ta_spans_catch_up(unsigned domain) {
+void ta_intervals_catch_up(unsigned domain) {
   catch_up(domain, true);
 }
 
-void ta_spans_finish(void) {
+void ta_intervals_finish(void) {
   for (unsigned i = 0; i < TA_DOMAINS; i++)
     if (domains[i].read_at != 0)
       catch_up(i, Caml_state_opt != NULL && Caml_state->id == (int)i);
 }
 
-void ta_spans_end_pause(unsigned domain) {
+void ta_intervals_end_pause(unsigned domain) {
   domains[domain].pause_end_at = 0;
 }
 
-void ta_spans_forget(void) {
+void ta_intervals_forget(void) {
   memset(domains, 0, sizeof domains);
 }

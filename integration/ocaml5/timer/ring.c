@@ -1,7 +1,7 @@
 #include "integration/ocaml5/timer/ring.h"
 
-#include "integration/ocaml5/timer/view.h"
-#include "integration/timer/recorder.h"
+#include "integration/ocaml5/timer/internals.h"
+#include "timer/recorder.h"
 
 #include <errno.h>
 #include <fcntl.h>

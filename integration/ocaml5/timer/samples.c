@@ -1,8 +1,8 @@
 #include "integration/ocaml5/timer/samples.h"
 
-#include "integration/ocaml5/timer/view.h"
-#include "integration/timer/recorder.h"
-#include "integration/timer/sites.h"
+#include "integration/ocaml5/timer/internals.h"
+#include "timer/recorder.h"
+#include "timer/sites.h"
 
 #include <string.h>
 

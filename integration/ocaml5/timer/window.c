@@ -1,7 +1,7 @@
 #include "integration/ocaml5/timer/window.h"
 
-#include "integration/timer/recorder.h"
-#include "integration/timer/tally.h"
+#include "timer/recorder.h"
+#include "timer/tally.h"
 
 #include <stddef.h>
 

@@ -3,8 +3,8 @@
 #ifndef TREEALLOC_INTEGRATION_OCAML5_TIMER_WINDOW_H
 #define TREEALLOC_INTEGRATION_OCAML5_TIMER_WINDOW_H
 
-#include "integration/timer/clock.h"
-#include "integration/timer/record.h"
+#include "timer/clock.h"
+#include "timer/record.h"
 
 /* The part of TA_MINOR that scans stacks. */
 enum { TA_WINDOW_STACK = TA_PHASES, TA_WINDOW_PARTS };

@@ -1,5 +1,5 @@
 /* The lengths of x86-64's instructions, as far as ocamlopt emits them. */
-#include "integration/check/machine.h"
+#include "integration/common/arch/x86_64/machine.h"
 
 /* What follows each opcode of one byte, sixteen to a line:
  *

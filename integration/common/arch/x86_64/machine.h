@@ -1,6 +1,6 @@
 /* What the checker knows of the processor. machine.c and stubs/thunks.S are the rest. */
-#ifndef TREEALLOC_INTEGRATION_CHECK_MACHINE_H
-#define TREEALLOC_INTEGRATION_CHECK_MACHINE_H
+#ifndef TREEALLOC_INTEGRATION_COMMON_ARCH_X86_64_MACHINE_H
+#define TREEALLOC_INTEGRATION_COMMON_ARCH_X86_64_MACHINE_H
 
 #include <stdbool.h>
 #include <stdint.h>

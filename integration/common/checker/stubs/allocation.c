@@ -1,9 +1,9 @@
 /* The allocation functions of the C interface. Each is checked, is a place for --stress, and gives
  * a young block a red zone. A large block gets its own in caml_alloc_shr. */
-#include "integration/check/code.h"
-#include "integration/check/old.h"
-#include "integration/check/stubs/stubs.h"
-#include "integration/check/young/young.h"
+#include "integration/common/checker/code.h"
+#include "integration/common/checker/old.h"
+#include "integration/common/checker/stubs/stubs.h"
+#include "integration/common/checker/young/young.h"
 
 DECLARE_REAL(caml_alloc);
 DECLARE_REAL(caml_alloc_small);
@@ -53,7 +53,7 @@ static value finish(struct request request, value block, bool padded) {
 
 /* For a young block whose contents the runtime does not set. */
 static value leave_undefined(value block, size_t bytes) {
-  if (ta_check.options.undefined_bytes != 0 && Tag_val(block) >= No_scan_tag)
+  if (ta_checker.options.undefined_bytes != 0 && Tag_val(block) >= No_scan_tag)
     ta_memcheck_undefine(Op_val(block), bytes);
   return block;
 }

@@ -8,11 +8,11 @@
  * Another domain may be halfway through a proper store, so with several, only the checks that run
  * with the world stopped are made.
  */
-#include "integration/check/code.h"
-#include "integration/check/host.h"
-#include "integration/check/old.h"
-#include "integration/check/stubs/stubs.h"
-#include "integration/check/young/young.h"
+#include "integration/common/checker/code.h"
+#include "integration/common/checker/host.h"
+#include "integration/common/checker/old.h"
+#include "integration/common/checker/stubs/stubs.h"
+#include "integration/common/checker/young/young.h"
 
 enum {
   SCANNED_WORDS = 1 << 16,
@@ -38,8 +38,8 @@ void ta_barrier_check_field(const ta_word *block, const ta_word *field, uintptr_
   const bool spent = ta_area_is_spent((const void *)*field);
   if (!spent && ta_is_remembered(field))
     return;
-  if (spent && *field == ta_check.stale_result) {
-    ta_report_stale(*field, ta_check.stale_result_of, "was returned");
+  if (spent && *field == ta_checker.stale_result) {
+    ta_report_stale(*field, ta_checker.stale_result_of, "was returned");
     return;
   }
   ta_found((struct ta_finding){.fault = TA_MISSING_BARRIER,
@@ -122,7 +122,7 @@ static void check_value(ta_word word, uintptr_t suspect) {
 static bool check_arguments(const struct ta_stub_call *call, uintptr_t suspect, bool may_scan) {
   for (size_t i = 0; i < TA_ARGUMENT_REGISTERS; i++)
     check_value(call->arguments[i], suspect);
-  return may_scan && ta_check.options.stress != 0 && scan_heap(suspect);
+  return may_scan && ta_checker.options.stress != 0 && scan_heap(suspect);
 }
 
 void ta_barrier_stub_starts(struct ta_stub_call *call) {

@@ -1,5 +1,5 @@
 /* Callbacks from C to OCaml: each is checked, and is a place for --stress. */
-#include "integration/check/stubs/stubs.h"
+#include "integration/common/checker/stubs/stubs.h"
 
 DECLARE_REAL(caml_callback_exn);
 DECLARE_REAL(caml_callback2_exn);

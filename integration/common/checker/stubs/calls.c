@@ -1,10 +1,10 @@
 /* Which stub is running, and the rules about when it may call the runtime and how it returns. */
 #include "checker/schedule.h"
-#include "integration/check/code.h"
-#include "integration/check/host.h"
-#include "integration/check/old.h"
-#include "integration/check/stubs/stubs.h"
-#include "integration/check/young/young.h"
+#include "integration/common/checker/code.h"
+#include "integration/common/checker/host.h"
+#include "integration/common/checker/old.h"
+#include "integration/common/checker/stubs/stubs.h"
+#include "integration/common/checker/young/young.h"
 
 #include <errno.h>
 
@@ -13,7 +13,7 @@ uintptr_t ta_stub_starts(uintptr_t target, const ta_word *arguments, uintptr_t *
                          value *young_ptr);
 uintptr_t ta_stub_returns(ta_word result, uintptr_t *return_slot);
 
-TA_SHARED _Noreturn void treealloc_check_raise(caml_domain_state *state, value exception);
+TA_SHARED _Noreturn void treealloc_checker_raise(caml_domain_state *state, value exception);
 TA_SHARED _Noreturn void caml_raise_exception(caml_domain_state *state, value exception)
     __attribute__((weak));
 
@@ -101,8 +101,8 @@ static void check_return(const struct ta_stub_call *call, ta_word result) {
   if (!ta_is_stale(result)) {
     ta_young_check_result(result);
   } else if (ta_is_native()) {
-    ta_check.stale_result = result;
-    ta_check.stale_result_of = call->function;
+    ta_checker.stale_result = result;
+    ta_checker.stale_result_of = call->function;
   } else {
     ta_report_stale(result, call->function, "was returned");
   }
@@ -149,7 +149,7 @@ TA_COLD static void report_noalloc(const char *name) {
 }
 
 /* Every exception from C in native code comes this way. */
-void treealloc_check_raise(caml_domain_state *state, value exception) {
+void treealloc_checker_raise(caml_domain_state *state, value exception) {
   const struct ta_stub_call *call = ta_stub_current();
   if (call != NULL && call->noalloc)
     report_noalloc("caml_raise");

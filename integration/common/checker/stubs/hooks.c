@@ -3,8 +3,8 @@
  * only if its target is the start of a C function, and decoding its own function from the start
  * arrives at it. Calls that go through the linker's tables, or lie in a plug-in, stay as they are.
  */
-#include "integration/check/code.h"
-#include "integration/check/stubs/stubs.h"
+#include "integration/common/checker/code.h"
+#include "integration/common/checker/stubs/stubs.h"
 
 #include <sys/mman.h>
 

@@ -2,10 +2,10 @@
  * is in the runtime or waiting to resume there, and no other domain exists. The next thread to
  * enter takes it off. */
 #include "checker/schedule.h"
-#include "integration/check/code.h"
-#include "integration/check/old.h"
-#include "integration/check/stubs/stubs.h"
-#include "integration/check/young/young.h"
+#include "integration/common/checker/code.h"
+#include "integration/common/checker/old.h"
+#include "integration/common/checker/stubs/stubs.h"
+#include "integration/common/checker/young/young.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -133,7 +133,7 @@ static void enter_hook(void) {
                                     always_protected_words / (double)ta_major_words()) &&
                     !ta_is_suppressed(ta_stub_function());
   efault_would_tell = hide && saved_errno != EFAULT;
-  ta_state_keep();
+  ta_keep_domain_state();
   go_outside(NULL);
   if (hide)
     hide_heap();

@@ -1,9 +1,9 @@
 /* caml_modify and caml_initialize, when the program's C code calls them. */
-#include "integration/check/code.h"
-#include "integration/check/host.h"
-#include "integration/check/old.h"
-#include "integration/check/stubs/stubs.h"
-#include "integration/check/young/young.h"
+#include "integration/common/checker/code.h"
+#include "integration/common/checker/host.h"
+#include "integration/common/checker/old.h"
+#include "integration/common/checker/stubs/stubs.h"
+#include "integration/common/checker/young/young.h"
 
 TA_SHARED value caml_array_fill(value array, value offset, value length, value content);
 DECLARE_REAL(caml_array_fill);

@@ -1,4 +1,4 @@
-#include "integration/check/stubs/stubs.h"
+#include "integration/common/checker/stubs/stubs.h"
 
 enum { RECENT_CALLS = 1024 };
 

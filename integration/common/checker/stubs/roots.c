@@ -1,6 +1,6 @@
-#include "integration/check/old.h"
-#include "integration/check/stubs/stubs.h"
-#include "integration/check/young/young.h"
+#include "integration/common/checker/old.h"
+#include "integration/common/checker/stubs/stubs.h"
+#include "integration/common/checker/young/young.h"
 
 /* With no stub running, the function that left the roots was one whose return we do not see. */
 void ta_roots_check_left(const void *frame) {

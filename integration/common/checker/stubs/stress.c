@@ -1,9 +1,9 @@
 /* --stress: collections at the places where the stock runtime might have one. */
 #include "checker/schedule.h"
-#include "integration/check/code.h"
-#include "integration/check/host.h"
-#include "integration/check/old.h"
-#include "integration/check/stubs/stubs.h"
+#include "integration/common/checker/code.h"
+#include "integration/common/checker/host.h"
+#include "integration/common/checker/old.h"
+#include "integration/common/checker/stubs/stubs.h"
 
 #include <errno.h>
 
@@ -24,19 +24,19 @@ static bool is_suppressed(ta_stack site) {
 
 void ta_stress(ta_stack site) {
   static struct ta_schedule schedule;
-  if (ta_check.options.stress == 0 || ta_check.shut_down)
+  if (ta_checker.options.stress == 0 || ta_checker.shut_down)
     return;
-  const uint64_t seed = ta_check.options.seed;
+  const uint64_t seed = ta_checker.options.seed;
   const uint64_t visit = ta_schedule_visit(&schedule, site);
   if (!ta_schedule_due(seed, site, visit, MINOR_VISITS) || is_suppressed(site))
     return;
   const int saved_errno = errno;
-  ta_check.forcing++;
+  ta_checker.forcing++;
   if (ta_schedule_due(seed, site, visit, full_visits()))
     ta_host_collect_fully();
   else
     caml_minor_collection();
-  ta_check.forcing--;
+  ta_checker.forcing--;
   errno = saved_errno;
 }
 

@@ -1,9 +1,9 @@
 /* The checker's view of C stubs: their calls, and the rules of the OCaml manual that they keep. */
-#ifndef TREEALLOC_INTEGRATION_CHECK_STUBS_H
-#define TREEALLOC_INTEGRATION_CHECK_STUBS_H
+#ifndef TREEALLOC_INTEGRATION_COMMON_CHECKER_STUBS_STUBS_H
+#define TREEALLOC_INTEGRATION_COMMON_CHECKER_STUBS_STUBS_H
 
-#include "integration/check/code.h"
-#include "integration/check/machine.h"
+#include "integration/common/checker/code.h"
+#include "integration/common/arch/x86_64/machine.h"
 
 /* calls.c and thunks.S. Every call from OCaml to C code outside the runtime is seen as it starts
  * and as it returns, but for the [@@noalloc] calls that hooks.c cannot reach. */
@@ -128,7 +128,7 @@ bool ta_lock_is_held(void);
 /* Tells that this thread has taken the lock, perhaps by a way that avoids the hooks. */
 void ta_lock_taken(void);
 
-/* Whether ta_state describes this thread, even if it has released the lock. */
+/* Whether ta_domain_state describes this thread, even if it has released the lock. */
 bool ta_lock_is_only_ours(void);
 
 bool ta_lock_is_released_by_stub(void);

@@ -1,9 +1,9 @@
 /* The usual way to touch the heap without the lock is to give the system a buffer or a path in it.
  * We stand in front of libc's commonest such functions, so that is seen even while other threads
  * run and the heap cannot be protected. A program's own definitions prevail over these. */
-#include "integration/check/old.h"
-#include "integration/check/stubs/stubs.h"
-#include "integration/check/young/young.h"
+#include "integration/common/checker/old.h"
+#include "integration/common/checker/stubs/stubs.h"
+#include "integration/common/checker/young/young.h"
 
 #include <dlfcn.h>
 #include <errno.h>

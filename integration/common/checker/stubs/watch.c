@@ -1,8 +1,8 @@
 /* A pointer that is overwritten without the barrier may be the one that marking was to follow. So
  * the old arguments of a watched call are copied, and compared when it ends. There is one watch,
  * and none while several domains run. */
-#include "integration/check/old.h"
-#include "integration/check/stubs/stubs.h"
+#include "integration/common/checker/old.h"
+#include "integration/common/checker/stubs/stubs.h"
 
 enum { COPIED_WORDS = 4096, RECENT_DROPS = 1024 };
 

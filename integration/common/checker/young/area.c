@@ -1,5 +1,5 @@
-#include "integration/check/host.h"
-#include "integration/check/young/young.h"
+#include "integration/common/checker/host.h"
+#include "integration/common/checker/young/young.h"
 
 #include <errno.h>
 #include <sys/mman.h>

@@ -1,8 +1,8 @@
-#include "integration/check/code.h"
-#include "integration/check/host.h"
-#include "integration/check/stubs/stubs.h"
-#include "integration/check/young/records.h"
-#include "integration/check/young/young.h"
+#include "integration/common/checker/code.h"
+#include "integration/common/checker/host.h"
+#include "integration/common/checker/stubs/stubs.h"
+#include "integration/common/checker/young/records.h"
+#include "integration/common/checker/young/young.h"
 
 struct ta_young_ring ta_young_rings[TA_MOST_DOMAINS];
 

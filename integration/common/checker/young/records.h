@@ -1,8 +1,8 @@
 /* The records of one domain's young blocks, for blocks.c and story.c. */
-#ifndef TREEALLOC_INTEGRATION_CHECK_YOUNG_RECORDS_H
-#define TREEALLOC_INTEGRATION_CHECK_YOUNG_RECORDS_H
+#ifndef TREEALLOC_INTEGRATION_COMMON_CHECKER_YOUNG_RECORDS_H
+#define TREEALLOC_INTEGRATION_COMMON_CHECKER_YOUNG_RECORDS_H
 
-#include "integration/check/old.h"
+#include "integration/common/checker/old.h"
 
 struct ta_young_record {
   ta_word *block;

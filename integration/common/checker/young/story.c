@@ -1,6 +1,6 @@
 /* What can still be told of a young block, for a report. */
-#include "integration/check/young/records.h"
-#include "integration/check/young/young.h"
+#include "integration/common/checker/young/records.h"
+#include "integration/common/checker/young/young.h"
 
 static const struct ta_young_record *find_record(const void *address, struct ta_stretch stretch) {
   const struct ta_young_ring *ring = &ta_young_rings[ta_area_lane(address)];

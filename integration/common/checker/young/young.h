@@ -1,8 +1,8 @@
 /* The checker's view of the minor heap. */
-#ifndef TREEALLOC_INTEGRATION_CHECK_YOUNG_H
-#define TREEALLOC_INTEGRATION_CHECK_YOUNG_H
+#ifndef TREEALLOC_INTEGRATION_COMMON_CHECKER_YOUNG_YOUNG_H
+#define TREEALLOC_INTEGRATION_COMMON_CHECKER_YOUNG_YOUNG_H
 
-#include "integration/check/check.h"
+#include "integration/common/checker/checker.h"
 
 /* area.c. OCaml code allocates inline, so the minor heap in use must stay accessible. Instead it is
  * a window on a much larger area: each collection slides it below what was used, and protects the

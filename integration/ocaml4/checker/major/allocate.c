@@ -1,8 +1,8 @@
 /* Allocation in the major heap: each block is taken from the allocator together with its red zone.
  */
-#include "integration/check/code.h"
-#include "integration/check/stubs/stubs.h"
-#include "integration/ocaml4/check/major/major.h"
+#include "integration/common/checker/code.h"
+#include "integration/common/checker/stubs/stubs.h"
+#include "integration/ocaml4/checker/major/major.h"
 
 DECLARE_REAL(caml_alloc_shr_no_track_noexc);
 

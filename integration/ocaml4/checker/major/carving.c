@@ -1,11 +1,11 @@
 /* The two places where the runtime cuts a block up without telling the allocator. */
-#include "integration/ocaml4/check/major/major.h"
+#include "integration/ocaml4/checker/major/major.h"
 
 #include <string.h>
 
 TA_SHARED value caml_obj_truncate(value block, value wosize);
 DECLARE_REAL(caml_obj_truncate);
-TA_SHARED void treealloc_check_unmarshalled(header_t *first, header_t *end);
+TA_SHARED void treealloc_checker_unmarshalled(header_t *first, header_t *end);
 
 /* The cut-off tail joins the red zone. */
 value caml_obj_truncate(value subject, value wosize) {
@@ -66,7 +66,7 @@ static ta_word *copy_apart(ta_word *packed, const ta_word *end, ta_stack born) {
 /* Marshal has packed a whole value into what was one block. Each block of it is copied to a place
  * of its own, with a red zone, and the packing becomes garbage. The runtime has just registered the
  * result as its latest local root. */
-void treealloc_check_unmarshalled(header_t *first, header_t *end) {
+void treealloc_checker_unmarshalled(header_t *first, header_t *end) {
   if (ta_history_state(first) != TA_LIVE) {
     caml_memprof_track_interned(first, end);
     return;

@@ -1,5 +1,5 @@
 /* The entry points of all that walks the major heap. */
-#include "integration/ocaml4/check/major/major.h"
+#include "integration/ocaml4/checker/major/major.h"
 
 TA_SHARED value caml_gc_stat(value unit);
 DECLARE_REAL(caml_gc_stat);
@@ -44,7 +44,7 @@ void caml_compact_heap(intnat policy) {
 void caml_finalise_heap(void) {
   ta_collector_enter(TA_ENTRY());
   ta_full_check(false);
-  ta_check.shut_down = true;
+  ta_checker.shut_down = true;
   REAL(caml_finalise_heap)();
   ta_major_leave_collector();
 }

@@ -7,13 +7,13 @@
  * It might also part a block from its red zone, and it does not say where blocks went. So while it
  * runs each block is made to include its zone, whose last two words carry the record as integers.
  */
-#include "integration/ocaml4/check/major/major.h"
+#include "integration/ocaml4/checker/major/major.h"
 
 #include <string.h>
 
 DECLARE_REAL(caml_fl_reset_and_switch_policy);
-TA_SHARED void treealloc_check_drop_chunk(char *chunk);
-TA_SHARED void treealloc_check_after_compaction(void);
+TA_SHARED void treealloc_checker_drop_chunk(char *chunk);
+TA_SHARED void treealloc_checker_after_compaction(void);
 
 enum { MOST_LEFT = 256, MOST_LEFT_BYTES = 64 << 20 };
 
@@ -44,10 +44,10 @@ static void free_oldest(void) {
   memmove(left, left + 1, --left_count * sizeof *left);
 }
 
-void treealloc_check_drop_chunk(char *chunk) {
+void treealloc_checker_drop_chunk(char *chunk) {
   if (chunk == caml_heap_start)
     return;
-  ta_chunk_unlink(ta_chunk_link_to(chunk));
+  ta_chunk_list_remove(ta_chunk_list_find(chunk));
   treealloc_forget_chunk(chunk);
   while (left_count == MOST_LEFT || (left_count > 0 && left_bytes > MOST_LEFT_BYTES &&
                                      left[0].compaction != Caml_state->stat_compactions))
@@ -115,7 +115,7 @@ static void add_destination(void) {
   if (chunk == NULL)
     return;
   *(ta_word *)chunk = ta_hole_header(ta_chunk_words(chunk));
-  ta_chunk_link(&caml_heap_start, chunk);
+  ta_chunk_list_insert(&caml_heap_start, chunk);
 }
 
 void caml_fl_reset_and_switch_policy(intnat policy) {
@@ -127,7 +127,7 @@ void caml_fl_reset_and_switch_policy(intnat policy) {
   add_destination();
 }
 
-void treealloc_check_after_compaction(void) {
+void treealloc_checker_after_compaction(void) {
   caml_shrink_mark_stack();
   ta_major_walk(unfold);
   ta_access_trap();

@@ -1,9 +1,9 @@
 /* The full check: the heap's invariants, and the checker's own guards. It runs at the start of
  * each sweep, after each compaction, at exit, and as often as check_every asks. */
 #include "checker/invariants/invariants.h"
-#include "integration/check/stubs/stubs.h"
-#include "integration/check/young/young.h"
-#include "integration/ocaml4/check/major/major.h"
+#include "integration/common/checker/stubs/stubs.h"
+#include "integration/common/checker/young/young.h"
+#include "integration/ocaml4/checker/major/major.h"
 
 static bool at_sweep_start;
 static const ta_word *newly_suspect;
@@ -23,7 +23,7 @@ static void check_naked_pointer(const ta_word *block, const ta_word *field) {
     record->suspect = true;
     newly_suspect = block;
   }
-  if (again || ta_check.options.naked_pointers != 0)
+  if (again || ta_checker.options.naked_pointers != 0)
     ta_report_naked(block, field, 0,
                     dangles ? ", which has been freed: the heap may grow into that place" : "");
 }
@@ -36,7 +36,7 @@ static void check_outside(const ta_word *block, const ta_word *field) {
   else if (ta_is_naked(*field))
     ta_report_naked(block, field, 0, "");
   else if (!TA_FORBIDS_NAKED_POINTERS && at_sweep_start &&
-           (ta_memcheck_mode != TA_MEMCHECK_OFF || ta_check.options.naked_pointers != 0) &&
+           (ta_memcheck_mode != TA_MEMCHECK_OFF || ta_checker.options.naked_pointers != 0) &&
            is_foreign(*field))
     check_naked_pointer(block, field);
 }

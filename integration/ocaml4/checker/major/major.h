@@ -1,9 +1,9 @@
-/* OCaml 4's major heap under the checker: what its files share, beside integration/check/old.h. */
-#ifndef TREEALLOC_INTEGRATION_OCAML4_CHECK_MAJOR_H
-#define TREEALLOC_INTEGRATION_OCAML4_CHECK_MAJOR_H
+/* OCaml 4's major heap under the checker: what its files share, beside integration/common/checker/old.h. */
+#ifndef TREEALLOC_INTEGRATION_OCAML4_CHECKER_MAJOR_MAJOR_H
+#define TREEALLOC_INTEGRATION_OCAML4_CHECKER_MAJOR_MAJOR_H
 
-#include "integration/check/old.h"
-#include "integration/check/violation.h"
+#include "integration/common/checker/old.h"
+#include "integration/common/checker/violation.h"
 
 /* allocate.c */
 

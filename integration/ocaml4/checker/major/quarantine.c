@@ -1,12 +1,12 @@
 /* A dead block waits in the quarantine if there is room. The interface lets a block be freed only
  * as the sweeper passes, so a sweep that finds the quarantine more than half full empties it. */
-#include "integration/ocaml4/check/major/major.h"
+#include "integration/ocaml4/checker/major/major.h"
 
 static size_t quarantine_words;
 static bool emptying;
 
 static size_t quarantine_limit_words(void) {
-  return ta_check.shut_down ? 0 : Wsize_bsize(ta_check.options.quarantine_mb << 20);
+  return ta_checker.shut_down ? 0 : Wsize_bsize(ta_checker.options.quarantine_mb << 20);
 }
 
 size_t ta_quarantine_words(void) {

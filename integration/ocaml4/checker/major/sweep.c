@@ -3,7 +3,7 @@
  * Red zones and quarantined blocks are white, so the sweeper offers them to us in every cycle. We
  * keep those from the allocator by giving it a `limit` at the end of what it may have.
  */
-#include "integration/ocaml4/check/major/major.h"
+#include "integration/ocaml4/checker/major/major.h"
 
 static struct {
   void (*init_merge)(void);

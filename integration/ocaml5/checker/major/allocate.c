@@ -1,7 +1,7 @@
 /* Allocation in the major heap: each block is taken from the runtime together with its red zone. */
-#include "integration/check/code.h"
-#include "integration/check/stubs/stubs.h"
-#include "integration/ocaml5/check/major/major.h"
+#include "integration/common/checker/code.h"
+#include "integration/common/checker/stubs/stubs.h"
+#include "integration/ocaml5/checker/major/major.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -9,13 +9,13 @@
 DECLARE_REAL(caml_alloc_shr);
 DECLARE_REAL(caml_alloc_shr_noexc);
 DECLARE_REAL(caml_alloc_shr_reserved);
-TA_SHARED __typeof__(caml_shared_try_alloc) treealloc_check_allocate_promoted,
-    treealloc_check_allocate_unmarshalled, treealloc_check_allocate_directly;
+TA_SHARED __typeof__(caml_shared_try_alloc) treealloc_checker_allocate_promoted,
+    treealloc_checker_allocate_unmarshalled, treealloc_checker_allocate_directly;
 
 static atomic_uint_fast64_t allocations;
 
 __attribute__((destructor)) static void print_summary(void) {
-  if (ta_check.options.stats != 0)
+  if (ta_checker.options.stats != 0)
     fprintf(stderr, TA_STATS_FORMAT "\n", "stock", (uint64_t)allocations);
 }
 
@@ -29,7 +29,7 @@ ta_word *ta_major_allocate(struct caml_heap_state *heap, size_t words, unsigned 
   if (!ta_major_holds(block) || state == TA_LIVE || state == TA_ZONE || state == TA_IN_QUARANTINE)
     ta_found((struct ta_finding){.invariant = TA_MEMBERSHIP, .address = block},
              "the allocator handed out %p, which is not free", (const void *)block);
-  ta_span_note(block, words + zone_words);
+  ta_region_note(block, words + zone_words);
   ta_memcheck_block_born(block, words);
   *block = ta_header(words, ta_colour(*block), tag);
   if (ta_memcheck_mode == TA_MEMCHECK_OFF)
@@ -44,7 +44,7 @@ static ta_word *allocate(struct caml_heap_state *heap, mlsize_t wosize, tag_t ta
                          size_t zone_words, ta_stack born) {
   if (wosize > Max_wosize - zone_words)
     return NULL;
-  if (ta_check.options.stats != 0)
+  if (ta_checker.options.stats != 0)
     allocations++;
   ta_memcheck_mute();
   ta_word *block = ta_major_allocate(heap, Whsize_wosize(wosize), tag, zone_words, born);
@@ -52,7 +52,7 @@ static ta_word *allocate(struct caml_heap_state *heap, mlsize_t wosize, tag_t ta
   return block;
 }
 
-value *treealloc_check_allocate_promoted(struct caml_heap_state *heap, mlsize_t wosize, tag_t tag,
+value *treealloc_checker_allocate_promoted(struct caml_heap_state *heap, mlsize_t wosize, tag_t tag,
                                          reserved_t reserved) {
   (void)reserved;
   ta_word *block = allocate(heap, wosize, tag, TA_PROMOTED_ZONE_WORDS, ta_collector.stack);
@@ -61,7 +61,7 @@ value *treealloc_check_allocate_promoted(struct caml_heap_state *heap, mlsize_t 
   return (value *)block;
 }
 
-value *treealloc_check_allocate_unmarshalled(struct caml_heap_state *heap, mlsize_t wosize,
+value *treealloc_checker_allocate_unmarshalled(struct caml_heap_state *heap, mlsize_t wosize,
                                              tag_t tag, reserved_t reserved) {
   (void)reserved;
   ta_word *block = allocate(heap, wosize, tag, TA_PROMOTED_ZONE_WORDS, ta_code_site(TA_ENTRY()));
@@ -80,7 +80,7 @@ static _Thread_local struct request {
   bool from_stub;
 } request;
 
-value *treealloc_check_allocate_directly(struct caml_heap_state *heap, mlsize_t wosize, tag_t tag,
+value *treealloc_checker_allocate_directly(struct caml_heap_state *heap, mlsize_t wosize, tag_t tag,
                                          reserved_t reserved) {
   (void)reserved;
   ta_word *block = allocate(heap, wosize, tag, TA_C_ZONE_WORDS, request.born);

@@ -1,6 +1,6 @@
 /* Looking at one block, and walking over all of them. */
-#include "integration/check/violation.h"
-#include "integration/ocaml5/check/major/major.h"
+#include "integration/common/checker/violation.h"
+#include "integration/ocaml5/checker/major/major.h"
 
 size_t ta_major_check_block(ta_word *block, uintptr_t suspect) {
   const union ta_record *record = ta_history_find(block);
@@ -35,6 +35,6 @@ static void walk_slots(struct ta_slots slots, void *visit) {
 }
 
 bool ta_major_walk(void (*visit)(ta_word *block)) {
-  ta_spans_walk(walk_slots, (void *)visit);
+  ta_regions_walk(walk_slots, (void *)visit);
   return true;
 }

@@ -7,18 +7,18 @@
  *
  * The colours have just turned: a live block is unmarked, and marked means forwarded.
  */
-#include "integration/ocaml5/check/major/major.h"
+#include "integration/ocaml5/checker/major/major.h"
 
 #include <string.h>
 
-TA_SHARED __typeof__(caml_compact_heap) treealloc_check_compact;
-TA_SHARED void *treealloc_check_allocate_for_heap(asize_t bytes);
+TA_SHARED __typeof__(caml_compact_heap) treealloc_checker_compact;
+TA_SHARED void *treealloc_checker_allocate_for_heap(asize_t bytes);
 
 static _Thread_local bool in_compactor;
 static struct caml_heap_state *destination;
 
 /* The compactor moves nothing itself if it has no memory for its counts. */
-void *treealloc_check_allocate_for_heap(asize_t bytes) {
+void *treealloc_checker_allocate_for_heap(asize_t bytes) {
   return in_compactor ? NULL : caml_stat_alloc_noexc(bytes);
 }
 
@@ -90,7 +90,7 @@ static void call_compactor(int domain_count, caml_domain_state **domains) {
   in_compactor = false;
 }
 
-void treealloc_check_compact(caml_domain_state *domain, int domain_count,
+void treealloc_checker_compact(caml_domain_state *domain, int domain_count,
                              caml_domain_state **domains) {
   (void)domain;
   ta_memcheck_mute();

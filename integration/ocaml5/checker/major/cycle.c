@@ -3,20 +3,20 @@
  * We finalise it there and then. It waits in the quarantine if there is room, which is to say that
  * we keep marking it; a cycle that finds the quarantine more than half full empties it.
  */
-#include "integration/check/host.h"
-#include "integration/check/stubs/stubs.h"
-#include "integration/ocaml5/check/major/major.h"
+#include "integration/common/checker/host.h"
+#include "integration/common/checker/stubs/stubs.h"
+#include "integration/ocaml5/checker/major/major.h"
 
 #include <inttypes.h>
 
-TA_SHARED __typeof__(caml_sweep) treealloc_check_sweep;
-TA_SHARED __typeof__(caml_cycle_heap_from_stw_single) treealloc_check_end_cycle;
-TA_SHARED __typeof__(caml_cycle_heap) treealloc_check_start_cycle;
+TA_SHARED __typeof__(caml_sweep) treealloc_checker_sweep;
+TA_SHARED __typeof__(caml_cycle_heap_from_stw_single) treealloc_checker_end_cycle;
+TA_SHARED __typeof__(caml_cycle_heap) treealloc_checker_start_cycle;
 
 static size_t quarantine_words;
 static bool emptying;
 
-intnat treealloc_check_sweep(struct caml_heap_state *heap, intnat work) {
+intnat treealloc_checker_sweep(struct caml_heap_state *heap, intnat work) {
   ta_memcheck_mute();
   const intnat left = caml_sweep(heap, work);
   ta_memcheck_unmute();
@@ -28,7 +28,7 @@ size_t ta_quarantine_words(void) {
 }
 
 static size_t quarantine_limit_words(void) {
-  return Wsize_bsize(ta_check.options.quarantine_mb << 20);
+  return Wsize_bsize(ta_checker.options.quarantine_mb << 20);
 }
 
 void ta_major_make_inert(ta_word *block, size_t whole_words, status colour) {
@@ -71,9 +71,9 @@ static void settle(ta_word *block) {
 /* The marker is about to follow each root, and would write to whatever is there. */
 static void check_root(value root, const volatile value *place) {
   if (ta_is_stale((ta_word)root)) {
-    const bool returned = (ta_word)root == ta_check.stale_result;
+    const bool returned = (ta_word)root == ta_checker.stale_result;
     ta_report_stale((ta_word)root,
-                    returned ? ta_check.stale_result_of
+                    returned ? ta_checker.stale_result_of
                              : ta_recent_given((ta_word)root, (ta_word)root, true),
                     "is in a root");
   } else if (ta_is_naked((ta_word)root)) {
@@ -89,7 +89,7 @@ static void check_own_root(void *unused, value root, volatile value *place) {
   check_root(root, place);
 }
 
-void treealloc_check_end_cycle(void) {
+void treealloc_checker_end_cycle(void) {
   ta_access_poll();
   ta_memcheck_mute();
   ta_collector.depth++;
@@ -102,7 +102,7 @@ void treealloc_check_end_cycle(void) {
   caml_cycle_heap_from_stw_single();
 }
 
-void treealloc_check_start_cycle(struct caml_heap_state *heap) {
+void treealloc_checker_start_cycle(struct caml_heap_state *heap) {
   ta_memcheck_mute();
   caml_do_roots(check_own_root, 0, NULL, Caml_state, false);
   ta_memcheck_unmute();

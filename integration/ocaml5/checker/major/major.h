@@ -1,4 +1,4 @@
-/* OCaml 5's major heap under the checker: what its files share, beside integration/check/old.h.
+/* OCaml 5's major heap under the checker: what its files share, beside integration/common/checker/old.h.
  *
  * The runtime keeps blocks of up to 128 words in pools of equal slots, and gets each larger one
  * from malloc. We supply the memory of both, so we can walk the heap without its private lists. A
@@ -10,28 +10,28 @@
  *
  * Blocks die as a cycle ends, with the world stopped, and not when the sweeper comes to them.
  */
-#ifndef TREEALLOC_INTEGRATION_OCAML5_CHECK_MAJOR_H
-#define TREEALLOC_INTEGRATION_OCAML5_CHECK_MAJOR_H
+#ifndef TREEALLOC_INTEGRATION_OCAML5_CHECKER_MAJOR_MAJOR_H
+#define TREEALLOC_INTEGRATION_OCAML5_CHECKER_MAJOR_MAJOR_H
 
-#include "integration/check/old.h"
+#include "integration/common/checker/old.h"
 
-/* spans.c: the memory of pools and large blocks. For any domain. */
+/* regions.c: the memory of pools and large blocks. For any domain. */
 
-/* Notes that the runtime has just allocated `words` at `block`, which tells its span's layout. */
-void ta_span_note(const ta_word *block, size_t words);
+/* Notes that the runtime has just allocated `words` at `block`, which tells its region's layout. */
+void ta_region_note(const ta_word *block, size_t words);
 
-/* The places for blocks in one span: `count` slots of `slot_words` each. */
+/* The places for blocks in one region: `count` slots of `slot_words` each. */
 struct ta_slots {
   ta_word *first;
   size_t count, slot_words;
   bool is_pool;
 };
 
-/* Shows `visit` each span in use. No other domain may be running. */
-void ta_spans_walk(void (*visit)(struct ta_slots slots, void *context), void *context);
+/* Shows `visit` each region in use. No other domain may be running. */
+void ta_regions_walk(void (*visit)(struct ta_slots slots, void *context), void *context);
 
-/* Those of the span that holds `address`, or none. */
-struct ta_slots ta_span_slots(const void *address);
+/* Those of the region that holds `address`, or none. */
+struct ta_slots ta_region_slots(const void *address);
 
 /* allocate.c */
 

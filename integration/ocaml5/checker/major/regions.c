@@ -1,18 +1,18 @@
 /* Spans are cut from a few large regions, and each keeps its size for good. One that is given back
  * waits its turn in a queue for that size. A pool waits protected. */
-#include "integration/ocaml5/check/major/major.h"
+#include "integration/ocaml5/checker/major/major.h"
 
 #include <pthread.h>
 #include <sys/mman.h>
 
-TA_SHARED void *treealloc_check_take_large(size_t bytes);
-TA_SHARED void treealloc_check_give_large(void *memory);
-TA_SHARED void *treealloc_check_take_pool(uintnat bytes, int reserve_only);
-TA_SHARED void treealloc_check_give_pool(void *memory, uintnat bytes);
+TA_SHARED void *treealloc_checker_take_large(size_t bytes);
+TA_SHARED void treealloc_checker_give_large(void *memory);
+TA_SHARED void *treealloc_checker_take_pool(uintnat bytes, int reserve_only);
+TA_SHARED void treealloc_checker_give_pool(void *memory, uintnat bytes);
 
 enum {
   POOL_BYTES = Bsize_wsize(POOL_WSIZE),
-  GRAIN_BYTES = 256, /* of large spans; more than the runtime's head */
+  GRAIN_BYTES = 256, /* of large regions; more than the runtime's head */
   SIZES = 256,       /* four to each doubling, and 0 for pools */
   MOST_REGIONS = 128,
   LEAST_REGION_BYTES = 64 << 20,
@@ -21,7 +21,7 @@ enum {
   LEAST_PURGED_BYTES = 64 << 10,
 };
 
-struct span {
+struct region {
   char *next_waiting;
   uint16_t layout_words; /* a pool's slot, or a large block's offset; 0 if not known */
   uint8_t size;
@@ -33,7 +33,7 @@ static struct region {
   char *start;
   size_t bytes, grain_bytes;
   atomic_size_t used_bytes;
-  struct span *spans; /* one for each grain */
+  struct region *regions; /* one for each grain */
 } regions[MOST_REGIONS];
 static atomic_size_t region_count, bytes_in_use;
 
@@ -54,12 +54,12 @@ static const struct region *region_of(const void *address) {
   return NULL;
 }
 
-static struct span *span_in(const struct region *region, const void *address) {
-  return &region->spans[(size_t)((const char *)address - region->start) / region->grain_bytes];
+static struct region *region_in(const struct region *region, const void *address) {
+  return &region->regions[(size_t)((const char *)address - region->start) / region->grain_bytes];
 }
 
-static struct span *span_at(const void *address) {
-  return span_in(region_of(address), address);
+static struct region *region_at(const void *address) {
+  return region_in(region_of(address), address);
 }
 
 static struct region *add_region(size_t bytes, size_t grain_bytes) {
@@ -73,7 +73,7 @@ static struct region *add_region(size_t bytes, size_t grain_bytes) {
   region->start = start;
   region->bytes = bytes;
   region->grain_bytes = grain_bytes;
-  region->spans = ta_pages((bytes / grain_bytes + 1) * sizeof *region->spans);
+  region->regions = ta_pages((bytes / grain_bytes + 1) * sizeof *region->regions);
   region_count++;
   return region;
 }
@@ -99,13 +99,13 @@ static void *take(unsigned size, size_t accessible_bytes) {
   char *start = queue->length * bytes_of(size) > least_bytes ? NULL : cut(size);
   if (start == NULL && queue->length != 0) {
     start = queue->first;
-    queue->first = span_at(start)->next_waiting;
+    queue->first = region_at(start)->next_waiting;
     queue->length--;
     if (size == 0)
       ta_protect(start, POOL_BYTES, true);
   }
   if (start != NULL) {
-    *span_at(start) = (struct span){.size = (uint8_t)size};
+    *region_at(start) = (struct region){.size = (uint8_t)size};
     bytes_in_use += bytes_of(size);
     ta_memcheck_undefine(start, accessible_bytes);
   }
@@ -114,23 +114,23 @@ static void *take(unsigned size, size_t accessible_bytes) {
 }
 
 static void give(char *start) {
-  struct span *span = span_at(start);
-  struct queue *queue = &queues[span->size];
-  const size_t bytes = bytes_of(span->size);
+  struct region *region = region_at(start);
+  struct queue *queue = &queues[region->size];
+  const size_t bytes = bytes_of(region->size);
   ta_memcheck_forbid(start, bytes);
-  if (span->size == 0 || bytes >= LEAST_PURGED_BYTES) {
+  if (region->size == 0 || bytes >= LEAST_PURGED_BYTES) {
     const size_t skipped_bytes = -(uintptr_t)start & (ta_page_bytes() - 1);
     madvise(start + skipped_bytes, (bytes - skipped_bytes) & -ta_page_bytes(), MADV_DONTNEED);
   }
   pthread_mutex_lock(&mutex);
-  span->waiting = true;
-  *(queue->length++ == 0 ? &queue->first : &span_at(queue->last)->next_waiting) = start;
+  region->waiting = true;
+  *(queue->length++ == 0 ? &queue->first : &region_at(queue->last)->next_waiting) = start;
   queue->last = start;
   bytes_in_use -= bytes;
   pthread_mutex_unlock(&mutex);
 }
 
-void *treealloc_check_take_large(size_t bytes) {
+void *treealloc_checker_take_large(size_t bytes) {
   if (bytes >> TA_ADDRESS_LOG != 0)
     return NULL;
   unsigned size = 1;
@@ -139,60 +139,60 @@ void *treealloc_check_take_large(size_t bytes) {
   return take(size, bytes);
 }
 
-void treealloc_check_give_large(void *memory) {
+void treealloc_checker_give_large(void *memory) {
   give(memory);
 }
 
-void *treealloc_check_take_pool(uintnat bytes, int reserve_only) {
+void *treealloc_checker_take_pool(uintnat bytes, int reserve_only) {
   if (bytes != POOL_BYTES || reserve_only != 0)
     caml_fatal_error("treealloc: this runtime does not map its pools one at a time");
   return take(0, Bsize_wsize(POOL_HEADER_WSIZE));
 }
 
-void treealloc_check_give_pool(void *memory, uintnat bytes) {
+void treealloc_checker_give_pool(void *memory, uintnat bytes) {
   ta_protect(memory, bytes, false);
   give(memory);
 }
 
-void ta_span_note(const ta_word *block, size_t words) {
+void ta_region_note(const ta_word *block, size_t words) {
   const struct region *region = region_of(block);
   const size_t offset_bytes = (size_t)((const char *)block - region->start) % GRAIN_BYTES;
-  span_in(region, block)->layout_words =
+  region_in(region, block)->layout_words =
       (uint16_t)(words <= SIZECLASS_MAX ? wsize_sizeclass[sizeclass_wsize[words]]
                                         : Wsize_bsize(offset_bytes));
 }
 
 /* A pool's slots end where it does. */
-static struct ta_slots slots_of(char *start, const struct span *span) {
-  const size_t words = Wsize_bsize(bytes_of(span->size));
-  const size_t layout_words = span->layout_words;
-  if (span->waiting || layout_words == 0)
+static struct ta_slots slots_of(char *start, const struct region *region) {
+  const size_t words = Wsize_bsize(bytes_of(region->size));
+  const size_t layout_words = region->layout_words;
+  if (region->waiting || layout_words == 0)
     return (struct ta_slots){0};
-  if (span->size != 0)
+  if (region->size != 0)
     return (struct ta_slots){(ta_word *)start + layout_words, 1, words - layout_words, false};
   const size_t count = (words - POOL_HEADER_WSIZE) / layout_words;
   return (struct ta_slots){(ta_word *)start + words - count * layout_words, count, layout_words,
                            true};
 }
 
-struct ta_slots ta_span_slots(const void *address) {
+struct ta_slots ta_region_slots(const void *address) {
   const struct region *region = region_of(address);
   if (region == NULL)
     return (struct ta_slots){0};
-  const struct span *span = span_in(region, address);
-  while (region->grain_bytes == GRAIN_BYTES && span->size == 0)
-    span--;
-  return slots_of(region->start + (size_t)(span - region->spans) * region->grain_bytes, span);
+  const struct region *region = region_in(region, address);
+  while (region->grain_bytes == GRAIN_BYTES && region->size == 0)
+    region--;
+  return slots_of(region->start + (size_t)(region - region->regions) * region->grain_bytes, region);
 }
 
-void ta_spans_walk(void (*visit)(struct ta_slots slots, void *context), void *context) {
+void ta_regions_walk(void (*visit)(struct ta_slots slots, void *context), void *context) {
   for (const struct region *region = regions; region < regions + region_count; region++) {
     for (char *start = region->start; start < region->start + region->used_bytes;) {
-      const struct span *span = span_in(region, start);
-      const struct ta_slots slots = slots_of(start, span);
+      const struct region *region = region_in(region, start);
+      const struct ta_slots slots = slots_of(start, region);
       if (slots.count != 0)
         visit(slots, context);
-      start += bytes_of(span->size);
+      start += bytes_of(region->size);
     }
   }
 }
@@ -203,7 +203,7 @@ bool ta_major_holds(const void *address) {
 
 bool ta_compaction_left(const void *address) {
   const struct region *region = region_of(address);
-  return region != NULL && region->grain_bytes == POOL_BYTES && span_in(region, address)->waiting;
+  return region != NULL && region->grain_bytes == POOL_BYTES && region_in(region, address)->waiting;
 }
 
 void ta_major_each_range(void (*visit)(const void *start, const void *end)) {
@@ -212,7 +212,7 @@ void ta_major_each_range(void (*visit)(const void *start, const void *end)) {
     const char *const end = start + region->used_bytes;
     for (const char *pool = start; region->grain_bytes == POOL_BYTES && pool < end;
          pool += POOL_BYTES) {
-      if (!span_in(region, pool)->waiting)
+      if (!region_in(region, pool)->waiting)
         continue;
       if (start < pool)
         visit(start, pool);

@@ -1,0 +1,14 @@
+/* How the timer's module, in either family, starts the record of its process. */
+#ifndef TREEALLOC_INTEGRATION_COMMON_TIMER_START_H
+#define TREEALLOC_INTEGRATION_COMMON_TIMER_START_H
+
+#include "integration/preload/module.h"
+#include "timer/recorder.h"
+
+/* Fills in the release of `runtime` and whether it is native, and opens the record in the folder
+ * that the command gave to the loader. `runtime` must last as long as the process. Returns NULL, or
+ * the reason why there can be no record. */
+const char *ta_timer_start(const struct ta_attachment *attachment,
+                           struct ta_recorded_runtime *runtime);
+
+#endif
