@@ -1,4 +1,4 @@
-# The targets that people type. The rules behind them are in the .mk file of each folder.
+# The targets that people type. The rules behind them are in the seven .mk files named at the end.
 SRC := $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 # It may name an installed treealloc, whose archives would be linked in the place of the new ones.
@@ -70,23 +70,11 @@ ifneq ($(OCAML_CHECKSUM),$(shell $(SRC)/integration/build/ocaml-checksum .ocamll
 $(error OCaml has changed since this build was configured: run configure again)
 endif
 endif
-include $(SRC)/integration/build/products.mk
+include $(SRC)/integration/build/rules.mk
+include $(SRC)/integration/build/runtimes.mk
 include $(SRC)/command/command.mk
-include $(SRC)/integration/preload/preload.mk
-include $(SRC)/timer/timer.mk
-include $(SRC)/command/report/report.mk
-include $(SRC)/command/manual.mk
-include $(SRC)/integration/build/compiler/compiler.mk
-include $(SRC)/command/flags/link.mk
-include $(SRC)/integration/build/package/package.mk
-include $(SRC)/tests/tests.mk
-include $(SRC)/tests/checker/checker.mk
-include $(SRC)/tests/bindings/bindings.mk
-include $(SRC)/tests/preload/preload.mk
-include $(SRC)/tests/tune/tune.mk
-include $(SRC)/tests/report/report.mk
-include $(SRC)/tests/shipping/shipping.mk
-include $(SRC)/tests/load/load.mk
-include $(SRC)/tests/lint.mk
+include $(SRC)/integration/build/package.mk
 include $(SRC)/fuzz/fuzz.mk
+include $(SRC)/tests/tests.mk
+include $(SRC)/tests/lint.mk
 endif

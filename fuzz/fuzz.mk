@@ -5,8 +5,119 @@
 FUZZ_SECONDS ?= 60
 FUZZ_REPLAY := $(SRC)/fuzz/runner/replay
 FUZZ_HARNESSES :=
-include $(SRC)/fuzz/freelist/freelist.mk
-include $(SRC)/fuzz/program/program.mk
+MODEL_SOURCES := $(call sources,fuzz/model checker/invariants)
+
+## The harness that drives the free-list interface, over the tree and over the runtime's best-fit.
+
+FUZZ_HARNESSES += freelist
+
+FREELIST_MAIN := fuzz/freelist/replay.c
+FREELIST_HARNESS := $(filter-out $(FREELIST_MAIN),$(call sources,fuzz/freelist))
+FREELIST_TREE := $(FREELIST_HARNESS) fuzz/freelist/subjects/tree.c $(ALLOC_SOURCES) \
+  $(call sources,integration/ocaml4/tree alloc/options)
+FREELIST_BEST_FIT := $(FREELIST_HARNESS) fuzz/freelist/subjects/best_fit.c
+FREELIST_LINK = $(LDFLAGS) -Wl,--wrap=mmap,--wrap=munmap $^ -o $@
+
+# The model takes most of the time, and its branches say nothing of the allocator's. So the fuzzer
+# has it without instrumentation; the replay has it with the sanitizers.
+build/fuzz/freelist-afl: $(call objects,afl,$(FREELIST_TREE)) $(call objects,plain,$(MODEL_SOURCES))
+	$(call SAY,LD)
+	$QAFL_QUIET=1 $(FUZZ_CC) $(SANITIZE) -fsanitize=fuzzer $(FREELIST_LINK)
+
+build/fuzz/freelist-replay: \
+  $(call objects,sanitized,$(FREELIST_MAIN) $(FREELIST_TREE) $(MODEL_SOURCES))
+	$(call SAY,LD)
+	$Q$(CC) $(SANITIZE) $(FREELIST_LINK)
+
+build/coverage/freelist-replay: \
+  $(call objects,covered,$(FREELIST_MAIN) $(FREELIST_TREE) $(MODEL_SOURCES))
+	$(call SAY,LD)
+	$Q$(CC) --coverage $(FREELIST_LINK)
+
+build/obj/stock-freelist.o: .ocamllib/libasmrun.a config.mk
+	$(call SAY,AR)
+	$Q$(AR) p $< "$$($(AR) t $< | grep '^freelist\.')" >$@
+
+build/fuzz/best-fit-replay: build/obj/stock-freelist.o \
+  $(call objects,sanitized,$(FREELIST_MAIN) $(FREELIST_BEST_FIT) $(MODEL_SOURCES))
+	$(call SAY,LD)
+	$Q$(CC) $(SANITIZE) $(FREELIST_LINK)
+
+.PHONY: fuzz-replay-best-fit
+fuzz-replay: fuzz-replay-best-fit
+fuzz-replay-best-fit: build/fuzz/best-fit-replay
+	$Q$(FUZZ_REPLAY) $< $(SRC)/fuzz/freelist/corpus/*
+
+## The harness that runs its input as a program in the real runtime.
+
+PROGRAM_DIR := build/obj/program
+PROGRAM_MODULES := host custom shadow pattern value verify finalisers slots steps harness
+PROGRAM_INPUTS := $(PROGRAM_DIR)/harness.cmxa $(call objects,plain,$(call sources,fuzz/program))
+PROGRAM_LINK = $(call quote,$(OCAMLOPT)) -ccopt -Wl,--wrap=caml_executable_name \
+  $(PROGRAM_INPUTS) -o $@
+
+# A stub is declared to OCaml, not to C, so it has no prototype to find.
+build/obj/plain/fuzz/program/%_stubs.o: WARNINGS += -Wno-missing-prototypes
+
+# ocamlopt writes its objects beside their sources.
+$(PROGRAM_DIR)/harness.cmxa: $(PROGRAM_MODULES:%=$(SRC)/fuzz/program/%.ml) config.mk
+	$(call SAY,OCAML)
+	$Qcp -f $(filter %.ml,$^) $(@D)
+	$Qcd $(@D) && $(call quote,$(OCAMLOPT)) -a -linkall -g -w +a-4-40-41-42-44-45-70 \
+	  $(PROGRAM_MODULES:=.ml) -o $(@F)
+
+# Coverage comes from our own C, which is the code under test. The collector is OCaml's, as shipped.
+build/obj/traced/treealloc.o: $(call objects,traced,$(ALLOCATOR_SOURCES))
+	$(link_privately)
+
+# The archives are put together as the products are.
+build/obj/traced/libasmrun_tree.a: .ocamllib/libasmrun.a build/obj/traced/treealloc.o \
+  $(REDIRECTS) $(PROMOTION_REDIRECTS) $(MAKE_ARCHIVE)
+	$(make_archive)
+
+build/obj/traced/libasmrun.a: .ocamllib/libasmrun.a build/obj/traced/treealloc.o $(REDIRECTS) \
+  $(MAKE_ARCHIVE) $(GATHER_CODE)
+	$(make_archive)
+	$Q$(TOOLS) $(GATHER_CODE) treealloc_runtime $@
+
+# The checker is not traced: it takes most of the time, and its branches follow the heap's size.
+build/obj/traced/libasmrun_tree_check.a: build/obj/traced/libasmrun.a \
+  build/obj/pie/treealloc_checker.o $(call redirects_of,checker,) \
+  $(call redirects_of,checker,asmrun.) $(MAKE_ARCHIVE)
+	$(make_archive)
+
+# $1 names the harness, and $2 its runtime variant.
+define program_rules
+FUZZ_HARNESSES += $1
+
+build/fuzz/$1-afl: $(PROGRAM_INPUTS) build/obj/traced/libasmrun$2.a
+	$$(call SAY,LD)
+	$$QAFL_QUIET=1 $$(PROGRAM_LINK) -cc $$(call quote,$$(FUZZ_CC)) -I build/obj/traced \
+	  -runtime-variant $2
+
+build/fuzz/$1-replay: $(PROGRAM_INPUTS) build/lib/libasmrun$2.a
+	$$(call SAY,LD)
+	$$Q$$(PROGRAM_LINK) -I build/lib -runtime-variant $2
+endef
+$(if $(filter _tree_check,$(VARIANTS)),$(eval $(call program_rules,program,_tree_check)))
+# Only _tree promotes with the allocator inlined.
+$(eval $(call program_rules,program-tree,_tree))
+
+# OCaml's own runtime: an input that fails here too shows a fault in the harness or in OCaml.
+build/fuzz/program-stock-replay: $(PROGRAM_INPUTS)
+	$(call SAY,LD)
+	$Q$(PROGRAM_LINK)
+
+.PHONY: fuzz-replay-program-stock
+fuzz-replay: fuzz-replay-program-stock
+fuzz-replay-program-stock: build/fuzz/program-stock-replay
+	$Q$(FUZZ_REPLAY) $< $(SRC)/fuzz/program/corpus/*
+
+.PHONY: fuzz-faults-program
+fuzz-faults-program:
+	$Qbats $(SRC)/fuzz/program/faults.bats
+
+## The goals.
 
 FUZZ_REPLAY_GOALS := $(FUZZ_HARNESSES:%=fuzz-replay-%)
 .PHONY: fuzz fuzz-replay $(FUZZ_REPLAY_GOALS) fuzz-faults fuzz-test-runner

@@ -1,25 +1,29 @@
 # Every linter, on all code. `make -j lint` checks files side by side, and only those that changed.
 
-FOLDERS := $(addprefix $(SRC)/,alloc checker integration fuzz tests)
+FOLDERS := $(addprefix $(SRC)/,alloc checker timer command integration fuzz tests)
 C_FILES = $(shell find $(FOLDERS) -name '*.[ch]')
 PYTHON_FILES = $(shell find $(FOLDERS) -name '*.py')
 SHELL_FILES = $(shell find $(FOLDERS) -name '*.bats' -o -name '*.bash'; \
   grep -rlE '^\#!.*\b(ba)?sh$$' $(SRC)/configure $(SRC)/.ci $(FOLDERS))
 LINT_FLAGS = $(BASE_FLAGS) $(WARNINGS)
 
-.PHONY: lint lint-format lint-c lint-shell lint-python
-lint: lint-format lint-c lint-shell lint-python
+LINTERS := lint-format lint-c lint-shell lint-python lint-js lint-manual
+.PHONY: lint $(LINTERS)
+lint: $(LINTERS)
 
 lint-format:
 	$Qclang-format --dry-run --Werror $(C_FILES)
 
-# C needs its runtime's headers: OCaml 5 lints what it builds differently, and OCaml 4 all but that.
-OCAML5_FILES = $(foreach file,$(C_FILES),$(if $(findstring /ocaml5/,$(file)),$(file)))
-LINTED_ocaml4 = $(filter-out $(OCAML5_FILES),$(C_FILES))
-LINTED_ocaml5 = $(OCAML5_FILES) \
-  $(filter $(SRC)/integration/common/checker/% $(SRC)/tests/checker/programs/%,$(C_FILES))
+# An adapter compiles only against its own runtime's headers, so a build lints the adapters that it
+# uses. The other C files are linted where the free-list interface exists, which some tests call.
+ADAPTER_FILES = $(filter $(SRC)/integration/%,$(C_FILES))
+OTHER_ADAPTERS = $(filter-out $(addprefix $(SRC)/,$(RELEASE_FOLDERS:=/%)), \
+  $(filter $(SRC)/integration/$(FAMILY)/releases/%,$(C_FILES))) \
+  $(filter-out $(SRC)/integration/$(FAMILY)/%,$(filter $(SRC)/integration/ocaml%,$(C_FILES)))
+LINTED = $(filter-out $(OTHER_ADAPTERS),$(if $(call can,freelist),$(C_FILES), \
+  $(ADAPTER_FILES) $(filter $(SRC)/tests/checker/programs/%,$(C_FILES))))
 
-lint-c: $(patsubst $(SRC)/%.c,build/obj/lint/%.o,$(filter %.c,$(LINTED_$(FAMILY))))
+lint-c: $(patsubst $(SRC)/%.c,build/obj/lint/%.o,$(filter %.c,$(LINTED)))
 
 # A stub is declared to OCaml, not to C, so it has no prototype to find.
 build/obj/lint/%stubs.o: LINT_FLAGS += -Wno-missing-prototypes
@@ -34,3 +38,19 @@ lint-shell:
 lint-python:
 	$Qflake8 --config $(SRC)/.flake8 $(PYTHON_FILES)
 	$Qmypy --strict --cache-dir build/mypy $(PYTHON_FILES)
+
+# A page is the shared scripts and those of one folder, in one global scope.
+PAGE_SCRIPTS := $(filter %.js,$(PAGE_ASSETS))
+SHARED_SCRIPTS := $(wildcard $(SRC)/command/report/assets/*.js)
+PAGE_FOLDERS := $(sort $(dir $(filter-out $(SHARED_SCRIPTS),$(PAGE_SCRIPTS)))) \
+  $(SRC)/tests/report/browser/
+
+# Debian's eslint finds its modules only through NODE_PATH under a Node.js that is not Debian's.
+lint-js:
+	$QNODE_PATH=/usr/share/nodejs eslint --no-eslintrc --no-ignore --format unix \
+	  --config $(SRC)/tests/report/eslint.json $(PAGE_SCRIPTS) $(wildcard $(SRC)/tests/report/browser/*.js)
+	$Q$(foreach folder,$(PAGE_FOLDERS),tsc --allowJs --checkJs --strict --noEmit --skipLibCheck \
+	  --target es2020 --typeRoots $(folder) $(SHARED_SCRIPTS) $(wildcard $(folder)*.js) &&) :
+
+lint-manual:
+	$Qmandoc -T lint -W warning $(SRC)/docs/treealloc.1

@@ -1,29 +1,133 @@
-# The tests, the benchmarks and the demo.
-include $(SRC)/tests/unit/unit.mk
-include $(SRC)/tests/suite/suite.mk
+# The tests, the benchmarks and the demo. docs/testing.md says what each goal covers.
 
 TEST_ENV = TREEALLOC_BUILD=$(call quote,$(CURDIR)/build) TREEALLOC_ALLOC=$(ALLOC) \
   OCAMLOPT=$(call quote,$(OCAMLOPT)) OCAMLC=$(call quote,$(OCAMLC)) CC=$(call quote,$(CC)) \
   PYTHONDONTWRITEBYTECODE=1
+# $(call run_tests,BATS_FILES,VARIABLES,UNIT_TESTS): the first are files or folders of tests/.
+run_tests = @$(TEST_ENV) $2 $(SRC)/tests/run $(addprefix $(SRC)/tests/,$1) -- $3
 
-# OCaml 5 has no allocator of ours to test from end to end.
-E2E_TESTS := $(if $(filter ocaml4,$(FAMILY)),e2e suite,$(patsubst %,e2e/%.bats,configure install linking origin))
+## The unit tests, and the coverage of alloc/ by them and by the fuzzer's corpus.
+
+UNIT_NAMES := $(patsubst tests/unit/%.c,%,$(filter %_test.c,$(call sources,tests/unit)))
+UNIT_SOURCES := $(filter-out %_test.c,$(call sources,tests/unit)) $(MODEL_SOURCES) $(ALLOC_SOURCES) \
+  checker/demangle.c
+UNIT_TESTS := $(addprefix build/unit/,$(UNIT_NAMES))
+UNIT_LIBRARIES := -Wl,--wrap=mmap,--wrap=munmap,--wrap=madvise -lcmocka
+COVERED_TESTS := $(addprefix build/coverage/,$(UNIT_NAMES))
+
+$(UNIT_TESTS): build/unit/%: build/obj/sanitized/tests/unit/%.o \
+  $(call objects,sanitized,$(UNIT_SOURCES))
+	$(call SAY,LD)
+	$Q$(CC) $(SANITIZE) $(LDFLAGS) $^ $(UNIT_LIBRARIES) -o $@
+
+$(COVERED_TESTS): build/coverage/%: build/obj/covered/tests/unit/%.o \
+  $(call objects,covered,$(UNIT_SOURCES))
+	$(call SAY,LD)
+	$Q$(CC) --coverage $(LDFLAGS) $^ $(UNIT_LIBRARIES) -o $@
+
+AARCH64_TESTS := $(addprefix build/aarch64/,$(UNIT_NAMES))
+
+$(AARCH64_TESTS): build/aarch64/%: build/obj/aarch64/tests/unit/%.o \
+  $(call objects,aarch64,$(UNIT_SOURCES))
+	$(call SAY,LD)
+	$Q$(AARCH64_CC) $^ $(UNIT_LIBRARIES) -o $@
+
+.PHONY: test-aarch64
+test-aarch64: $(AARCH64_TESTS)
+	$(call run_tests,unit/aarch64.bats)
+
+GCOV ?= gcov
+LEAST_COVERAGE := 98
+
+# fuzz/fuzz.mk has the rule for the harness.
+.PHONY: coverage
+coverage: $(COVERED_TESTS) build/coverage/freelist-replay
+	$Qfind build/obj/covered -name '*.gcda' -delete
+	$Qfor test in $(COVERED_TESTS); do $$test >$$test.log 2>&1 || { cat $$test.log; exit 1; }; done
+	$Qbuild/coverage/freelist-replay $(SRC)/fuzz/freelist/corpus/*
+	$Qfind build/obj/covered -name '*.gcda' -exec $(GCOV) --branch-probabilities --json-format \
+	  --stdout {} + >build/coverage/gcov.json
+	$Qpython3 $(SRC)/tests/unit/coverage.py $(SRC)/alloc $(LEAST_COVERAGE) <build/coverage/gcov.json
+
+# The statistics of `treealloc tune`.
+build/unit/front_test: $(call objects,sanitized,tests/tune/front_test.c \
+  $(addprefix command/tune/,candidate.c front.c))
+	$(call SAY,LD)
+	$Q$(CC) $(SANITIZE) $(LDFLAGS) $^ -lcmocka -o $@
+
+UNIT_TESTS += build/unit/front_test
+
+## make test.
+
+# Presents a report from a file, so that the tests can give it figures that no short run has.
+build/tests/present: $(call objects,pie,tests/report/present.c \
+  $(call sources,command/base command/report))
+	$(call SAY,LD)
+	$Q$(CC) $(CFLAGS) $(LDFLAGS) $^ -ljansson -lm -o $@
+
+# Most of the end-to-end tests are tests of the allocator.
+E2E_TESTS := $(if $(call can,tree),e2e suite,$(patsubst %,e2e/%.bats,configure install linking origin))
 BATS_TESTS := $(if $(filter _tree_check,$(VARIANTS)),checker) $(E2E_TESTS) preload timer report tune \
   $(EXTRA_TESTS)
 
-MATRIX := $(foreach version,4.13.1 4.14.2 5.3.0,$(version)/gcc $(version)/clang) 4.13.1+nnp/gcc
+.PHONY: test
+test: all $(UNIT_TESTS) build/tests/present
+	$(call run_tests,$(BATS_TESTS),,$(UNIT_TESTS))
 
-.PHONY: test test-matrix bench demo
-test: all $(UNIT_TESTS)
-	@$(TEST_ENV) $(SRC)/tests/run $(addprefix $(SRC)/tests/,$(BATS_TESTS)) -- $(UNIT_TESTS)
+## The tests that take longer, or need more packages.
 
+.PHONY: test-checker test-bindings test-programs test-pages test-shipping test-faults \
+  test-large-heap soak test-matrix
+
+test-checker: all
+	$(call run_tests,checker,TREEALLOC_TEST_FULL=1)
+
+test-bindings: all
+	$(call run_tests,bindings)
+
+test-programs: all
+	$(call run_tests,preload/real)
+
+test-pages: all build/tests/present
+	$(call run_tests,report/browser)
+
+test-shipping:
+	$(call run_tests,shipping)
+
+test-faults: all
+	$(call run_tests,load/faults.bats)
+
+test-large-heap: build/lib/libasmrun_tree.a
+	$(call run_tests,load/large_heap.bats)
+
+SOAK_SECONDS ?= 600
+soak: build/lib/libasmrun_tree.a
+	$(call run_tests,load/soak.bats,SOAK_SECONDS=$(call quote,$(SOAK_SECONDS)))
+
+MATRIX = $(foreach version,$(shell $(ASK_RELEASES) tested),$(version)/gcc $(version)/clang) \
+  4.13.1+nnp/gcc
 test-matrix:
 	@$(SRC)/tests/matrix/run $(MATRIX)
 
+## OCaml's own test suite, on the compiler that `make compiler` builds.
+
+build/testsuite/witness.so: $(SRC)/tests/suite/witness.c config.mk
+	$(call SAY,CC)
+	$Q$(CC) $(BASE_FLAGS) $(WARNINGS) $(CFLAGS) -shared -fPIC $< -o $@
+
+.PHONY: testsuite
+testsuite: compiler-settings build/testsuite/witness.so | $(filter compiler,$(GOALS))
+	$Q$(BUILD_COMPILER) _tree_check
+	$Qset -f; PYTHONDONTWRITEBYTECODE=1 python3 $(SRC)/tests/suite/suite.py $(COMPILER_ALLOC) \
+	  $(TESTSUITE_FOLDERS)
+
+## The benchmarks and the demo.
+
+.PHONY: bench demo
 bench: all
 	@$(TEST_ENV) python3 $(SRC)/tests/bench/bench.py $(BENCH_FLAGS)
 
-ifeq ($(FAMILY),ocaml4)
+ifneq ($(call can,tree),)
 demo: build/lib/libasmrun_tree.a
 	@$(TEST_ENV) python3 $(SRC)/tests/bench/demo.py
 else

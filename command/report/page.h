@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 /* Defines `const char name[]` as the file at `path` from the top of the sources, terminated.
- * report.mk rebuilds each folder's page.c when a file in any assets/ of the command changes. */
+ * command.mk rebuilds each folder's page.c when a file in any assets/ of the command changes. */
 #define TA_EMBED(name, path)                                                                       \
   __asm__(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n.byte 0\n.popsection");          \
   extern const char(name)[] __attribute__((visibility("hidden")))

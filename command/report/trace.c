@@ -29,7 +29,7 @@ static json_t *add(const struct process *process, json_int_t tid, const char *ki
 }
 
 static void add_interval(const struct process *process, json_int_t tid, const char *name,
-                     double start_us, double end_us, json_t *arguments) {
+                         double start_us, double end_us, json_t *arguments) {
   json_t *const event = add(process, tid, "X", name, start_us, arguments);
   json_object_set_new(event, "cat", json_string(tid == process->pid ? "process" : "gc"));
   json_object_set_new(event, "dur", json_real(fmax(end_us - start_us, 0)));
@@ -58,8 +58,8 @@ struct track {
   size_t depth;
 };
 
-/* Viewers drop an interval that lies partly in another, as clocks and rounding can leave it. It goes to
- * the side where most of it is. */
+/* Viewers drop an interval that lies partly in another, as clocks and rounding can leave it. It
+ * goes to the side where most of it is. */
 static void nest(struct track *track, struct interval *interval) {
   interval->start_us = fmax(interval->start_us, track->now_us);
   for (; track->depth > 0; track->depth--) {
@@ -82,7 +82,7 @@ static void add_work(const struct process *process, const json_t *events, bool h
     const json_t *const event = json_array_get(events, i);
     const double at_s = ta_figure(event, "at_s");
     intervals[i] = (struct interval){fmax(ta_figure(event, "domain"), 0), microseconds(at_s),
-                             microseconds(at_s + ta_figure(event, "duration_s")), event};
+                                     microseconds(at_s + ta_figure(event, "duration_s")), event};
   }
   qsort(intervals, count, sizeof *intervals, compare_intervals);
   struct track track = {0};
@@ -91,11 +91,13 @@ static void add_work(const struct process *process, const json_t *events, bool h
     if (interval == intervals || interval->domain != interval[-1].domain) {
       track = (struct track){0};
       name_track(process, tid,
-                 has_domains ? json_sprintf("GC, domain %.0f", interval->domain) : json_string("GC"));
+                 has_domains ? json_sprintf("GC, domain %.0f", interval->domain)
+                             : json_string("GC"));
     }
     nest(&track, interval);
-    add_interval(process, tid, ta_string(interval->event, "phase"), interval->start_us, interval->end_us,
-             json_pack("{sb}", "explicit", json_is_true(json_object_get(interval->event, "explicit"))));
+    add_interval(
+        process, tid, ta_string(interval->event, "phase"), interval->start_us, interval->end_us,
+        json_pack("{sb}", "explicit", json_is_true(json_object_get(interval->event, "explicit"))));
   }
   free(intervals);
 }
@@ -132,8 +134,8 @@ static void add_process(const struct process *process, const json_t *timeline,
   add(process, process->pid, "M", "process_name", 0, json_pack("{ss}", "name", name));
   name_track(process, process->pid, json_string("process"));
   add_interval(process, process->pid, name, start_us, microseconds(ta_figure(timeline, "end_s")),
-           json_pack("{ss sO?}", "path", ta_string(program, "path"), "pid",
-                     json_object_get(timeline, "pid")));
+               json_pack("{ss sO?}", "path", ta_string(program, "path"), "pid",
+                         json_object_get(timeline, "pid")));
   const double seen = ta_figure(timeline, "events_seen"),
                lost = ta_figure(program, "lost_event_words");
   if (seen > (double)json_array_size(events))

@@ -22,8 +22,9 @@ HARNESS = "build/fuzz/freelist-afl"
 MAKEFILE = """\
 SRC := source
 include config.mk
-include source/integration/build/products.mk
-include source/fuzz/freelist/freelist.mk
+include source/integration/build/rules.mk
+include source/integration/build/runtimes.mk
+include source/fuzz/fuzz.mk
 """
 HANG_SECONDS = 10
 CONTROL_SECONDS = 5

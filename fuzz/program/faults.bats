@@ -11,8 +11,8 @@ setup_file() {
   done
   cp config.mk "$BATS_FILE_TMPDIR"
   ln -s "$(realpath .ocamllib)" "$BATS_FILE_TMPDIR/.ocamllib"
-  printf '%s\n' 'SRC := source' 'include config.mk' 'include source/integration/build/products.mk' \
-    'include source/fuzz/fuzz.mk' >"$BATS_FILE_TMPDIR/Makefile"
+  printf '%s\n' 'SRC := source' 'include config.mk' \
+    'include source/'{integration/build/{rules,runtimes},fuzz/fuzz}.mk >"$BATS_FILE_TMPDIR/Makefile"
 }
 
 setup() { cd "$BATS_FILE_TMPDIR" || return; }

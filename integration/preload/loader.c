@@ -1,7 +1,7 @@
 /* preload.so, which goes in LD_PRELOAD. It knows no runtime's layout: it finds the process's OCaml
  * release, and opens the modules that were built for it. It never prints. */
-#include "integration/preload/module.h"
 #include "command/launch/protocol.h"
+#include "integration/preload/module.h"
 #include "integration/preload/release.h"
 
 #include <dlfcn.h>
@@ -80,12 +80,12 @@ static const char *attach(enum ta_module module, const struct ta_release *releas
   char path[PATH_MAX];
   void *library = NULL;
   ta_attach_function *entry = NULL;
-  if (module == TA_MODULE_TREE && !release->has_free_list)
+  if (module == TA_MODULE_TREE && !release->can_be_adopted && release->name[0] == '5')
     snprintf(reason, sizeof reason,
              "it is built with OCaml %s, and the tree allocator does not apply to OCaml 5, which "
              "has no free-list interface",
              release->name);
-  else if (!release->supported)
+  else if (!(module == TA_MODULE_TREE ? release->can_be_adopted : release->can_be_timed))
     snprintf(reason, sizeof reason, "it is built with OCaml %s, which is not supported",
              release->name);
   else if (!find_module(path, module, release->name))

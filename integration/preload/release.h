@@ -7,9 +7,12 @@
 struct ta_release {
   const char *symbol; /* the release has it, and no older one does */
   const char *name;   /* for a supported release, as in the name of its modules' folder */
-  bool supported;
-  bool has_free_list;
+  bool can_be_timed, can_be_adopted;
 };
+
+/* The table integration/build/releases, which the build turns into C. It runs from the newest
+ * release to the oldest, and ends with a NULL symbol. */
+extern const struct ta_release ta_releases[];
 
 /* NULL if the process exports no OCaml runtime. */
 const struct ta_release *ta_release_of_process(void);

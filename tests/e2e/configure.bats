@@ -65,7 +65,7 @@ SCRIPT
 }
 
 @test "configure refuses an OCaml that is too old or too new" {
-  for version in 4.09.1 4.12.1 4.1.3 6.0.0; do
+  for version in 4.09.1 4.12.1 4.1.3 5.2.1 5.30.0 5.9.0 6.0.0; do
     refused "$version" 4.14 --with-ocaml="$(mock_ocamlopt version "$version")"
   done
 }
@@ -118,34 +118,20 @@ SCRIPT
   refused "does not apply" "leave it out" --with-ocaml="$OCAMLOPT" --with-alloc=tree
   run -0 "$CONFIGURE" --with-ocaml="$OCAMLOPT"
   contains "$output" "default is --with-alloc=stock"
-  [[ $output != *untested* ]]
   contains "$(<config.mk)" "ALLOC = stock"
 }
 
-# mock_library: a mock of another 5.x, whose library in LIBRARY may then be changed.
-mock_library() {
-  LIBRARY=$BATS_TEST_TMPDIR/library
-  mkdir "$LIBRARY"
-  cp -R "$("$OCAMLOPT" -where)"/{caml,lib{asm,caml}run{,_pic}.a} "$LIBRARY"
-  chmod -R u+w "$LIBRARY"
-  MOCK=$(mock_ocamlopt version 5.9.0)
-  sed -i "s|^standard_library: .*|standard_library: $LIBRARY|" "${MOCK%/*}/config"
+@test "any patch release of a supported series is accepted" {
+  release=$("$OCAMLOPT" -version | cut -d . -f 1,2)
+  run -0 "$CONFIGURE" --with-ocaml="$(mock_ocamlopt version "$release.9+local")"
+  contains "$(<config.mk)" "OCAML_RELEASE = $release"
 }
 
-@test "another 5.x is accepted as untested if it has what we rely on" {
-  ocaml5_only
-  mock_library
-  run -0 "$CONFIGURE" --with-ocaml="$MOCK"
-  contains "$output" "5.9.0 is untested"
-}
-
-@test "another 5.x is refused, with the cause, if a symbol, a function or a layout differs" {
-  ocaml5_only
-  mock_library
-  objcopy --redefine-sym caml_shared_try_alloc=inlined "$LIBRARY/libasmrun.a"
-  refused "minor_gc.n.o does not call caml_shared_try_alloc" --with-ocaml --with-ocaml="$MOCK"
-  sed -i s/caml_teardown_shared_heap/caml_orphan_heap/ "$LIBRARY/caml/shared_heap.h"
-  refused caml_teardown_shared_heap --with-ocaml --with-ocaml="$MOCK"
-  sed -i 's/define POOL_WSIZE .*/define POOL_WSIZE 4000/' "$LIBRARY/caml/sizeclasses.h"
-  refused "size is a power of two" --with-ocaml --with-ocaml="$MOCK"
+@test "an OCaml whose headers have another layout is refused, with the cause" {
+  mkdir ../library
+  cp -RL "$("$OCAMLOPT" -where)"/{caml,lib{asm,caml}run{,_pic}.a} ../library
+  chmod -R u+w ../library
+  sed -i 's/define Custom_tag .*/define Custom_tag 200/' ../library/caml/mlvalues.h
+  refused "header layout" --with-ocaml \
+    --with-ocaml="$(mock_ocamlopt standard_library "$BATS_TEST_TMPDIR/library")"
 }

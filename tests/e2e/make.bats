@@ -46,7 +46,7 @@ setup_file() {
   unset MAKEFLAGS MFLAGS MAKELEVEL
   mkdir "$SOURCE"
   local part
-  for part in configure Makefile alloc checker docs fuzz integration tests; do
+  for part in configure Makefile alloc checker timer command docs fuzz integration tests; do
     if [[ -e $E2E/../../$part ]]; then cp -R "$E2E/../../$part" "$SOURCE"; fi
   done
   snapshot "$SOURCE" >"$BATS_FILE_TMPDIR/pristine"
@@ -92,7 +92,7 @@ setup_file() {
   sources=$(compiled "$written")
   contains "$sources" alloc/options/options.c
   holds "$(wc -l <<<"$sources") > 1"
-  [[ $sources != *alloc/* ]] || fail "$sources"
+  [[ ${sources/alloc\/options\//} != *alloc/* ]] || fail "$sources"
 }
 
 @test "OCAMLPARAM does not reach our own links" {

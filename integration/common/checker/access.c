@@ -1,7 +1,7 @@
 /* Explains a bad access, which Valgrind has logged or which has hit a page that we protect. */
 #include "checker/memcheck_log.h"
-#include "integration/common/checker/code.h"
 #include "integration/common/arch/x86_64/machine.h"
+#include "integration/common/checker/code.h"
 #include "integration/common/checker/old.h"
 #include "integration/common/checker/stubs/stubs.h"
 #include "integration/common/checker/young/young.h"

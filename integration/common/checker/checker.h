@@ -14,12 +14,12 @@
 #ifndef TREEALLOC_INTEGRATION_COMMON_CHECKER_CHECKER_H
 #define TREEALLOC_INTEGRATION_COMMON_CHECKER_CHECKER_H
 
-#include "integration/common/family.h"
+#include "alloc/options/options.h"
 #include "checker/finding.h"
 #include "checker/memcheck.h"
 #include "checker/memory.h"
 #include "checker/patterns.h"
-#include "alloc/options/options.h"
+#include "integration/common/family.h"
 
 #include <stdatomic.h>
 

@@ -5,10 +5,10 @@
  * hook. From then on none is needed, except to come back after a change of policy has restored the
  * stock pointers. The hook for scanning roots sees that compaction, and libraries take care to
  * chain it; the hook at the start of a sweep is a second chance. */
+#include "alloc/options/options.h"
 #include "integration/ocaml4/adopt/layout.h"
 #include "integration/ocaml4/adopt/takeover.h"
 #include "integration/ocaml4/backend.h"
-#include "alloc/options/options.h"
 #include "integration/preload/module.h"
 
 #include <inttypes.h>

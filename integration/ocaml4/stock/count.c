@@ -1,6 +1,6 @@
 /* --with-alloc=stock: the runtime's own allocator, with a count of allocations for stats=1. */
-#include "integration/ocaml4/runtime.h"
 #include "alloc/options/options.h"
+#include "integration/ocaml4/runtime.h"
 
 #include <inttypes.h>
 #include <stdio.h>

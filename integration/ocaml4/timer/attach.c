@@ -2,10 +2,10 @@
 #include "integration/common/timer/start.h"
 #include "integration/ocaml4/timer/figures.h"
 #include "integration/ocaml4/timer/hooks.h"
-#include "integration/ocaml4/timer/probe.h"
-#include "integration/ocaml4/timer/intervals.h"
-#include "integration/ocaml4/timer/survey.h"
 #include "integration/ocaml4/timer/internals.h"
+#include "integration/ocaml4/timer/intervals.h"
+#include "integration/ocaml4/timer/probe.h"
+#include "integration/ocaml4/timer/survey.h"
 #include "timer/recorder.h"
 
 #include <sys/single_threaded.h>

@@ -2,10 +2,10 @@
 
 #include "integration/ocaml4/timer/decoy.h"
 #include "integration/ocaml4/timer/figures.h"
-#include "integration/ocaml4/timer/probe.h"
-#include "integration/ocaml4/timer/intervals.h"
-#include "integration/ocaml4/timer/survey.h"
 #include "integration/ocaml4/timer/internals.h"
+#include "integration/ocaml4/timer/intervals.h"
+#include "integration/ocaml4/timer/probe.h"
+#include "integration/ocaml4/timer/survey.h"
 #include "integration/ocaml4/timer/watch.h"
 #include "timer/chain.h"
 #include "timer/recorder.h"
@@ -48,8 +48,8 @@ static void publish(void) {
   ta_figures_publish();
 }
 
-/* Starts an interval of the collector. `unseen` is what an explicit collection was doing, if this hook
- * shows that there is one; otherwise TA_PROGRAM. */
+/* Starts an interval of the collector. `unseen` is what an explicit collection was doing, if this
+ * hook shows that there is one; otherwise TA_PROGRAM. */
 static void enter(enum ta_phase phase, enum ta_phase unseen) {
   ta_recorder_wake();
   ta_watch_stop();

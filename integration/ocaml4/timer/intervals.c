@@ -19,7 +19,8 @@ uint64_t ta_interval_switch(enum ta_phase next, bool is_explicit) {
   const struct ta_instant now = ta_now();
   const uint64_t cpu_ns = ta_cpu_between(interval.start, now), wall_ns = now.at - interval.start.at;
   if (interval.phase == TA_PROGRAM) {
-    interval.continues_pause &= wall_ns < TA_SAME_PAUSE_NS && interval.allocated_words == allocated_words();
+    interval.continues_pause &=
+        wall_ns < TA_SAME_PAUSE_NS && interval.allocated_words == allocated_words();
   } else if (interval.start.at >= ta_record->head.start_at) {
     ta_tally_cpu(0, interval.phase, interval.is_explicit, cpu_ns);
     ta_tally_event(0, interval.phase, interval.is_explicit, interval.start.at, wall_ns);

@@ -1,5 +1,5 @@
-/* Cuts the run into intervals, each of the program or of one phase of the collector. Whatever nests, a
- * moment belongs to one interval alone. The runtime's lock guards the state. */
+/* Cuts the run into intervals, each of the program or of one phase of the collector. Whatever
+ * nests, a moment belongs to one interval alone. The runtime's lock guards the state. */
 #ifndef TREEALLOC_INTEGRATION_OCAML4_TIMER_INTERVALS_H
 #define TREEALLOC_INTEGRATION_OCAML4_TIMER_INTERVALS_H
 
@@ -7,7 +7,8 @@
 
 #define TA_PROGRAM TA_PHASES
 
-/* Ends the current interval and starts one of `next`. Returns the CPU time of the one that has ended.
+/* Ends the current interval and starts one of `next`. Returns the CPU time of the one that has
+ * ended.
  */
 uint64_t ta_interval_switch(enum ta_phase next, bool is_explicit);
 

@@ -3,7 +3,8 @@
 #include "integration/ocaml4/tree/state.h"
 
 static char *from_arena(size_t bytes, enum ta_use use) {
-  const struct ta_mapping mapping = ta_arena_map(&ta_backend.arena, sizeof(heap_chunk_head) + bytes);
+  const struct ta_mapping mapping =
+      ta_arena_map(&ta_backend.arena, sizeof(heap_chunk_head) + bytes);
   if (mapping.start == NULL)
     return NULL;
   if (use == TA_SPARSE)

@@ -17,7 +17,8 @@ const struct ta_heap *treealloc_tree(void) {
 
 void ta_backend_start(void) {
   ta_backend.options = ta_options_read(NULL);
-  ta_heap_init(&ta_backend.heap, (struct ta_node_source){calloc, free}, (uintptr_t *)&caml_fl_merge);
+  ta_heap_init(&ta_backend.heap, (struct ta_node_source){calloc, free},
+               (uintptr_t *)&caml_fl_merge);
   ta_arena_init(&ta_backend.arena, ta_arena_choose_base(), ta_backend.options.huge_pages != 0);
   if (ta_backend.options.stats != 0)
     atexit(print_stats);

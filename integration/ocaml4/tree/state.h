@@ -3,9 +3,9 @@
 #ifndef TREEALLOC_INTEGRATION_OCAML4_TREE_STATE_H
 #define TREEALLOC_INTEGRATION_OCAML4_TREE_STATE_H
 
+#include "alloc/options/options.h"
 #include "alloc/trim.h"
 #include "integration/ocaml4/backend.h"
-#include "alloc/options/options.h"
 
 #pragma GCC visibility push(hidden)
 

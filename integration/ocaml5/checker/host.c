@@ -12,14 +12,14 @@ extern TA_SHARED _Noreturn void REAL(caml_bad_caml_state)(void);
 TA_SHARED value treealloc_checker_allocate_for_profiler(mlsize_t wosize, tag_t tag);
 TA_SHARED void treealloc_checker_shut_down(void);
 TA_SHARED value treealloc_checker_interpret(code_t program, asize_t bytes, value environment,
-                                          intnat extra_arguments);
+                                            intnat extra_arguments);
 TA_SHARED value caml_bytecode_interpreter(code_t program, asize_t bytes, value environment,
                                           intnat extra_arguments) __attribute__((weak));
 
 _Thread_local caml_domain_state *ta_kept_domain_state;
 
 value treealloc_checker_interpret(code_t program, asize_t bytes, value environment,
-                                intnat extra_arguments) {
+                                  intnat extra_arguments) {
   if (program != NULL)
     ta_hook_primitives();
   return caml_bytecode_interpreter(program, bytes, environment, extra_arguments);

@@ -17,13 +17,13 @@ static int yield_unless(int stopped) {
 }
 
 int treealloc_checker_try_to_stop(stop_handler *handler, void *argument,
-                                void (*setup)(caml_domain_state *)) {
+                                  void (*setup)(caml_domain_state *)) {
   return yield_unless(caml_try_run_on_all_domains(handler, argument, setup));
 }
 
 int treealloc_checker_try_minor(int wait, stop_handler *handler, void *argument,
-                              void (*setup)(caml_domain_state *),
-                              int (*work)(caml_domain_state *, void *), void *work_argument) {
+                                void (*setup)(caml_domain_state *),
+                                int (*work)(caml_domain_state *, void *), void *work_argument) {
   return yield_unless(caml_try_run_on_all_domains_with_spin_work(wait, handler, argument, setup,
                                                                  work, work_argument));
 }

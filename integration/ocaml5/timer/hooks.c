@@ -2,10 +2,10 @@
  * hooks are where each domain reads them, and copies its counts. */
 #include "integration/common/timer/start.h"
 #include "integration/ocaml5/timer/figures.h"
+#include "integration/ocaml5/timer/internals.h"
+#include "integration/ocaml5/timer/intervals.h"
 #include "integration/ocaml5/timer/ring.h"
 #include "integration/ocaml5/timer/samples.h"
-#include "integration/ocaml5/timer/intervals.h"
-#include "integration/ocaml5/timer/internals.h"
 #include "timer/chain.h"
 #include "timer/recorder.h"
 #include "timer/tally.h"
@@ -129,8 +129,8 @@ static void on_process_exit(void) {
 }
 
 const char *treealloc_attach(const struct ta_attachment *attachment) {
-  static struct ta_recorded_runtime runtime = {.gaps = TA_GAP_FREE_LIST, .on_fork = on_fork,
-                                    .on_exit = on_process_exit};
+  static struct ta_recorded_runtime runtime = {
+      .gaps = TA_GAP_FREE_LIST, .on_fork = on_fork, .on_exit = on_process_exit};
   folder = attachment->folder;
   runtime.has_own_ring = ta_ring_request(attachment);
   const char *const reason = ta_timer_start(attachment, &runtime);

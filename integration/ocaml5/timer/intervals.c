@@ -1,7 +1,7 @@
 #include "integration/ocaml5/timer/intervals.h"
 
-#include "integration/ocaml5/timer/ring.h"
 #include "integration/ocaml5/timer/internals.h"
+#include "integration/ocaml5/timer/ring.h"
 #include "integration/ocaml5/timer/window.h"
 #include "timer/recorder.h"
 #include "timer/tally.h"
@@ -10,8 +10,9 @@
 
 enum { DEEPEST = 16 };
 
-/* The runtime's intervals that matter, by its own numbering; the others are parts of these. Those named
- * EV_EXPLICIT_* are not among them, because they hold finalisers, and an exception skips their end.
+/* The runtime's intervals that matter, by its own numbering; the others are parts of these. Those
+ * named EV_EXPLICIT_* are not among them, because they hold finalisers, and an exception skips
+ * their end.
  */
 #define AS(phase) ((phase) + 1)
 static const uint8_t phase_of[] = {

@@ -2,8 +2,8 @@
 #ifndef TREEALLOC_INTEGRATION_COMMON_CHECKER_STUBS_STUBS_H
 #define TREEALLOC_INTEGRATION_COMMON_CHECKER_STUBS_STUBS_H
 
-#include "integration/common/checker/code.h"
 #include "integration/common/arch/x86_64/machine.h"
+#include "integration/common/checker/code.h"
 
 /* calls.c and thunks.S. Every call from OCaml to C code outside the runtime is seen as it starts
  * and as it returns, but for the [@@noalloc] calls that hooks.c cannot reach. */

@@ -1,4 +1,5 @@
-/* OCaml 4's major heap under the checker: what its files share, beside integration/common/checker/old.h. */
+/* OCaml 4's major heap under the checker: what its files share, beside
+ * integration/common/checker/old.h. */
 #ifndef TREEALLOC_INTEGRATION_OCAML4_CHECKER_MAJOR_MAJOR_H
 #define TREEALLOC_INTEGRATION_OCAML4_CHECKER_MAJOR_MAJOR_H
 

@@ -53,7 +53,7 @@ static ta_word *allocate(struct caml_heap_state *heap, mlsize_t wosize, tag_t ta
 }
 
 value *treealloc_checker_allocate_promoted(struct caml_heap_state *heap, mlsize_t wosize, tag_t tag,
-                                         reserved_t reserved) {
+                                           reserved_t reserved) {
   (void)reserved;
   ta_word *block = allocate(heap, wosize, tag, TA_PROMOTED_ZONE_WORDS, ta_collector.stack);
   if (block != NULL)
@@ -62,7 +62,7 @@ value *treealloc_checker_allocate_promoted(struct caml_heap_state *heap, mlsize_
 }
 
 value *treealloc_checker_allocate_unmarshalled(struct caml_heap_state *heap, mlsize_t wosize,
-                                             tag_t tag, reserved_t reserved) {
+                                               tag_t tag, reserved_t reserved) {
   (void)reserved;
   ta_word *block = allocate(heap, wosize, tag, TA_PROMOTED_ZONE_WORDS, ta_code_site(TA_ENTRY()));
   if (block == NULL)
@@ -81,7 +81,7 @@ static _Thread_local struct request {
 } request;
 
 value *treealloc_checker_allocate_directly(struct caml_heap_state *heap, mlsize_t wosize, tag_t tag,
-                                         reserved_t reserved) {
+                                           reserved_t reserved) {
   (void)reserved;
   ta_word *block = allocate(heap, wosize, tag, TA_C_ZONE_WORDS, request.born);
   if (block != NULL)

@@ -91,7 +91,7 @@ static void call_compactor(int domain_count, caml_domain_state **domains) {
 }
 
 void treealloc_checker_compact(caml_domain_state *domain, int domain_count,
-                             caml_domain_state **domains) {
+                               caml_domain_state **domains) {
   (void)domain;
   ta_memcheck_mute();
   ta_collector.depth++;

@@ -1,4 +1,5 @@
-/* OCaml 5's major heap under the checker: what its files share, beside integration/common/checker/old.h.
+/* OCaml 5's major heap under the checker: what its files share, beside
+ * integration/common/checker/old.h.
  *
  * The runtime keeps blocks of up to 128 words in pools of equal slots, and gets each larger one
  * from malloc. We supply the memory of both, so we can walk the heap without its private lists. A

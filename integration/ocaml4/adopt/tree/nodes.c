@@ -1,4 +1,4 @@
-#include "integration/ocaml4/adopt/nodes.h"
+#include "integration/ocaml4/adopt/tree/nodes.h"
 
 #include <errno.h>
 #include <sys/mman.h>

@@ -4,9 +4,9 @@
  * each range just before it first needs it, and starts afresh after a compaction. If there is no
  * memory for that, the holes go to best-fit, which needs none. */
 #include "alloc/sweep.h"
-#include "integration/ocaml4/adopt/nodes.h"
-#include "integration/ocaml4/adopt/reserve.h"
 #include "integration/ocaml4/adopt/takeover.h"
+#include "integration/ocaml4/adopt/tree/nodes.h"
+#include "integration/ocaml4/adopt/tree/reserve.h"
 #include "integration/ocaml4/runtime.h"
 
 enum { SAME_POLICY = -1, BEST_FIT = 2 };

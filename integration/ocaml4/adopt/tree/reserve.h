@@ -2,8 +2,8 @@
  *
  * malloc tends to put each chunk below the last. The lowest hole that fits would then be fresh
  * memory, and all of it would become resident while older holes stay empty. */
-#ifndef TREEALLOC_INTEGRATION_OCAML4_ADOPT_RESERVE_H
-#define TREEALLOC_INTEGRATION_OCAML4_ADOPT_RESERVE_H
+#ifndef TREEALLOC_INTEGRATION_OCAML4_ADOPT_TREE_RESERVE_H
+#define TREEALLOC_INTEGRATION_OCAML4_ADOPT_TREE_RESERVE_H
 
 #include "alloc/heap.h"
 

@@ -1,4 +1,4 @@
-#include "integration/ocaml4/adopt/reserve.h"
+#include "integration/ocaml4/adopt/tree/reserve.h"
 
 enum { STEP_WORDS = 1 << 15 };
 

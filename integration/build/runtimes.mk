@@ -1,0 +1,181 @@
+# What `make` builds to run inside OCaml programs: the runtime's archives with our code in them, the
+# bytecode interpreters, and the modules that are preloaded into unmodified programs.
+
+## The archives.
+
+MAKE_ARCHIVE := $(SRC)/integration/build/make-archive
+GATHER_CODE := $(SRC)/integration/build/gather-code
+
+ALLOC_SOURCES := $(call sources,alloc)
+OPTIONS_SOURCES := $(call sources,alloc/options)
+
+# The allocator that configure chose, `tree` or `stock`, with its adapter.
+ALLOCATOR_SOURCES := $(OPTIONS_SOURCES) $(call sources,$(call folders_of,$(ALLOC))) \
+  $(if $(filter tree,$(ALLOC)),$(ALLOC_SOURCES))
+NAKED_POINTERS := $(if $(shell grep '^.define NO_NAKED_POINTERS' .ocamllib/caml/m.h),,yes)
+REDIRECTS := $(call redirects_of,$(ALLOC),) \
+  $(if $(NAKED_POINTERS),$(call redirects_of,$(ALLOC),marking.))
+# Only _tree has these. The checker has to see each promoted block.
+PROMOTION_REDIRECTS := $(call redirects_of,$(ALLOC),promotion.)
+
+CHECKER_FOLDERS := $(call folders_of,checker)
+CHECKER_SOURCES := $(OPTIONS_SOURCES) $(call sources,checker checker/invariants checker/arch/$(ARCH) \
+  integration/common/arch/$(ARCH) $(CHECKER_FOLDERS) $(CHECKER_FOLDERS:=/*))
+# The checker enters stubs through code in assembly, so it exists only where that has been written.
+CHECKER_THUNKS := integration/common/arch/$(ARCH)/thunks
+
+VARIANTS := $(if $(call can,tree),_tree) \
+  $(if $(and $(call can,checker),$(wildcard $(SRC)/$(CHECKER_THUNKS).S)),_tree_check)
+archives_of = $(foreach runtime,asmrun camlrun,$(foreach pic,.a _pic.a,build/lib/lib$(runtime)$1$(pic)))
+PRODUCTS := $(foreach variant,$(VARIANTS),build/bin/ocamlrun$(variant) $(call archives_of,$(variant)))
+
+.PHONY: all archives_tree archives_tree_check
+all: $(PRODUCTS)
+archives_tree: $(call archives_of,_tree)
+archives_tree_check: $(call archives_of,_tree_check)
+
+# An OCaml from `make compiler` has our runtime as its default, and keeps its own under this name.
+STOCK := $(if $(wildcard .ocamllib/libasmrun_stock.a),_stock)
+
+# Joins objects into one, in which only the symbols that the runtime needs are global.
+define link_privately
+$(call SAY,LD)
+$Q$(CC) -r -nostdlib $(filter %.o,$^) -o $@
+$Q$(OBJCOPY) --localize-hidden $@
+endef
+
+define make_archive
+$(call SAY,AR)
+$Q$(TOOLS) $(MAKE_ARCHIVE) $@ $(filter %.a,$^) $(filter %.o,$^) $(filter %redirects,$^)
+endef
+
+# The code that refuses a program of another OCaml, for the archive `lib%`. The default runtime of
+# `make compiler` is built before any Stdlib exists, so that build sets ORIGIN to nothing.
+ORIGIN := integration/common/origin
+origin_of = $(if $(ORIGIN),build/obj/$1/treealloc_origin_%.o $(SRC)/$(ORIGIN)/%.redirects)
+
+build/obj/generated/digests.c: $(SRC)/integration/common/origin/make-digests config.mk \
+  $(wildcard .ocamllib/stdlib.a)
+	$(call SAY,GEN)
+	$Q$< $(call quote,$(OCAMLC)) .ocamllib >$@
+
+# In the next three, $1 is the kind of object, and $2 the suffix of its archives. The checker is a
+# layer over the archives build/obj/KIND/lib*run.a, which have the allocator if there is one.
+define allocator_rules
+build/obj/$1/treealloc.o: $(call objects,$1,$(ALLOCATOR_SOURCES))
+	$$(link_privately)
+
+build/lib/libasmrun_tree$2.a build/lib/libcamlrun_tree$2.a: build/lib/lib%_tree$2.a: \
+  .ocamllib/lib%$(STOCK)$2.a build/obj/$1/treealloc.o $(call origin_of,$1) $(REDIRECTS) \
+  $(PROMOTION_REDIRECTS) $(MAKE_ARCHIVE)
+	$$(make_archive)
+
+build/obj/$1/libasmrun.a build/obj/$1/libcamlrun.a: build/obj/$1/lib%.a: \
+  .ocamllib/lib%$(STOCK)$2.a build/obj/$1/treealloc.o $(REDIRECTS) $(MAKE_ARCHIVE) $(GATHER_CODE)
+	$$(make_archive)
+	$$Q$$(TOOLS) $(GATHER_CODE) treealloc_runtime $$@
+endef
+
+define no_allocator_rules
+build/obj/$1/libasmrun.a build/obj/$1/libcamlrun.a: build/obj/$1/lib%.a: \
+  .ocamllib/lib%$2.a config.mk $(GATHER_CODE)
+	$$(call SAY,COPY)
+	$$Qcat $$< >$$@
+	$$Q$$(TOOLS) $(GATHER_CODE) treealloc_runtime $$@
+endef
+
+define archive_rules
+$(call $(if $(call can,tree),,no_)allocator_rules,$1,$2)
+
+build/obj/$1/treealloc_origin_asmrun.o build/obj/$1/treealloc_origin_camlrun.o: \
+  build/obj/$1/treealloc_origin_%.o: build/obj/$1/integration/common/origin/%.o \
+  build/obj/$1/integration/common/origin/origin.o build/obj/$1/generated/digests.o
+	$$(link_privately)
+
+build/obj/$1/treealloc_checker.o: $(call objects,$1,$(CHECKER_SOURCES)) \
+  build/obj/$1/$(CHECKER_THUNKS).o $(GATHER_CODE)
+	$$(link_privately)
+	$$Q$$(TOOLS) $(GATHER_CODE) treealloc_checker $$@
+
+build/lib/libasmrun_tree_check$2.a: $(call redirects_of,checker,asmrun.)
+build/lib/libcamlrun_tree_check$2.a: $(call redirects_of,checker,camlrun.)
+build/lib/libasmrun_tree_check$2.a build/lib/libcamlrun_tree_check$2.a: \
+  build/lib/lib%_tree_check$2.a: build/obj/$1/lib%.a build/obj/$1/treealloc_checker.o \
+  $(call origin_of,$1) $(call redirects_of,checker,) $(MAKE_ARCHIVE)
+	$$(make_archive)
+endef
+$(eval $(call archive_rules,pie,))
+$(eval $(call archive_rules,pic,_pic))
+
+## Bytecode: the interpreters, and the files that tell ocamlc where they are.
+
+# ocamlc adds the table of primitives, but only if it is given something to link.
+build/obj/empty.cmo: config.mk
+	@mkdir -p $(@D)
+	$Q: >build/obj/empty.ml && $(call quote,$(OCAMLC)) -c build/obj/empty.ml
+
+build/bin/ocamlrun_%: build/lib/libcamlrun_%.a build/obj/empty.cmo
+	$(call SAY,OCAMLC)
+	$Q$(call quote,$(OCAMLC)) -make-runtime -runtime-variant _$* -I build/lib build/obj/empty.cmo \
+	  -ccopt $(call quote,$(LDFLAGS)) -o $@
+
+# $(call header_of,FILE,BIN) prints one of those files, for interpreters in the folder BIN.
+ifneq ($(call can,launch-info),)
+HEADERS := runtime-launch-info
+header_of = printf 'sh\n%s\0\n' $(call quote,$2)
+else
+HEADERS := $(VARIANTS:%=camlheader%)
+header_of = $(SRC)/integration/build/make-header $(call quote,$2/$(1:camlheader%=ocamlrun%))
+endif
+
+# The headers of bytecode hold an absolute path, so they follow a build that has been moved.
+ifneq ($(shell cat build/obj/place 2>/dev/null),$(CURDIR))
+.PHONY: build/obj/place
+endif
+build/obj/place:
+	@mkdir -p $(@D) && printf '%s\n' $(call quote,$(CURDIR)) >$@
+
+all: $(HEADERS:%=build/lib/%)
+$(HEADERS:%=build/lib/%): config.mk build/obj/place
+	$(call SAY,GEN)
+	$Q$(call header_of,$(@F),$(CURDIR)/build/bin) >$@
+
+## The script that `treealloc link` runs: OCaml's own link command.
+
+LINKER := build/lib/ocaml-linker
+
+all: $(LINKER)
+$(LINKER): $(SRC)/integration/build/make-linker config.mk
+	$(call SAY,GEN)
+	$Q$< $(call quote,$(OCAMLOPT)) >$@ && chmod +x $@
+
+## What is preloaded into unmodified programs: one loader, and modules for each release.
+
+MODULES := build/lib/treealloc/ocaml-$(OCAML_RELEASE)
+
+# Binding all symbols at load time keeps the dynamic linker out of hooks and signal handlers.
+define link_shared
+$(call SAY,LD)
+$Q$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,now -Wl,-Bsymbolic $(filter %.o,$^) -o $@
+endef
+
+build/obj/generated/releases.c: $(ASK_RELEASES) $(RELEASES)
+	$(call SAY,GEN)
+	$Q$< c >$@
+
+all: build/lib/treealloc/preload.so
+build/lib/treealloc/preload.so: $(call objects,pic,$(call sources,integration/preload)) \
+  build/obj/pic/generated/releases.o
+	$(link_shared)
+
+# The module of `treealloc time`.
+all: $(if $(call can,timer),$(MODULES)/timer.so)
+$(MODULES)/timer.so: $(call objects,pic,$(call sources,timer $(call folders_of,timer)))
+	$(link_shared)
+
+# The module of `treealloc run`. The family's adopt/ folder has a subfolder for each allocator.
+ADOPT_SOURCES := $(OPTIONS_SOURCES) $(call sources,$(call folders_of,adopt) \
+  $(call folders_of,adopt/$(ALLOC))) $(if $(filter tree,$(ALLOC)),$(ALLOC_SOURCES))
+all: $(if $(call can,adopt),$(MODULES)/tree.so)
+$(MODULES)/tree.so: $(call objects,pic,$(ADOPT_SOURCES))
+	$(link_shared)
