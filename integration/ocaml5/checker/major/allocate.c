@@ -29,7 +29,7 @@ ta_word *ta_major_allocate(struct caml_heap_state *heap, size_t words, unsigned 
   if (!ta_major_holds(block) || state == TA_LIVE || state == TA_ZONE || state == TA_IN_QUARANTINE)
     ta_found((struct ta_finding){.invariant = TA_MEMBERSHIP, .address = block},
              "the allocator handed out %p, which is not free", (const void *)block);
-  ta_region_note(block, words + zone_words);
+  ta_lot_note(block, words + zone_words);
   ta_memcheck_block_born(block, words);
   *block = ta_header(words, ta_colour(*block), tag);
   if (ta_memcheck_mode == TA_MEMCHECK_OFF)

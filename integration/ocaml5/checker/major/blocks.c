@@ -35,6 +35,6 @@ static void walk_slots(struct ta_slots slots, void *visit) {
 }
 
 bool ta_major_walk(void (*visit)(ta_word *block)) {
-  ta_regions_walk(walk_slots, (void *)visit);
+  ta_lots_walk(walk_slots, (void *)visit);
   return true;
 }

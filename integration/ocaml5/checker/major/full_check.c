@@ -20,7 +20,7 @@ __attribute__((cold, format(printf, 4, 5))) static void violated(enum ta_invaria
                                                                  const ta_word *address,
                                                                  const char *format, ...) {
   struct ta_violation violation = {.invariant = invariant, .address = address, .block = block};
-  const struct ta_slots slots = ta_region_slots(block);
+  const struct ta_slots slots = ta_lot_slots(block);
   if (slots.is_pool && block != slots.first)
     violation.previous = block - slots.slot_words;
   if (slots.is_pool && block != slots.first + (slots.count - 1) * slots.slot_words)
@@ -139,7 +139,7 @@ static void check_totals(const struct scan *scan) {
 /* Headers and guards go first: damage there tells the cause of a bad field better. */
 void ta_full_check(bool marking_is_done) {
   struct scan scan = {.marking_is_done = marking_is_done};
-  ta_regions_walk(check_headers_in, &scan);
+  ta_lots_walk(check_headers_in, &scan);
   check_totals(&scan);
-  ta_regions_walk(check_fields_in, &scan);
+  ta_lots_walk(check_fields_in, &scan);
 }

@@ -16,23 +16,23 @@
 
 #include "integration/common/checker/old.h"
 
-/* regions.c: the memory of pools and large blocks. For any domain. */
+/* lots.c: the memory of pools and large blocks. For any domain. */
 
-/* Notes that the runtime has just allocated `words` at `block`, which tells its region's layout. */
-void ta_region_note(const ta_word *block, size_t words);
+/* Notes that the runtime has just allocated `words` at `block`, which tells its lot's layout. */
+void ta_lot_note(const ta_word *block, size_t words);
 
-/* The places for blocks in one region: `count` slots of `slot_words` each. */
+/* The places for blocks in one lot: `count` slots of `slot_words` each. */
 struct ta_slots {
   ta_word *first;
   size_t count, slot_words;
   bool is_pool;
 };
 
-/* Shows `visit` each region in use. No other domain may be running. */
-void ta_regions_walk(void (*visit)(struct ta_slots slots, void *context), void *context);
+/* Shows `visit` each lot in use. No other domain may be running. */
+void ta_lots_walk(void (*visit)(struct ta_slots slots, void *context), void *context);
 
-/* Those of the region that holds `address`, or none. */
-struct ta_slots ta_region_slots(const void *address);
+/* Those of the lot that holds `address`, or none. */
+struct ta_slots ta_lot_slots(const void *address);
 
 /* allocate.c */
 

@@ -12,7 +12,7 @@ TA_SHARED void treealloc_checker_give_pool(void *memory, uintnat bytes);
 
 enum {
   POOL_BYTES = Bsize_wsize(POOL_WSIZE),
-  GRAIN_BYTES = 256, /* of large regions; more than the runtime's head */
+  GRAIN_BYTES = 256, /* of large lots; more than the runtime's head */
   SIZES = 256,       /* four to each doubling, and 0 for pools */
   MOST_REGIONS = 128,
   LEAST_REGION_BYTES = 64 << 20,
@@ -21,7 +21,7 @@ enum {
   LEAST_PURGED_BYTES = 64 << 10,
 };
 
-struct region {
+struct lot {
   char *next_waiting;
   uint16_t layout_words; /* a pool's slot, or a large block's offset; 0 if not known */
   uint8_t size;
@@ -33,7 +33,7 @@ static struct region {
   char *start;
   size_t bytes, grain_bytes;
   atomic_size_t used_bytes;
-  struct region *regions; /* one for each grain */
+  struct lot *lots; /* one for each grain */
 } regions[MOST_REGIONS];
 static atomic_size_t region_count, bytes_in_use;
 
@@ -54,12 +54,12 @@ static const struct region *region_of(const void *address) {
   return NULL;
 }
 
-static struct region *region_in(const struct region *region, const void *address) {
-  return &region->regions[(size_t)((const char *)address - region->start) / region->grain_bytes];
+static struct lot *lot_in(const struct region *region, const void *address) {
+  return &region->lots[(size_t)((const char *)address - region->start) / region->grain_bytes];
 }
 
-static struct region *region_at(const void *address) {
-  return region_in(region_of(address), address);
+static struct lot *lot_at(const void *address) {
+  return lot_in(region_of(address), address);
 }
 
 static struct region *add_region(size_t bytes, size_t grain_bytes) {
@@ -73,7 +73,7 @@ static struct region *add_region(size_t bytes, size_t grain_bytes) {
   region->start = start;
   region->bytes = bytes;
   region->grain_bytes = grain_bytes;
-  region->regions = ta_pages((bytes / grain_bytes + 1) * sizeof *region->regions);
+  region->lots = ta_pages((bytes / grain_bytes + 1) * sizeof *region->lots);
   region_count++;
   return region;
 }
@@ -99,13 +99,13 @@ static void *take(unsigned size, size_t accessible_bytes) {
   char *start = queue->length * bytes_of(size) > least_bytes ? NULL : cut(size);
   if (start == NULL && queue->length != 0) {
     start = queue->first;
-    queue->first = region_at(start)->next_waiting;
+    queue->first = lot_at(start)->next_waiting;
     queue->length--;
     if (size == 0)
       ta_protect(start, POOL_BYTES, true);
   }
   if (start != NULL) {
-    *region_at(start) = (struct region){.size = (uint8_t)size};
+    *lot_at(start) = (struct lot){.size = (uint8_t)size};
     bytes_in_use += bytes_of(size);
     ta_memcheck_undefine(start, accessible_bytes);
   }
@@ -114,17 +114,17 @@ static void *take(unsigned size, size_t accessible_bytes) {
 }
 
 static void give(char *start) {
-  struct region *region = region_at(start);
-  struct queue *queue = &queues[region->size];
-  const size_t bytes = bytes_of(region->size);
+  struct lot *lot = lot_at(start);
+  struct queue *queue = &queues[lot->size];
+  const size_t bytes = bytes_of(lot->size);
   ta_memcheck_forbid(start, bytes);
-  if (region->size == 0 || bytes >= LEAST_PURGED_BYTES) {
+  if (lot->size == 0 || bytes >= LEAST_PURGED_BYTES) {
     const size_t skipped_bytes = -(uintptr_t)start & (ta_page_bytes() - 1);
     madvise(start + skipped_bytes, (bytes - skipped_bytes) & -ta_page_bytes(), MADV_DONTNEED);
   }
   pthread_mutex_lock(&mutex);
-  region->waiting = true;
-  *(queue->length++ == 0 ? &queue->first : &region_at(queue->last)->next_waiting) = start;
+  lot->waiting = true;
+  *(queue->length++ == 0 ? &queue->first : &lot_at(queue->last)->next_waiting) = start;
   queue->last = start;
   bytes_in_use -= bytes;
   pthread_mutex_unlock(&mutex);
@@ -154,45 +154,45 @@ void treealloc_checker_give_pool(void *memory, uintnat bytes) {
   give(memory);
 }
 
-void ta_region_note(const ta_word *block, size_t words) {
+void ta_lot_note(const ta_word *block, size_t words) {
   const struct region *region = region_of(block);
   const size_t offset_bytes = (size_t)((const char *)block - region->start) % GRAIN_BYTES;
-  region_in(region, block)->layout_words =
+  lot_in(region, block)->layout_words =
       (uint16_t)(words <= SIZECLASS_MAX ? wsize_sizeclass[sizeclass_wsize[words]]
                                         : Wsize_bsize(offset_bytes));
 }
 
 /* A pool's slots end where it does. */
-static struct ta_slots slots_of(char *start, const struct region *region) {
-  const size_t words = Wsize_bsize(bytes_of(region->size));
-  const size_t layout_words = region->layout_words;
-  if (region->waiting || layout_words == 0)
+static struct ta_slots slots_of(char *start, const struct lot *lot) {
+  const size_t words = Wsize_bsize(bytes_of(lot->size));
+  const size_t layout_words = lot->layout_words;
+  if (lot->waiting || layout_words == 0)
     return (struct ta_slots){0};
-  if (region->size != 0)
+  if (lot->size != 0)
     return (struct ta_slots){(ta_word *)start + layout_words, 1, words - layout_words, false};
   const size_t count = (words - POOL_HEADER_WSIZE) / layout_words;
   return (struct ta_slots){(ta_word *)start + words - count * layout_words, count, layout_words,
                            true};
 }
 
-struct ta_slots ta_region_slots(const void *address) {
+struct ta_slots ta_lot_slots(const void *address) {
   const struct region *region = region_of(address);
   if (region == NULL)
     return (struct ta_slots){0};
-  const struct region *region = region_in(region, address);
-  while (region->grain_bytes == GRAIN_BYTES && region->size == 0)
-    region--;
-  return slots_of(region->start + (size_t)(region - region->regions) * region->grain_bytes, region);
+  const struct lot *lot = lot_in(region, address);
+  while (region->grain_bytes == GRAIN_BYTES && lot->size == 0)
+    lot--;
+  return slots_of(region->start + (size_t)(lot - region->lots) * region->grain_bytes, lot);
 }
 
-void ta_regions_walk(void (*visit)(struct ta_slots slots, void *context), void *context) {
+void ta_lots_walk(void (*visit)(struct ta_slots slots, void *context), void *context) {
   for (const struct region *region = regions; region < regions + region_count; region++) {
     for (char *start = region->start; start < region->start + region->used_bytes;) {
-      const struct region *region = region_in(region, start);
-      const struct ta_slots slots = slots_of(start, region);
+      const struct lot *lot = lot_in(region, start);
+      const struct ta_slots slots = slots_of(start, lot);
       if (slots.count != 0)
         visit(slots, context);
-      start += bytes_of(region->size);
+      start += bytes_of(lot->size);
     }
   }
 }
@@ -203,7 +203,7 @@ bool ta_major_holds(const void *address) {
 
 bool ta_compaction_left(const void *address) {
   const struct region *region = region_of(address);
-  return region != NULL && region->grain_bytes == POOL_BYTES && region_in(region, address)->waiting;
+  return region != NULL && region->grain_bytes == POOL_BYTES && lot_in(region, address)->waiting;
 }
 
 void ta_major_each_range(void (*visit)(const void *start, const void *end)) {
@@ -212,7 +212,7 @@ void ta_major_each_range(void (*visit)(const void *start, const void *end)) {
     const char *const end = start + region->used_bytes;
     for (const char *pool = start; region->grain_bytes == POOL_BYTES && pool < end;
          pool += POOL_BYTES) {
-      if (!region_in(region, pool)->waiting)
+      if (!lot_in(region, pool)->waiting)
         continue;
       if (start < pool)
         visit(start, pool);
