@@ -37,7 +37,8 @@ struct ta_entry {
 
 /* Within a function, the address of the call to it, and that call. */
 #define TA_CALL_SITE() ((uintptr_t)__builtin_return_address(0) - 1)
-#define TA_ENTRY() ((struct ta_entry){__func__, TA_CALL_SITE(), __builtin_dwarf_cfa()})
+#define TA_ENTRY_NAMED(name) ((struct ta_entry){name, TA_CALL_SITE(), __builtin_dwarf_cfa()})
+#define TA_ENTRY() TA_ENTRY_NAMED(__func__)
 
 struct ta_checker {
   struct ta_options options;

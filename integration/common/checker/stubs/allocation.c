@@ -18,7 +18,6 @@ DECLARE_REAL(caml_alloc_custom);
 DECLARE_REAL(caml_alloc_custom_mem);
 DECLARE_REAL(caml_alloc_array);
 DECLARE_REAL(caml_input_value_from_block);
-DECLARE_REAL(caml_input_value_from_malloc);
 DECLARE_REAL(caml_process_pending_actions);
 DECLARE_REAL(caml_process_pending_actions_exn);
 
@@ -142,9 +141,17 @@ value caml_input_value_from_block(TA_CONST char *data, intnat bytes) {
   return REAL(caml_input_value_from_block)(data, bytes);
 }
 
-value caml_input_value_from_malloc(char *data, intnat offset) {
-  ta_may_collect(TA_ENTRY(), NULL, 0);
-  return REAL(caml_input_value_from_malloc)(data, offset);
+/* Newer runtimes take the length of the buffer as a third argument. Patch releases are accepted by
+ * series, so the wrapper does not go by the version: it always passes on three arguments, and a
+ * runtime that takes two ignores the third register. It has another name in C, so that it does not
+ * clash with the header's prototype. */
+typedef value input_from_malloc(char *data, intnat offset, uintnat bytes);
+extern TA_SHARED input_from_malloc REAL(caml_input_value_from_malloc);
+TA_SHARED input_from_malloc our_input_from_malloc __asm__("caml_input_value_from_malloc");
+
+value our_input_from_malloc(char *data, intnat offset, uintnat bytes) {
+  ta_may_collect(TA_ENTRY_NAMED("caml_input_value_from_malloc"), NULL, 0);
+  return REAL(caml_input_value_from_malloc)(data, offset, bytes);
 }
 
 void caml_process_pending_actions(void) {
