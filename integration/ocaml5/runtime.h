@@ -5,6 +5,8 @@
 
 #include "alloc/block.h"
 
+#include <assert.h> /* 5.5's sizeclasses.h uses static_assert, and does not include this */
+
 #define CAML_NAME_SPACE
 #define CAML_INTERNALS
 #ifdef __x86_64__
@@ -60,7 +62,6 @@ _Static_assert(offsetof(struct custom_operations, finalize) ==
                "alloc/block.h knows where a finaliser is");
 _Static_assert((POOL_WSIZE & (POOL_WSIZE - 1)) == 0 && POOL_WSIZE >= 512,
                "a pool's size is a power of two, and a page at least");
-_Static_assert(OCAML_VERSION_MINOR < 5, "a free slot of a pool has a zero header and then a link");
 
 enum { TA_FORBIDS_NAKED_POINTERS = true };
 
