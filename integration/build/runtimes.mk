@@ -123,10 +123,16 @@ build/bin/ocamlrun_%: build/lib/libcamlrun_%.a build/obj/empty.cmo
 ifneq ($(call can,launch-info),)
 HEADERS := runtime-launch-info
 header_of = printf 'sh\n%s\0\n' $(call quote,$2)
-else
+else ifneq ($(call can,camlheader),)
 HEADERS := $(VARIANTS:%=camlheader%)
 header_of = $(SRC)/integration/build/make-header $(call quote,$2/$(1:camlheader%=ocamlrun%))
+else
+HEADERS := std_exit.cmo
+header_of = $(SRC)/integration/build/make-std-exit $(call quote,$(OCAMLC))
 endif
+
+# ocamlc reads build/lib/ as it links an interpreter, so these files must not be half written then.
+$(VARIANTS:%=build/bin/ocamlrun%): | $(HEADERS:%=build/lib/%)
 
 # The headers of bytecode hold an absolute path, so they follow a build that has been moved.
 ifneq ($(shell cat build/obj/place 2>/dev/null),$(CURDIR))
