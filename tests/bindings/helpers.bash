@@ -2,11 +2,15 @@
 #
 # A RUN is "MODE TOOL": native or custom, and valgrind or no-valgrind.
 
-# shellcheck source=../checker/helpers.bash
-source "$(dirname "${BASH_SOURCE[0]}")/../checker/helpers.bash"
+# shellcheck source=../lib/common.bash
+source "$(dirname "${BASH_SOURCE[0]}")/../lib/common.bash"
+# shellcheck source=../lib/findings.bash
+source "$TOP/tests/lib/findings.bash"
+# shellcheck source=../lib/parallel.bash
+source "$TOP/tests/lib/parallel.bash"
 unset ROUNDS
 
-BINDINGS=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+BINDINGS=$TOP/tests/bindings
 EVERY_RUN=("native valgrind" "native no-valgrind" "custom no-valgrind")
 SUPPRESS=()
 

@@ -3,6 +3,10 @@
 
 load helpers
 
+setup() {
+  needs freelist
+}
+
 @test "naked pointers, registered with caml_page_table_add or not" {
   naked_pointers_only
   same_on_both_backends "$VARIANT" foreign malloc

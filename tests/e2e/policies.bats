@@ -3,6 +3,10 @@
 
 load helpers
 
+setup() {
+  needs freelist
+}
+
 @test "Gc.set switches between policies 0, 1 and 2" {
   MIN_ALLOCATIONS=60000 same_on_both_backends "$VARIANT" policies 0 1 2
   printed "now policy 1, compacts: true then false"

@@ -16,11 +16,11 @@ same_workloads() {
 }
 
 @test "the workloads print the stock checksums" {
-  same_workloads "$E2E/../workloads"
+  same_workloads "$TOP/tests/workloads"
 }
 
 @test "the extra workloads print the stock checksums" {
-  same_workloads "$E2E/../workloads/extra"
+  same_workloads "$TOP/tests/workloads/extra"
 }
 
 @test "a relinked ocamlopt compiles the standard library's sources to the same bytes" {

@@ -2,7 +2,7 @@
 # Each call for memory is refused in turn: faults.py judges the runs, and these tests see that it
 # refused every kind of call and met every kind of outcome.
 
-load ../e2e/helpers
+load ../lib/common
 
 setup() {
   ocaml4_only

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # A heap of 12 GiB.
 
-load ../e2e/helpers
+load ../lib/common
 
 LIVE_MIB=12288
 NEEDED_MIB=15360

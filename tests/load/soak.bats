@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # A long run in which RSS must stay flat. soak.ml says what that means.
 
-load ../e2e/helpers
+load ../lib/common
 
 setup() {
   ocaml4_only

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # This build's archives, linked into programs of the other OCamls.
 
-load ../e2e/helpers
+load ../lib/common
 
 # refused VERSION MODE VARIANT: the link or the start-up fails, and names the cause.
 refused() {

@@ -4,12 +4,14 @@
 load helpers
 
 setup() {
-  ocaml4_only
+  needs adopt
 }
 
-# meddle ARG...: programs/meddling.ml prints the same alone and under `run`.
+# meddle ARG...: programs/meddling.ml prints the same alone and under `run`. It interferes with
+# the runtime's free-list interface.
 meddle() {
   local binary
+  needs freelist
   binary=$(program native stock "$OWN/meddling.ml")
   run_stock "$binary" "$@"
   TREEALLOC_OPTIONS=stats=1 launch ours "$TREEALLOC" run -- "$binary" "$@"

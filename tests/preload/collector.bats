@@ -4,7 +4,7 @@
 load helpers
 
 setup() {
-  ocaml4_only
+  needs adopt
 }
 
 @test "run: native code, bytecode under ocamlrun, and -custom" {
@@ -39,6 +39,7 @@ setup() {
 }
 
 @test "run: composes with time, in either order, through changes of policy" {
+  needs freelist
   binary=$(program native stock policies)
   report=$BATS_TEST_TMPDIR/report.json
   run_stock "$binary" 0 1 2
@@ -61,6 +62,7 @@ setup() {
 }
 
 @test "run: the allocator stays ours from any policy, through each change of policy" {
+  needs freelist
   for policy in 0 1 2; do
     OCAMLRUNPARAM=a=$policy MIN_ALLOCATIONS=60000 same_under_run native policies 1 0 2
   done
@@ -75,6 +77,7 @@ setup() {
 }
 
 @test "run: Gc.stat adds up and agrees with caml_fl_cur_wsz" {
+  needs freelist
   OCAMLRUNPARAM=a=0 same_under_run native statistics
 }
 
@@ -87,6 +90,7 @@ setup() {
 }
 
 @test "run: a C library adds chunks of its own, and takes the hook for roots" {
+  needs freelist
   same_under_run native foreign adopted
   same_under_run native internals
 }

@@ -18,7 +18,7 @@ MANUAL=$TREEALLOC_BUILD/share/man/man1/treealloc.1
 }
 
 @test "the man page has every key of TREEALLOC_OPTIONS" {
-  mapfile -t keys < <(grep -oP '\{KEY\(\K\w+' "$E2E/../../alloc/options/options.c")
+  mapfile -t keys < <(grep -oP '\{KEY\(\K\w+' "$TOP/alloc/options/options.c")
   holds "${#keys[@]} > 0"
   for key in "${keys[@]}"; do
     grep -q "Cm $key Ns =" "$MANUAL" || fail "$key is missing"

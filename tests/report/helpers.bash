@@ -1,9 +1,11 @@
-# For tests of what is made of a report: the diagnoses, the screen and the files.
+# For tests of how `treealloc time` presents its report: the diagnoses, the screen and the files.
 
-# shellcheck source=../timer/helpers.bash
-source "$(dirname "${BASH_SOURCE[0]}")/../timer/helpers.bash"
+# shellcheck source=../lib/common.bash
+source "$(dirname "${BASH_SOURCE[0]}")/../lib/common.bash"
+# shellcheck source=../lib/timing.bash
+source "$TOP/tests/lib/timing.bash"
 
-REPORT_TESTS=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+REPORT_TESTS=$TOP/tests/report
 JQ_FLAGS=(-L "$REPORT_TESTS")
 JQ_DEFINITIONS='include "sample"; include "trace";'
 

@@ -1,11 +1,10 @@
 # Each test starts in a copy of example/, with the command of $PREFIX on PATH and no other setting.
 
-bats_require_minimum_version 1.5.0
-# shellcheck source=../e2e/helpers.bash
-source "$BATS_TEST_DIRNAME/../e2e/helpers.bash"
+# shellcheck source=../lib/common.bash
+source "$(dirname "${BASH_SOURCE[0]}")/../lib/common.bash"
 
 # What is installed has configure's defaults.
-if is_ocaml5; then
+if ! can tree; then
   TREEALLOC_ALLOC=stock VARIANT=_tree_check WHICH=(--check)
 else
   # shellcheck disable=SC2034 # for the test files
@@ -26,13 +25,13 @@ runs_on_ours() {
   printed "11112 numbers begin with 1"
 }
 
-# The example as it is shipped. OCaml 5 builds it too, on its own allocator.
+# The example as it is shipped. A release without the tree builds it too, on its own allocator.
 # shellcheck disable=SC2154 # `run` sets output
 example_works() {
   run -0 dune build --root . ./main.exe ./main.bc.exe @runtest
   contains "$output" "Text.cut passes"
-  ! is_ocaml5 || contains "$output" "keeps its own allocator"
+  can tree || contains "$output" "keeps its own allocator"
   for program in _build/default/main.{exe,bc.exe}; do
-    if is_ocaml5; then run_stock "$program"; else runs_on_ours "$program"; fi
+    if can tree; then runs_on_ours "$program"; else run_stock "$program"; fi
   done
 }

@@ -2,7 +2,7 @@
 # How `make compiler` takes its source and its settings, with a mock of OCaml.
 
 bats_require_minimum_version 1.5.0
-load ../e2e/helpers
+load ../lib/common
 
 UNPACK=$E2E/../../integration/build/compiler/unpack
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # `make testsuite` can fail: the witness tells runtimes apart, and the tally misses no failure.
 
-load ../e2e/helpers
+load ../lib/common
 
 # tally STATUS LOG WITNESS: the summary of the folder `f`, where f/known.ml is excepted.
 tally() {

@@ -2,7 +2,7 @@
 # `treealloc tune`. Nothing here depends on a time: front_test.c has the statistics.
 # shellcheck disable=SC2016,SC2154 # The inner shells expand these, and bats sets stderr.
 
-load ../timer/helpers
+load helpers
 
 setup() {
   cd "$BATS_TEST_TMPDIR" || return

@@ -7,7 +7,7 @@ load ../helpers
 same_files() {
   local job=$BATS_TEST_DIRNAME/job
   [[ $(/usr/bin/ocamlopt -version) == "$RELEASE".* ]] || skip "the system's OCaml is not $RELEASE"
-  ocaml4_only
+  needs adopt
   cd "$BATS_TEST_TMPDIR" || return
   "$job" prepare "$1" large
   launch stock "$job" run "$1"

@@ -1,0 +1,6 @@
+# For tests of `treealloc tune`, which times programs as `treealloc time` does.
+
+# shellcheck source=../lib/common.bash
+source "$(dirname "${BASH_SOURCE[0]}")/../lib/common.bash"
+# shellcheck source=../lib/timing.bash
+source "$TOP/tests/lib/timing.bash"
