@@ -1,17 +1,12 @@
 #include "checker/memcheck.h"
 
+#include "checker/arch/processor.h"
 #include "checker/memory.h"
 
-#include <pthread.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 #include <valgrind/memcheck.h>
-
-#if defined(__x86_64__)
-#include <asm/prctl.h>
-#endif
 
 enum ta_memcheck_mode ta_memcheck_mode;
 
@@ -96,30 +91,17 @@ unsigned ta_memcheck_error_count(void) {
   return VALGRIND_COUNT_ERRORS;
 }
 
-/* For the real processor, which cannot go through libc. */
-static inline long system_call(long number, uintptr_t first, uintptr_t second, long third) {
-#if defined(__x86_64__)
-  __asm__ volatile("syscall"
-                   : "+a"(number)
-                   : "D"(first), "S"(second), "d"(third)
-                   : "rcx", "r11", "memory");
-#else
-  (void)first, (void)second, (void)third;
-#endif
-  return number;
-}
-
+/* Valgrind runs the functions that take `thread` on the real processor, and passes them its own
+ * number for the thread. */
 static long protect_unseen(long thread, uintptr_t start, size_t bytes, long protection) {
   (void)thread;
-  return system_call(SYS_mprotect, start, bytes, protection);
+  return ta_processor_protect(start, bytes, (int)protection);
 }
 
-#if defined(__x86_64__)
 static long set_thread_pointer(long thread, uintptr_t pointer) {
   (void)thread;
-  return system_call(SYS_arch_prctl, ARCH_SET_FS, pointer, 0);
+  return ta_processor_set_thread_pointer(pointer);
 }
-#endif
 
 /* Provides for what a compiler adds to code by itself. A stack protector reads through the thread
  * pointer, which Valgrind only simulates, and the calls that copy and clear have to be bound. */
@@ -128,11 +110,8 @@ static bool prepare_real_processor(void) {
   const volatile size_t one = 1;
   memset(bytes, 1, one);
   memcpy(bytes + 1, bytes, one);
-#if defined(__x86_64__)
-  return bytes[1] == 1 && VALGRIND_NON_SIMD_CALL1(set_thread_pointer, pthread_self()) == 0;
-#else
-  return false;
-#endif
+  return bytes[1] == 1 &&
+         VALGRIND_NON_SIMD_CALL1(set_thread_pointer, ta_processor_thread_pointer()) == 0;
 }
 
 static long work_unseen(long thread, void (*work)(void *argument), void *argument) {

@@ -1,4 +1,5 @@
-/* OCaml 4 as the common part of the checker sees it: a runtime with a single domain. */
+/* OCaml 4 as the shared code sees it: a runtime with a single domain.
+ * integration/common/family.h states the contract of each name. */
 #ifndef TREEALLOC_INTEGRATION_OCAML4_FAMILY_H
 #define TREEALLOC_INTEGRATION_OCAML4_FAMILY_H
 
@@ -8,7 +9,6 @@ enum { TA_MOST_DOMAINS = 1 };
 
 #define TA_INTERPRETER_NAME "caml_interprete"
 
-/* The qualifiers that some parameters of the C interface have only from OCaml 5 on. */
 #define TA_CONST
 #define TA_VOLATILE
 
@@ -20,17 +20,16 @@ static inline bool ta_domain_is_alone(void) {
   return true;
 }
 
-/* Whether this thread only collects in the place of one that has released the runtime. */
+/* OCaml 4 has no backup threads. */
 static inline bool ta_is_stand_in(void) {
   return false;
 }
 
-/* Whether this thread has the runtime, given whether we saw it come in. */
+/* Caml_state is a global variable here, so it does not tell which thread holds the lock. */
 static inline bool ta_has_runtime(bool seen) {
   return seen;
 }
 
-/* The state of this thread's domain, even while it has released it after ta_keep_domain_state. */
 static inline caml_domain_state *ta_domain_state(void) {
   return Caml_state;
 }
@@ -38,7 +37,6 @@ static inline caml_domain_state *ta_domain_state(void) {
 static inline void ta_keep_domain_state(void) {
 }
 
-/* The innermost OCaml frame of native code, or NULL, and the return address into it. */
 static inline char *ta_ocaml_top(void) {
   return Caml_state->bottom_of_stack;
 }
@@ -47,18 +45,15 @@ static inline uintptr_t ta_ocaml_return_address(void) {
   return Caml_state->last_return_address;
 }
 
-/* Where the C frames that OCaml code has called begin, in native code. */
 static inline uintptr_t ta_c_stack_base(void) {
   return (uintptr_t)Caml_state->bottom_of_stack;
 }
 
-/* The same all through one call from OCaml to C, and another in each callback. */
 static inline uintptr_t ta_ocaml_position(void) {
   return ta_is_native() ? (uintptr_t)Caml_state->bottom_of_stack
                         : (uintptr_t)(Caml_state->stack_high - Caml_state->extern_sp);
 }
 
-/* A walk over the frames of native code. */
 struct ta_frames {
   uintnat return_address;
   char *top;
@@ -68,7 +63,6 @@ static inline struct ta_frames ta_frames_start(void) {
   return (struct ta_frames){ta_ocaml_return_address(), ta_ocaml_top()};
 }
 
-/* Steps over a frame, and any callback before it. Returns its return address, or 0 at the end. */
 static inline uintptr_t ta_frames_step(struct ta_frames *frames) {
   const frame_descr *frame =
       frames->top == NULL ? NULL

@@ -1,16 +1,30 @@
 /* Explains a bad access, which Valgrind has logged or which has hit a page that we protect. */
+#include "integration/common/checker/access.h"
+
+#include "checker/finding.h"
+#include "checker/history.h"
+#include "checker/memcheck.h"
 #include "checker/memcheck_log.h"
-#include "integration/common/arch/x86_64/machine.h"
+#include "checker/stacks.h"
+#include "integration/common/arch/machine.h"
+#include "integration/common/checker/checker.h"
 #include "integration/common/checker/code.h"
-#include "integration/common/checker/old.h"
-#include "integration/common/checker/stubs/stubs.h"
-#include "integration/common/checker/young/young.h"
+#include "integration/common/checker/collector.h"
+#include "integration/common/checker/culprit.h"
+#include "integration/common/checker/host_major.h"
+#include "integration/common/checker/report.h"
+#include "integration/common/checker/stubs/lock.h"
+#include "integration/common/checker/trace.h"
+#include "integration/common/checker/young/area.h"
+#include "integration/common/family.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
+#include <string.h>
 
 /* When OCaml code or the collector trips over a stale value, some C function left it there: the one
  * that was running when the block went, or else the one that made the block. */

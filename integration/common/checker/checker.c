@@ -1,14 +1,21 @@
 /* Start, exit, and the way to a report. */
 #include "integration/common/checker/checker.h"
 
-#include "integration/common/checker/code.h"
-#include "integration/common/checker/host.h"
-#include "integration/common/checker/old.h"
-#include "integration/common/checker/stubs/stubs.h"
-#include "integration/common/checker/young/young.h"
+#include "alloc/options/options.h"
+#include "checker/finding.h"
+#include "checker/history.h"
+#include "checker/memcheck.h"
+#include "checker/memory.h"
+#include "checker/protocol.h"
+#include "integration/common/checker/access.h"
+#include "integration/common/checker/collector.h"
+#include "integration/common/checker/host_major.h"
+#include "integration/common/checker/stubs/hooks.h"
+#include "integration/common/checker/stubs/lock.h"
+#include "integration/common/checker/trace.h"
+#include "integration/common/checker/young/blocks.h"
+#include "integration/common/family.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -55,40 +62,9 @@ __attribute__((constructor(101))) static void start(void) {
 }
 
 void ta_checker_start(void) {
-  ta_code_start();
+  ta_trace_start();
   ta_hook_noalloc_calls();
   ta_lock_start();
   ta_access_trap();
   atexit(check_at_exit);
-}
-
-struct ta_story ta_story_of(const void *address) {
-  return ta_area_holds(address) ? ta_young_story(address) : ta_history_story(address);
-}
-
-struct ta_finding ta_caught_in_the_act(enum ta_fault fault, uintptr_t otherwise) {
-  const struct ta_trace trace = ta_code_trace();
-  const uintptr_t culprit = ta_code_c_culprit(&trace);
-  return (struct ta_finding){
-      .fault = fault, .trace = trace, .culprit = culprit != 0 ? culprit : otherwise};
-}
-
-void ta_found(struct ta_finding finding, const char *format, ...) {
-  ta_memcheck_mute();
-  if (!ta_is_suppressed(finding.culprit) && !ta_is_suppressed(ta_stub_function())) {
-    ta_lock_expose_heap();
-    char detail[2048];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(detail, sizeof detail, format, arguments);
-    va_end(arguments);
-    finding.detail = detail;
-    if (finding.trace.count == 0)
-      finding.trace = ta_code_trace();
-    if (finding.story.block == NULL && finding.address != NULL)
-      finding.story = ta_story_of(finding.address);
-    finding.phase = ta_host_phase_name();
-    ta_report(&finding);
-  }
-  ta_memcheck_unmute();
 }

@@ -1,7 +1,18 @@
 /* What is due as any collection starts and ends. */
-#include "integration/common/checker/code.h"
+#include "integration/common/checker/collector.h"
+
+#include "checker/finding.h"
+#include "checker/history.h"
+#include "checker/memcheck.h"
+#include "integration/common/checker/access.h"
+#include "integration/common/checker/checker.h"
 #include "integration/common/checker/old.h"
-#include "integration/common/checker/stubs/stubs.h"
+#include "integration/common/checker/report.h"
+#include "integration/common/checker/sites.h"
+#include "integration/common/checker/stubs/roots.h"
+#include "integration/common/checker/stubs/watch.h"
+#include "integration/common/checker/wrap.h"
+#include "integration/common/family.h"
 
 _Thread_local struct ta_collector ta_collector;
 

@@ -1,6 +1,10 @@
 /* Naked pointers, where the runtime forbids them: in OCaml 5, and in an OCaml 4 built without. */
-#include "integration/common/checker/old.h"
-#include "integration/common/checker/young/young.h"
+#include "integration/common/checker/naked.h"
+
+#include "checker/memcheck.h"
+#include "integration/common/checker/host_major.h"
+#include "integration/common/checker/young/area.h"
+#include "integration/common/family.h"
 
 #include <sys/mman.h>
 

@@ -1,7 +1,16 @@
 #include "integration/common/checker/old.h"
 
-#include "integration/common/checker/code.h"
-#include "integration/common/checker/stubs/stubs.h"
+#include "checker/finding.h"
+#include "checker/history.h"
+#include "checker/memcheck.h"
+#include "checker/memory.h"
+#include "checker/patterns.h"
+#include "checker/stacks.h"
+#include "integration/common/checker/checker.h"
+#include "integration/common/checker/culprit.h"
+#include "integration/common/checker/report.h"
+#include "integration/common/checker/stubs/recent.h"
+#include "integration/common/family.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,15 @@
 /* The stacks of allocations and collections, without an unwinding for each. */
+#include "integration/common/checker/sites.h"
+
+#include "checker/memcheck.h"
+#include "checker/stacks.h"
+#include "integration/common/arch/machine.h"
 #include "integration/common/checker/code.h"
-#include "integration/common/checker/stubs/stubs.h"
+#include "integration/common/checker/domains.h"
+#include "integration/common/checker/stubs/calls.h"
+#include "integration/common/checker/trace.h"
+#include "integration/common/checker/wrap.h"
+#include "integration/common/family.h"
 
 enum { SITE_OCAML_FRAMES = 4, SITES = 1 << 14 };
 

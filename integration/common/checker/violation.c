@@ -1,7 +1,13 @@
 #include "integration/common/checker/violation.h"
 
+#include "checker/finding.h"
+#include "checker/history.h"
+#include "checker/invariants/invariants.h"
 #include "integration/common/checker/old.h"
-#include "integration/common/checker/stubs/stubs.h"
+#include "integration/common/checker/report.h"
+#include "integration/common/checker/stubs/recent.h"
+#include "integration/common/checker/stubs/watch.h"
+#include "integration/common/family.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,26 +1,10 @@
 /* How the checker starts on OCaml 4, and what integration/common/checker/host.h asks of it. */
 #include "integration/common/checker/host.h"
 
+#include "integration/common/arch/machine.h"
+#include "integration/common/arch/thunks.h"
 #include "integration/common/checker/code.h"
-#include "integration/common/checker/stubs/stubs.h"
-#include "integration/ocaml4/checker/major/major.h"
-
-DECLARE_REAL(caml_set_allocation_policy);
-TA_SHARED value treealloc_checker_interpret(code_t program, asize_t bytes);
-TA_SHARED value caml_interprete(code_t program, asize_t bytes) __attribute__((weak));
-
-void caml_set_allocation_policy(uintnat policy) {
-  if (caml_heap_start == NULL)
-    ta_checker_start();
-  REAL(caml_set_allocation_policy)(policy);
-  ta_sweep_interpose();
-}
-
-value treealloc_checker_interpret(code_t program, asize_t bytes) {
-  if (program != NULL)
-    ta_hook_primitives();
-  return caml_interprete(program, bytes);
-}
+#include "integration/common/family.h"
 
 const char *ta_host_phase_name(void) {
   static const char *const names[] = {[Phase_mark] = "marking",

@@ -1,12 +1,15 @@
 /* OCaml 4's minor heap, in the checker's area, and the way into its collections. */
-#include "integration/common/checker/host.h"
-#include "integration/common/checker/stubs/stubs.h"
-#include "integration/common/checker/young/young.h"
-#include "integration/ocaml4/checker/major/major.h"
+#include "integration/ocaml4/checker/minor.h"
 
-TA_SHARED void treealloc_checker_before_minor(void);
-TA_SHARED void treealloc_checker_after_promotion(void);
-TA_SHARED void treealloc_checker_after_minor(void);
+#include "checker/memory.h"
+#include "integration/common/checker/collector.h"
+#include "integration/common/checker/host.h"
+#include "integration/common/checker/stubs/barrier.h"
+#include "integration/common/checker/wrap.h"
+#include "integration/common/checker/young/area.h"
+#include "integration/common/checker/young/blocks.h"
+#include "integration/common/family.h"
+#include "integration/ocaml4/checker/major/collections.h"
 
 enum { LEAST_LANE_BYTES = 128 << 20 };
 

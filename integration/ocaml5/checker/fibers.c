@@ -1,6 +1,8 @@
 /* Fibers' stacks come from malloc and lie close together, so Valgrind would take a switch between
  * two for a large frame, and forbid the memory between them. Each is registered as a stack. */
-#include "integration/common/checker/checker.h"
+#include "checker/memcheck.h"
+#include "checker/memory.h"
+#include "integration/common/family.h"
 
 #include <pthread.h>
 #include <search.h>

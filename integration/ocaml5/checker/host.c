@@ -1,11 +1,16 @@
 /* What integration/common/checker/host.h asks of OCaml 5, but for the minor heap. */
 #include "integration/common/checker/host.h"
 
+#include "checker/patterns.h"
 #include "checker/symbols.h"
+#include "integration/common/checker/checker.h"
 #include "integration/common/checker/code.h"
-#include "integration/common/checker/old.h"
-#include "integration/common/checker/stubs/stubs.h"
-#include "integration/common/checker/young/young.h"
+#include "integration/common/checker/host_major.h"
+#include "integration/common/checker/stubs/hooks.h"
+#include "integration/common/checker/stubs/lock.h"
+#include "integration/common/checker/wrap.h"
+#include "integration/common/checker/young/area.h"
+#include "integration/common/family.h"
 
 DECLARE_REAL(caml_acquire_domain_lock);
 extern TA_SHARED _Noreturn void REAL(caml_bad_caml_state)(void);

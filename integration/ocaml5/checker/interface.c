@@ -1,5 +1,9 @@
 /* The functions that OCaml 5 adds to the C interface. */
-#include "integration/common/checker/stubs/stubs.h"
+#include "integration/common/checker/stubs/callbacks.h"
+#include "integration/common/checker/stubs/stress.h"
+#include "integration/common/checker/stubs/watch.h"
+#include "integration/common/checker/wrap.h"
+#include "integration/common/family.h"
 
 TA_SHARED value caml_atomic_exchange(value atomic, value content);
 TA_SHARED value caml_atomic_cas(value atomic, value expected, value content);

@@ -1,8 +1,14 @@
 /* OCaml 5's minor heaps, in the checker's area, and the way into their collections. */
+#include "integration/common/checker/checker.h"
+#include "integration/common/checker/collector.h"
 #include "integration/common/checker/host.h"
-#include "integration/common/checker/old.h"
-#include "integration/common/checker/stubs/stubs.h"
-#include "integration/common/checker/young/young.h"
+#include "integration/common/checker/host_major.h"
+#include "integration/common/checker/stubs/barrier.h"
+#include "integration/common/checker/stubs/remembered.h"
+#include "integration/common/checker/wrap.h"
+#include "integration/common/checker/young/area.h"
+#include "integration/common/checker/young/blocks.h"
+#include "integration/common/family.h"
 
 TA_SHARED void *treealloc_checker_reserve_minor_heaps(uintnat bytes, int reserve_only);
 TA_SHARED void *treealloc_checker_keep_minor_heaps(void *start, uintnat bytes);

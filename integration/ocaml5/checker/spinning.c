@@ -1,6 +1,6 @@
 /* A domain that waits for the others spins. Valgrind runs one thread at a time,
  * and --stress asks for many cycles, so here it gives up its turn instead. */
-#include "integration/common/checker/checker.h"
+#include "integration/common/family.h"
 
 #include <sched.h>
 

@@ -1,9 +1,25 @@
 /* The allocation functions of the C interface. Each is checked, is a place for --stress, and gives
  * a young block a red zone. A large block gets its own in caml_alloc_shr. */
-#include "integration/common/checker/code.h"
-#include "integration/common/checker/old.h"
-#include "integration/common/checker/stubs/stubs.h"
-#include "integration/common/checker/young/young.h"
+#include "integration/common/checker/stubs/allocation.h"
+
+#include "checker/finding.h"
+#include "checker/history.h"
+#include "checker/memcheck.h"
+#include "checker/patterns.h"
+#include "checker/stacks.h"
+#include "integration/common/checker/checker.h"
+#include "integration/common/checker/collector.h"
+#include "integration/common/checker/report.h"
+#include "integration/common/checker/sites.h"
+#include "integration/common/checker/stubs/calls.h"
+#include "integration/common/checker/stubs/lock.h"
+#include "integration/common/checker/stubs/stress.h"
+#include "integration/common/checker/wrap.h"
+#include "integration/common/checker/young/blocks.h"
+#include "integration/common/checker/young/records.h"
+#include "integration/common/family.h"
+
+#include <string.h>
 
 DECLARE_REAL(caml_alloc);
 DECLARE_REAL(caml_alloc_small);

@@ -8,11 +8,26 @@
  * Another domain may be halfway through a proper store, so with several, only the checks that run
  * with the world stopped are made.
  */
-#include "integration/common/checker/code.h"
+#include "integration/common/checker/stubs/barrier.h"
+
+#include "checker/finding.h"
+#include "checker/history.h"
+#include "checker/memcheck.h"
+#include "integration/common/arch/machine.h"
+#include "integration/common/checker/access.h"
+#include "integration/common/checker/checker.h"
+#include "integration/common/checker/culprit.h"
 #include "integration/common/checker/host.h"
+#include "integration/common/checker/host_major.h"
+#include "integration/common/checker/naked.h"
 #include "integration/common/checker/old.h"
-#include "integration/common/checker/stubs/stubs.h"
-#include "integration/common/checker/young/young.h"
+#include "integration/common/checker/report.h"
+#include "integration/common/checker/stubs/calls.h"
+#include "integration/common/checker/stubs/recent.h"
+#include "integration/common/checker/stubs/remembered.h"
+#include "integration/common/checker/stubs/watch.h"
+#include "integration/common/checker/young/area.h"
+#include "integration/common/family.h"
 
 enum {
   SCANNED_WORDS = 1 << 16,

@@ -1,5 +1,12 @@
 /* Callbacks from C to OCaml: each is checked, and is a place for --stress. */
-#include "integration/common/checker/stubs/stubs.h"
+#include "integration/common/checker/stubs/callbacks.h"
+
+#include "integration/common/checker/stubs/stress.h"
+#include "integration/common/checker/stubs/watch.h"
+#include "integration/common/checker/wrap.h"
+#include "integration/common/family.h"
+
+#include <string.h>
 
 DECLARE_REAL(caml_callback_exn);
 DECLARE_REAL(caml_callback2_exn);

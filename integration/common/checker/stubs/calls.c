@@ -1,17 +1,32 @@
 /* Which stub is running, and the rules about when it may call the runtime and how it returns. */
+#include "integration/common/checker/stubs/calls.h"
+
+#include "checker/finding.h"
+#include "checker/memcheck.h"
 #include "checker/schedule.h"
+#include "checker/stacks.h"
+#include "integration/common/arch/machine.h"
+#include "integration/common/arch/thunks.h"
+#include "integration/common/checker/access.h"
+#include "integration/common/checker/checker.h"
 #include "integration/common/checker/code.h"
+#include "integration/common/checker/collector.h"
+#include "integration/common/checker/culprit.h"
 #include "integration/common/checker/host.h"
+#include "integration/common/checker/host_major.h"
+#include "integration/common/checker/naked.h"
 #include "integration/common/checker/old.h"
-#include "integration/common/checker/stubs/stubs.h"
-#include "integration/common/checker/young/young.h"
+#include "integration/common/checker/report.h"
+#include "integration/common/checker/stubs/barrier.h"
+#include "integration/common/checker/stubs/lock.h"
+#include "integration/common/checker/stubs/roots.h"
+#include "integration/common/checker/stubs/watch.h"
+#include "integration/common/checker/wrap.h"
+#include "integration/common/checker/young/blocks.h"
+#include "integration/common/family.h"
 
 #include <errno.h>
-
-/* For thunks.S. The first returns the function to call, and the second where to return to. */
-uintptr_t ta_stub_starts(uintptr_t target, const ta_word *arguments, uintptr_t *return_slot,
-                         value *young_ptr);
-uintptr_t ta_stub_returns(ta_word result, uintptr_t *return_slot);
+#include <string.h>
 
 TA_SHARED _Noreturn void treealloc_checker_raise(caml_domain_state *state, value exception);
 TA_SHARED _Noreturn void caml_raise_exception(caml_domain_state *state, value exception)
@@ -44,7 +59,7 @@ static bool is_watched(uintptr_t target) {
   const ta_stack place = ta_stack_of_function(ta_function_of(target));
   const uint64_t visit = ta_schedule_visit(&schedule, place);
   if (visit > ALWAYS_SEEN && ta_function_of(target) != target)
-    ta_hook_relax(target);
+    ta_thunk_relax(target);
   return ta_schedule_due(0, place, visit, ALWAYS_WATCHED);
 }
 

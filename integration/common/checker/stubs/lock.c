@@ -1,14 +1,29 @@
 /* Releasing the runtime. Protection is for the whole process, so it is put on only while no thread
  * is in the runtime or waiting to resume there, and no other domain exists. The next thread to
  * enter takes it off. */
+#include "integration/common/checker/stubs/lock.h"
+
+#include "checker/finding.h"
+#include "checker/memcheck.h"
+#include "checker/memory.h"
 #include "checker/schedule.h"
+#include "checker/stacks.h"
+#include "integration/common/checker/access.h"
 #include "integration/common/checker/code.h"
-#include "integration/common/checker/old.h"
-#include "integration/common/checker/stubs/stubs.h"
-#include "integration/common/checker/young/young.h"
+#include "integration/common/checker/culprit.h"
+#include "integration/common/checker/host_major.h"
+#include "integration/common/checker/report.h"
+#include "integration/common/checker/sites.h"
+#include "integration/common/checker/stubs/calls.h"
+#include "integration/common/checker/stubs/stress.h"
+#include "integration/common/checker/stubs/watch.h"
+#include "integration/common/checker/wrap.h"
+#include "integration/common/checker/young/area.h"
+#include "integration/common/family.h"
 
 #include <errno.h>
 #include <pthread.h>
+#include <stdatomic.h>
 
 DECLARE_REAL(caml_enter_blocking_section);
 DECLARE_REAL(caml_enter_blocking_section_no_pending);

@@ -1,9 +1,23 @@
 /* caml_modify and caml_initialize, when the program's C code calls them. */
+#include "integration/common/checker/stubs/modify.h"
+
+#include "checker/finding.h"
+#include "checker/history.h"
+#include "checker/patterns.h"
+#include "integration/common/checker/access.h"
 #include "integration/common/checker/code.h"
 #include "integration/common/checker/host.h"
+#include "integration/common/checker/host_major.h"
+#include "integration/common/checker/naked.h"
 #include "integration/common/checker/old.h"
-#include "integration/common/checker/stubs/stubs.h"
-#include "integration/common/checker/young/young.h"
+#include "integration/common/checker/report.h"
+#include "integration/common/checker/stubs/calls.h"
+#include "integration/common/checker/stubs/lock.h"
+#include "integration/common/checker/stubs/watch.h"
+#include "integration/common/checker/wrap.h"
+#include "integration/common/checker/young/area.h"
+#include "integration/common/checker/young/blocks.h"
+#include "integration/common/family.h"
 
 TA_SHARED value caml_array_fill(value array, value offset, value length, value content);
 DECLARE_REAL(caml_array_fill);

@@ -1,8 +1,14 @@
 /* A young block that OCaml code allocated inline has no red zone: the next block's header follows
  * it. So that header is noted for each young argument of a watched call, and compared afterwards.
  * An argument may be any word, but only a change is worth the walk that proves it a block. */
-#include "integration/common/checker/stubs/stubs.h"
-#include "integration/common/checker/young/young.h"
+#include "integration/common/checker/stubs/neighbours.h"
+
+#include "checker/finding.h"
+#include "integration/common/arch/machine.h"
+#include "integration/common/checker/report.h"
+#include "integration/common/checker/stubs/calls.h"
+#include "integration/common/checker/young/blocks.h"
+#include "integration/common/family.h"
 
 #include <inttypes.h>
 

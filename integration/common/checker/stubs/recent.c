@@ -1,4 +1,11 @@
-#include "integration/common/checker/stubs/stubs.h"
+#include "integration/common/checker/stubs/recent.h"
+
+#include "integration/common/arch/machine.h"
+#include "integration/common/checker/stubs/calls.h"
+#include "integration/common/family.h"
+
+#include <stdatomic.h>
+#include <string.h>
 
 enum { RECENT_CALLS = 1024 };
 

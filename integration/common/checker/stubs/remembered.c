@@ -1,4 +1,10 @@
-#include "integration/common/checker/stubs/stubs.h"
+#include "integration/common/checker/stubs/remembered.h"
+
+#include "checker/memory.h"
+#include "checker/stacks.h"
+#include "integration/common/family.h"
+
+#include <stdatomic.h>
 
 enum { LEAST_SLOTS = 512 };
 

@@ -1,6 +1,12 @@
+#include "integration/common/checker/stubs/roots.h"
+
+#include "checker/finding.h"
 #include "integration/common/checker/old.h"
-#include "integration/common/checker/stubs/stubs.h"
-#include "integration/common/checker/young/young.h"
+#include "integration/common/checker/report.h"
+#include "integration/common/checker/stubs/calls.h"
+#include "integration/common/checker/stubs/lock.h"
+#include "integration/common/checker/young/area.h"
+#include "integration/common/family.h"
 
 /* With no stub running, the function that left the roots was one whose return we do not see. */
 void ta_roots_check_left(const void *frame) {

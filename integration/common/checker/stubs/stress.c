@@ -1,9 +1,17 @@
 /* --stress: collections at the places where the stock runtime might have one. */
+#include "integration/common/checker/stubs/stress.h"
+
+#include "checker/finding.h"
 #include "checker/schedule.h"
-#include "integration/common/checker/code.h"
+#include "checker/stacks.h"
+#include "integration/common/checker/checker.h"
+#include "integration/common/checker/culprit.h"
 #include "integration/common/checker/host.h"
-#include "integration/common/checker/old.h"
-#include "integration/common/checker/stubs/stubs.h"
+#include "integration/common/checker/host_major.h"
+#include "integration/common/checker/sites.h"
+#include "integration/common/checker/stubs/calls.h"
+#include "integration/common/checker/wrap.h"
+#include "integration/common/family.h"
 
 #include <errno.h>
 

@@ -1,12 +1,23 @@
 /* The usual way to touch the heap without the lock is to give the system a buffer or a path in it.
  * We stand in front of libc's commonest such functions, so that is seen even while other threads
  * run and the heap cannot be protected. A program's own definitions prevail over these. */
-#include "integration/common/checker/old.h"
-#include "integration/common/checker/stubs/stubs.h"
-#include "integration/common/checker/young/young.h"
+#include "integration/common/checker/stubs/system_calls.h"
+
+#include "checker/finding.h"
+#include "checker/history.h"
+#include "checker/memcheck.h"
+#include "integration/common/arch/machine.h"
+#include "integration/common/checker/host_major.h"
+#include "integration/common/checker/report.h"
+#include "integration/common/checker/stubs/calls.h"
+#include "integration/common/checker/stubs/lock.h"
+#include "integration/common/checker/young/area.h"
+#include "integration/common/family.h"
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <stdatomic.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 

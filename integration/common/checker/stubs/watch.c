@@ -1,8 +1,21 @@
 /* A pointer that is overwritten without the barrier may be the one that marking was to follow. So
  * the old arguments of a watched call are copied, and compared when it ends. There is one watch,
  * and none while several domains run. */
+#include "integration/common/checker/stubs/watch.h"
+
+#include "checker/finding.h"
+#include "checker/memcheck.h"
+#include "integration/common/arch/machine.h"
+#include "integration/common/checker/host_major.h"
 #include "integration/common/checker/old.h"
-#include "integration/common/checker/stubs/stubs.h"
+#include "integration/common/checker/report.h"
+#include "integration/common/checker/stubs/calls.h"
+#include "integration/common/checker/stubs/neighbours.h"
+#include "integration/common/checker/stubs/recent.h"
+#include "integration/common/family.h"
+
+#include <stdatomic.h>
+#include <string.h>
 
 enum { COPIED_WORDS = 4096, RECENT_DROPS = 1024 };
 

@@ -1,5 +1,12 @@
+#include "integration/common/checker/young/area.h"
+
+#include "checker/history.h"
+#include "checker/memcheck.h"
+#include "checker/memory.h"
+#include "integration/common/checker/access.h"
+#include "integration/common/checker/domains.h"
 #include "integration/common/checker/host.h"
-#include "integration/common/checker/young/young.h"
+#include "integration/common/family.h"
 
 #include <errno.h>
 #include <sys/mman.h>

@@ -1,8 +1,20 @@
-#include "integration/common/checker/code.h"
+#include "integration/common/checker/young/blocks.h"
+
+#include "checker/history.h"
+#include "checker/memcheck.h"
+#include "checker/memory.h"
+#include "checker/patterns.h"
+#include "checker/stacks.h"
+#include "integration/common/checker/access.h"
+#include "integration/common/checker/collector.h"
+#include "integration/common/checker/culprit.h"
 #include "integration/common/checker/host.h"
-#include "integration/common/checker/stubs/stubs.h"
+#include "integration/common/checker/naked.h"
+#include "integration/common/checker/old.h"
+#include "integration/common/checker/stubs/barrier.h"
+#include "integration/common/checker/young/area.h"
 #include "integration/common/checker/young/records.h"
-#include "integration/common/checker/young/young.h"
+#include "integration/common/family.h"
 
 struct ta_young_ring ta_young_rings[TA_MOST_DOMAINS];
 

@@ -2,7 +2,14 @@
 #ifndef TREEALLOC_INTEGRATION_COMMON_CHECKER_YOUNG_RECORDS_H
 #define TREEALLOC_INTEGRATION_COMMON_CHECKER_YOUNG_RECORDS_H
 
+#include "alloc/block.h"
+#include "checker/stacks.h"
 #include "integration/common/checker/old.h"
+#include "integration/common/family.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
 struct ta_young_record {
   ta_word *block;

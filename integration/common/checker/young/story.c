@@ -1,6 +1,9 @@
 /* What can still be told of a young block, for a report. */
+#include "integration/common/checker/young/story.h"
+
+#include "checker/history.h"
+#include "integration/common/checker/young/area.h"
 #include "integration/common/checker/young/records.h"
-#include "integration/common/checker/young/young.h"
 
 static const struct ta_young_record *find_record(const void *address, struct ta_stretch stretch) {
   const struct ta_young_ring *ring = &ta_young_rings[ta_area_lane(address)];

@@ -1,8 +1,21 @@
 /* Allocation in the major heap: each block is taken from the allocator together with its red zone.
  */
-#include "integration/common/checker/code.h"
-#include "integration/common/checker/stubs/stubs.h"
-#include "integration/ocaml4/checker/major/major.h"
+#include "integration/ocaml4/checker/major/allocate.h"
+
+#include "checker/finding.h"
+#include "checker/history.h"
+#include "checker/invariants/invariants.h"
+#include "checker/memcheck.h"
+#include "checker/patterns.h"
+#include "checker/stacks.h"
+#include "integration/common/checker/collector.h"
+#include "integration/common/checker/old.h"
+#include "integration/common/checker/report.h"
+#include "integration/common/checker/sites.h"
+#include "integration/common/checker/stubs/calls.h"
+#include "integration/common/checker/wrap.h"
+#include "integration/common/family.h"
+#include "integration/ocaml4/backend.h"
 
 DECLARE_REAL(caml_alloc_shr_no_track_noexc);
 

@@ -1,5 +1,12 @@
 /* Looking at one block, and walking over all of them. */
-#include "integration/ocaml4/checker/major/major.h"
+#include "integration/ocaml4/checker/major/blocks.h"
+
+#include "checker/history.h"
+#include "checker/memcheck.h"
+#include "integration/common/checker/host_major.h"
+#include "integration/common/checker/old.h"
+#include "integration/common/checker/violation.h"
+#include "integration/common/family.h"
 
 /* The record has only the low bits of the size of a zone that truncation has made very large. */
 static size_t zone_size(const ta_word *block, size_t words, const union ta_record *zone) {

@@ -1,11 +1,20 @@
 /* The two places where the runtime cuts a block up without telling the allocator. */
-#include "integration/ocaml4/checker/major/major.h"
+#include "integration/ocaml4/checker/major/carving.h"
+
+#include "checker/history.h"
+#include "checker/memcheck.h"
+#include "checker/patterns.h"
+#include "checker/stacks.h"
+#include "integration/common/checker/access.h"
+#include "integration/common/checker/host_major.h"
+#include "integration/common/checker/old.h"
+#include "integration/common/checker/wrap.h"
+#include "integration/common/family.h"
+#include "integration/ocaml4/checker/major/allocate.h"
 
 #include <string.h>
 
-TA_SHARED value caml_obj_truncate(value block, value wosize);
 DECLARE_REAL(caml_obj_truncate);
-TA_SHARED void treealloc_checker_unmarshalled(header_t *first, header_t *end);
 
 /* The cut-off tail joins the red zone. */
 value caml_obj_truncate(value subject, value wosize) {

@@ -1,5 +1,12 @@
 /* The entry points of all that walks the major heap. */
-#include "integration/ocaml4/checker/major/major.h"
+#include "integration/ocaml4/checker/major/collections.h"
+
+#include "checker/memcheck.h"
+#include "integration/common/checker/checker.h"
+#include "integration/common/checker/collector.h"
+#include "integration/common/checker/host_major.h"
+#include "integration/common/checker/wrap.h"
+#include "integration/common/family.h"
 
 TA_SHARED value caml_gc_stat(value unit);
 DECLARE_REAL(caml_gc_stat);

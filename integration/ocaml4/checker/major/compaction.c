@@ -7,13 +7,25 @@
  * It might also part a block from its red zone, and it does not say where blocks went. So while it
  * runs each block is made to include its zone, whose last two words carry the record as integers.
  */
-#include "integration/ocaml4/checker/major/major.h"
+#include "integration/ocaml4/checker/major/compaction.h"
+
+#include "checker/history.h"
+#include "checker/memcheck.h"
+#include "checker/patterns.h"
+#include "integration/common/checker/access.h"
+#include "integration/common/checker/collector.h"
+#include "integration/common/checker/host_major.h"
+#include "integration/common/checker/old.h"
+#include "integration/common/checker/wrap.h"
+#include "integration/common/family.h"
+#include "integration/ocaml4/backend.h"
+#include "integration/ocaml4/checker/major/allocate.h"
+#include "integration/ocaml4/checker/major/quarantine.h"
+#include "integration/ocaml4/checker/major/sweep.h"
 
 #include <string.h>
 
 DECLARE_REAL(caml_fl_reset_and_switch_policy);
-TA_SHARED void treealloc_checker_drop_chunk(char *chunk);
-TA_SHARED void treealloc_checker_after_compaction(void);
 
 enum { MOST_LEFT = 256, MOST_LEFT_BYTES = 64 << 20 };
 

@@ -1,9 +1,24 @@
 /* The full check: the heap's invariants, and the checker's own guards. It runs at the start of
  * each sweep, after each compaction, at exit, and as often as check_every asks. */
+#include "integration/ocaml4/checker/major/full_check.h"
+
+#include "checker/finding.h"
+#include "checker/history.h"
 #include "checker/invariants/invariants.h"
-#include "integration/common/checker/stubs/stubs.h"
-#include "integration/common/checker/young/young.h"
-#include "integration/ocaml4/checker/major/major.h"
+#include "checker/memcheck.h"
+#include "checker/memory.h"
+#include "integration/common/checker/checker.h"
+#include "integration/common/checker/host_major.h"
+#include "integration/common/checker/naked.h"
+#include "integration/common/checker/old.h"
+#include "integration/common/checker/report.h"
+#include "integration/common/checker/stubs/barrier.h"
+#include "integration/common/checker/violation.h"
+#include "integration/common/checker/young/area.h"
+#include "integration/common/family.h"
+#include "integration/ocaml4/backend.h"
+#include "integration/ocaml4/checker/major/blocks.h"
+#include "integration/ocaml4/checker/major/quarantine.h"
 
 static bool at_sweep_start;
 static const ta_word *newly_suspect;

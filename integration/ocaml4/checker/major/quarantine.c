@@ -1,6 +1,17 @@
 /* A dead block waits in the quarantine if there is room. The interface lets a block be freed only
  * as the sweeper passes, so a sweep that finds the quarantine more than half full empties it. */
-#include "integration/ocaml4/checker/major/major.h"
+#include "integration/ocaml4/checker/major/quarantine.h"
+
+#include "checker/history.h"
+#include "checker/memcheck.h"
+#include "checker/patterns.h"
+#include "integration/common/checker/checker.h"
+#include "integration/common/checker/collector.h"
+#include "integration/common/checker/host_major.h"
+#include "integration/common/checker/old.h"
+#include "integration/common/checker/violation.h"
+#include "integration/common/family.h"
+#include "integration/ocaml4/checker/major/blocks.h"
 
 static size_t quarantine_words;
 static bool emptying;

@@ -3,7 +3,16 @@
  * Red zones and quarantined blocks are white, so the sweeper offers them to us in every cycle. We
  * keep those from the allocator by giving it a `limit` at the end of what it may have.
  */
-#include "integration/ocaml4/checker/major/major.h"
+#include "integration/ocaml4/checker/major/sweep.h"
+
+#include "checker/finding.h"
+#include "checker/history.h"
+#include "checker/invariants/invariants.h"
+#include "checker/memcheck.h"
+#include "integration/common/checker/host_major.h"
+#include "integration/common/checker/report.h"
+#include "integration/common/family.h"
+#include "integration/ocaml4/checker/major/quarantine.h"
 
 static struct {
   void (*init_merge)(void);

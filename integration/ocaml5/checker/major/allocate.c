@@ -1,6 +1,20 @@
 /* Allocation in the major heap: each block is taken from the runtime together with its red zone. */
-#include "integration/common/checker/code.h"
-#include "integration/common/checker/stubs/stubs.h"
+#include "alloc/options/options.h"
+#include "checker/finding.h"
+#include "checker/history.h"
+#include "checker/invariants/invariants.h"
+#include "checker/memcheck.h"
+#include "checker/patterns.h"
+#include "checker/stacks.h"
+#include "integration/common/checker/checker.h"
+#include "integration/common/checker/collector.h"
+#include "integration/common/checker/host_major.h"
+#include "integration/common/checker/old.h"
+#include "integration/common/checker/report.h"
+#include "integration/common/checker/sites.h"
+#include "integration/common/checker/stubs/calls.h"
+#include "integration/common/checker/wrap.h"
+#include "integration/common/family.h"
 #include "integration/ocaml5/checker/major/major.h"
 
 #include <inttypes.h>

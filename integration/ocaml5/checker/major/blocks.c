@@ -1,4 +1,8 @@
 /* Looking at one block, and walking over all of them. */
+#include "checker/history.h"
+#include "checker/memcheck.h"
+#include "integration/common/checker/host_major.h"
+#include "integration/common/checker/old.h"
 #include "integration/common/checker/violation.h"
 #include "integration/ocaml5/checker/major/major.h"
 

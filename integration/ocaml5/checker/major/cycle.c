@@ -3,8 +3,19 @@
  * We finalise it there and then. It waits in the quarantine if there is room, which is to say that
  * we keep marking it; a cycle that finds the quarantine more than half full empties it.
  */
+#include "checker/finding.h"
+#include "checker/history.h"
+#include "checker/memcheck.h"
+#include "integration/common/checker/access.h"
+#include "integration/common/checker/checker.h"
+#include "integration/common/checker/collector.h"
 #include "integration/common/checker/host.h"
-#include "integration/common/checker/stubs/stubs.h"
+#include "integration/common/checker/host_major.h"
+#include "integration/common/checker/naked.h"
+#include "integration/common/checker/old.h"
+#include "integration/common/checker/report.h"
+#include "integration/common/checker/stubs/recent.h"
+#include "integration/common/family.h"
 #include "integration/ocaml5/checker/major/major.h"
 
 #include <inttypes.h>

@@ -1,9 +1,16 @@
 /* The full check: the heap's invariants, and the checker's own guards. It runs with the world
  * stopped: as each cycle ends, after each compaction, at exit, and as often as check_every asks. */
-#include "integration/common/checker/host.h"
-#include "integration/common/checker/stubs/stubs.h"
+#include "checker/finding.h"
+#include "checker/history.h"
+#include "checker/invariants/invariants.h"
+#include "integration/common/checker/host_major.h"
+#include "integration/common/checker/naked.h"
+#include "integration/common/checker/old.h"
+#include "integration/common/checker/report.h"
+#include "integration/common/checker/stubs/barrier.h"
 #include "integration/common/checker/violation.h"
-#include "integration/common/checker/young/young.h"
+#include "integration/common/checker/young/area.h"
+#include "integration/common/family.h"
 #include "integration/ocaml5/checker/major/major.h"
 
 #include <inttypes.h>

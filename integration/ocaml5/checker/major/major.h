@@ -14,7 +14,9 @@
 #ifndef TREEALLOC_INTEGRATION_OCAML5_CHECKER_MAJOR_MAJOR_H
 #define TREEALLOC_INTEGRATION_OCAML5_CHECKER_MAJOR_MAJOR_H
 
-#include "integration/common/checker/old.h"
+#include "alloc/block.h"
+#include "checker/stacks.h"
+#include "integration/common/family.h"
 
 /* lots.c: the memory of pools and large blocks. For any domain. */
 

@@ -7,6 +7,12 @@
  *
  * The colours have just turned: a live block is unmarked, and marked means forwarded.
  */
+#include "checker/history.h"
+#include "checker/memcheck.h"
+#include "integration/common/checker/access.h"
+#include "integration/common/checker/collector.h"
+#include "integration/common/checker/host_major.h"
+#include "integration/common/family.h"
 #include "integration/ocaml5/checker/major/major.h"
 
 #include <string.h>

@@ -1,5 +1,10 @@
 /* Spans are cut from a few large regions, and each keeps its size for good. One that is given back
  * waits its turn in a queue for that size. A pool waits protected. */
+#include "checker/history.h"
+#include "checker/memcheck.h"
+#include "checker/memory.h"
+#include "integration/common/checker/host_major.h"
+#include "integration/common/family.h"
 #include "integration/ocaml5/checker/major/major.h"
 
 #include <pthread.h>

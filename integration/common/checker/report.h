@@ -1,0 +1,24 @@
+/* How the adapter reports a fault: it completes a finding with what the runtime knows, and hands it
+ * to checker/finding.h to print. */
+#ifndef TREEALLOC_INTEGRATION_COMMON_CHECKER_REPORT_H
+#define TREEALLOC_INTEGRATION_COMMON_CHECKER_REPORT_H
+
+#include "checker/finding.h"
+#include "checker/history.h"
+
+#include <stdint.h>
+
+/* Reports a finding, with the formatted text as its detail, and exits. It returns only if the user
+ * has suppressed the culprit or the running stub; the caller must then be able to go on. It fills
+ * in the GC phase and, where they are empty, the trace and the story of the block at `address`. */
+__attribute__((cold, format(printf, 2, 3))) void ta_found(struct ta_finding finding,
+                                                          const char *format, ...);
+
+/* Starts a finding for a fault that is happening right now, so that the innermost C function of the
+ * program is to blame. If a tail call has removed its frame, the culprit is `otherwise`. */
+struct ta_finding ta_caught_in_the_act(enum ta_fault fault, uintptr_t otherwise);
+
+/* What is known of the block, young or old, that holds or last held `address`. */
+struct ta_story ta_story_of(const void *address);
+
+#endif

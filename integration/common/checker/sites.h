@@ -1,0 +1,19 @@
+/* The call stack of an allocation or a collection, which we call its site. Unwinding each time
+ * would be far too slow, so sites are cached. */
+#ifndef TREEALLOC_INTEGRATION_COMMON_CHECKER_SITES_H
+#define TREEALLOC_INTEGRATION_COMMON_CHECKER_SITES_H
+
+#include "checker/stacks.h"
+#include "integration/common/checker/wrap.h"
+
+#include <stdint.h>
+
+/* This thread's stack, as far as the first few OCaml frames. `entry` is the call of the wrapped
+ * function that is running. It is cheap enough for every allocation. */
+ta_stack ta_code_site(struct ta_entry entry);
+
+/* For a wrapper, such as caml_alloc_custom, that reaches ta_code_site only through other functions
+ * of the runtime. It notes the program's call, so that the cache tells different callers apart. */
+void ta_code_entered_from(uintptr_t caller);
+
+#endif

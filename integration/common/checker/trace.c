@@ -1,0 +1,140 @@
+#include "integration/common/checker/trace.h"
+
+#include "checker/stacks.h"
+#include "checker/symbols.h"
+#include "integration/common/arch/thunks.h"
+#include "integration/common/checker/code.h"
+#include "integration/common/checker/stubs/calls.h"
+#include "integration/common/checker/stubs/lock.h"
+#include "integration/common/family.h"
+
+#include <dlfcn.h>
+#include <string.h>
+#include <unwind.h>
+
+/* The unwinder that libc's backtrace loads. That function cannot be told where to stop, and the
+ * unwind tables of OCaml code are not all good enough to follow safely. */
+static __typeof__(_Unwind_Backtrace) *unwind;
+static __typeof__(_Unwind_GetIPInfo) *frame_pc;
+static __typeof__(_Unwind_FindEnclosingFunction) *function_before;
+
+void ta_trace_start(void) {
+  void *library = dlopen("libgcc_s.so.1", RTLD_NOW);
+  if (library != NULL) {
+    unwind = (__typeof__(unwind))dlsym(library, "_Unwind_Backtrace");
+    frame_pc = (__typeof__(frame_pc))dlsym(library, "_Unwind_GetIPInfo");
+    function_before = (__typeof__(function_before))dlsym(library, "_Unwind_FindEnclosingFunction");
+  }
+}
+
+uintptr_t ta_code_function_start(uintptr_t pc) {
+  return function_before == NULL ? 0 : (uintptr_t)function_before((void *)(pc + 1));
+}
+
+/* The runtime registers its assembly glue as OCaml code too. */
+static bool is_ocaml_or_glue(uintptr_t pc) {
+  return ta_is_native() && caml_find_code_fragment_by_pc((char *)pc) != NULL;
+}
+
+struct unwinding {
+  struct ta_trace *trace;
+  uintptr_t from;
+};
+
+static _Unwind_Reason_Code note_frame(struct _Unwind_Context *frame, void *argument) {
+  struct unwinding *unwinding = argument;
+  int interrupted = 0;
+  uintptr_t pc = frame_pc(frame, &interrupted);
+  if (pc == 0)
+    return _URC_END_OF_STACK;
+  if (unwinding->from != 0 && pc != unwinding->from)
+    return _URC_NO_REASON;
+  pc -= unwinding->from == 0 && !interrupted;
+  unwinding->from = 0;
+  ta_trace_add(unwinding->trace, pc);
+  const bool last = unwinding->trace->count == TA_TRACE_FRAMES || is_ocaml_or_glue(pc);
+  return last ? _URC_END_OF_STACK : _URC_NO_REASON;
+}
+
+void ta_code_unwind(struct ta_trace *trace, uintptr_t from) {
+  trace->count = 0;
+  if (unwind != NULL && frame_pc != NULL)
+    unwind(note_frame, &(struct unwinding){trace, from});
+  if (trace->count == 0 && from != 0)
+    ta_trace_add(trace, from);
+}
+
+static void add_ocaml_frames(struct ta_trace *trace) {
+  if (!ta_is_native())
+    return;
+  struct ta_frames frames = ta_frames_start();
+  for (uintptr_t after; trace->count < TA_TRACE_FRAMES && (after = ta_frames_step(&frames)) != 0;)
+    ta_trace_add(trace, after - 1);
+}
+
+/* The bytecode interpreter hides its own callers, and what called main is nobody's fault. */
+static bool is_outermost(uintptr_t pc) {
+  Dl_info info;
+  if ((ta_is_native() && ta_is_runtime_code(pc)) || ta_is_ocaml_code(pc) ||
+      dladdr((const void *)pc, &info) == 0 || info.dli_sname == NULL)
+    return false;
+  return strcmp(info.dli_sname, TA_INTERPRETER_NAME) == 0 ||
+         strcmp(info.dli_sname, "__libc_start_main") == 0;
+}
+
+/* Of the checker's frames and what they wrap, only the runtime's own names are of interest, and
+ * without what is inlined in them. Returns 0 for the others. */
+static uintptr_t public_frame(uintptr_t pc) {
+  Dl_info info;
+  const bool named = dladdr((const void *)pc, &info) != 0 && info.dli_sname != NULL;
+  if (named && strncmp(info.dli_sname, "treealloc_", strlen("treealloc_")) == 0)
+    return 0;
+  if (ta_is_checker_code(pc))
+    return named ? (uintptr_t)info.dli_saddr : 0;
+  return pc;
+}
+
+/* Returns false at the end of what the C stack can tell. */
+static bool add_frame(struct ta_trace *trace, uintptr_t pc) {
+  const uintptr_t inner = trace->count == 0 ? 0 : trace->pcs[trace->count - 1];
+  if (pc + 1 == (uintptr_t)ta_stub_return) {
+    const struct ta_stub_call *call = ta_stub_current();
+    /* A stub that ended in a tail call has no frame left. */
+    if (call != NULL && (inner == 0 || ta_is_runtime_code(inner) || ta_is_system_code(inner)))
+      ta_trace_add(trace, call->function);
+    /* The frame tables do not know a [@@noalloc] call. */
+    if (call != NULL && call->noalloc)
+      ta_trace_add(trace, call->return_address - 1);
+    else if (ta_lock_is_only_ours())
+      add_ocaml_frames(trace);
+    return false;
+  }
+  /* Here C was entered in the regular way, so the frame tables know the rest. */
+  if (is_ocaml_or_glue(pc) && ta_lock_is_held() &&
+      (ta_is_runtime_code(pc) || pc + 1 == ta_ocaml_return_address())) {
+    add_ocaml_frames(trace);
+    return false;
+  }
+  if (is_outermost(pc)) {
+    ta_trace_add(trace, pc);
+    return false;
+  }
+  if (ta_is_runtime_code(pc))
+    pc = public_frame(pc);
+  if (pc != 0 && pc != inner)
+    ta_trace_add(trace, pc);
+  return true;
+}
+
+struct ta_trace ta_code_mend(const struct ta_trace *raw) {
+  struct ta_trace trace = {0};
+  for (size_t i = 0; i < raw->count && add_frame(&trace, raw->pcs[i]);)
+    i++;
+  return trace;
+}
+
+struct ta_trace ta_code_trace(void) {
+  struct ta_trace raw;
+  ta_code_unwind(&raw, 0);
+  return ta_code_mend(&raw);
+}
