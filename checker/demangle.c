@@ -9,7 +9,8 @@ static const char *after(const char *prefix, const char *text) {
   return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : text;
 }
 
-/* Two underscores part modules, but belong to the name of a function. */
+/* Copies a name from `next` to `end`, turning the two underscores after a module into a dot. Two
+ * underscores within the name of a function stay. */
 static void part_modules(char *end, const char *next) {
   next = after("Dune__exe__", next);
   for (bool in_module = isupper((unsigned char)*next); *next != '\0'; next++) {
@@ -22,7 +23,8 @@ static void part_modules(char *end, const char *next) {
   *end = '\0';
 }
 
-/* An anonymous function keeps its number, which is all that tells it from the next. */
+/* Removes the number that the compiler adds to a name, as in add_123. An anonymous function
+ * keeps it, because nothing else tells one from another. */
 static void drop_stamp(char *name) {
   char *const stamp = strrchr(name, '_');
   if (stamp != NULL && stamp[1] != '\0' && stamp[1 + strspn(stamp + 1, "0123456789")] == '\0' &&
@@ -30,7 +32,8 @@ static void drop_stamp(char *name) {
     *stamp = '\0';
 }
 
-/* $2b stands for a character of an operator. */
+/* The compiler writes each character of an operator as $ and two hexadecimal digits, such as $2b
+ * for +. */
 static void decode_operators(char *end) {
   for (const char *next = end; *next != '\0'; next++) {
     if (*next == '$' && isxdigit((unsigned char)next[1]) && isxdigit((unsigned char)next[2])) {

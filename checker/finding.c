@@ -126,7 +126,8 @@ bool ta_is_suppressed(uintptr_t pc) {
   return suppressed;
 }
 
-/* Not through stdio, whose lock or buffer the faulty code may hold. */
+/* Reports bypass stdio's streams, because the faulty code may hold their lock or have damaged
+ * their buffer. */
 #define say(...) dprintf(STDERR_FILENO, __VA_ARGS__)
 
 static void print_frame(const struct ta_symbol *symbol, void *number) {

@@ -1,4 +1,5 @@
-/* A finding, and its report. */
+/* A finding is one fault that the checker has found. This module prints its report, and knows
+ * which findings the user has suppressed. */
 #ifndef TREEALLOC_CHECKER_FINDING_H
 #define TREEALLOC_CHECKER_FINDING_H
 
@@ -30,7 +31,7 @@ struct ta_finding {
   enum ta_invariant invariant; /* for TA_BROKEN_INVARIANT */
   const char *detail;          /* one or more lines */
   const void *address;         /* NULL if the finding is about none */
-  uintptr_t culprit;           /* in the faulty function; 0 if it is not known */
+  uintptr_t culprit;           /* an address in the faulty function, or 0 */
   bool inferred;               /* the culprit was not caught in the act */
   struct ta_trace trace;       /* where this was noticed */
   struct ta_story story;
@@ -45,6 +46,7 @@ struct ta_report_settings {
   uint64_t seed;
 };
 
+/* Call it once, before the others. What `given` points to must last as long as the process. */
 void ta_report_start(struct ta_report_settings given);
 
 bool ta_report_has_suppressions(void);
@@ -55,7 +57,8 @@ bool ta_is_suppressed(uintptr_t pc);
 /* Prints the report, and exits at once with TA_EXIT_FINDING. */
 _Noreturn void ta_report(const struct ta_finding *finding);
 
-/* Opens FOLDER/NAME.PID, or returns -1. */
+/* Opens this process's file `name` of checker/protocol.h, with the flags of open. Returns -1 on
+ * failure, and if the program was not started by `treealloc check`. */
 int ta_report_open(const char *name, int flags);
 
 #endif

@@ -6,7 +6,7 @@
 
 enum {
   COLLECTIONS = 1 << 16,
-  /* How far a story looks for the two ends of a block. */
+  /* How far ta_history_story searches for a block's header and for its red zone. */
   SEARCH_WORDS = 1 << 27,
 };
 
@@ -21,8 +21,8 @@ void ta_history_start(void) {
   collections = ta_pages(COLLECTIONS * sizeof *collections);
 }
 
-/* The table is read all over, so large pages spare many misses, but a small heap cannot fill one.
- */
+/* The table is read at scattered places, so huge pages save many TLB misses. They are not used
+ * for the first leaf, because a small heap would not fill one. */
 union ta_record *ta_history_new_cell(const ta_word *word) {
   enum { LEAF_BYTES = sizeof(union ta_record) << (TA_SHADOW_LEAF_LOG - TA_CELL_LOG) };
   static _Atomic unsigned leaves;
@@ -68,7 +68,7 @@ const ta_word *ta_history_live_below(const void *address, size_t most_words) {
   return search_down(word_of(address), most_words, 1U << TA_LIVE);
 }
 
-/* The red zone that names `block` as its own, or NULL. */
+/* The red zone whose record gives `block` as the block before it, or NULL. */
 static const ta_word *zone_of(const ta_word *block, enum ta_state_of_block zone_state) {
   for (size_t words = TA_MIN_HOLE_WORDS; words < SEARCH_WORDS; words++) {
     const union ta_record *record = ta_history_find(block + words);
@@ -101,7 +101,8 @@ static struct ta_story story_among(const ta_word *word, unsigned states) {
 }
 
 struct ta_story ta_history_story(const void *address) {
-  /* Old records linger inside newer blocks, so those that are surely current go first. */
+  /* Records of dead blocks linger inside the newer blocks that reuse their memory. So live and
+   * quarantined blocks, whose records are surely current, are searched for first. */
   const struct ta_story story =
       story_among(word_of(address), 1U << TA_LIVE | 1U << TA_IN_QUARANTINE);
   return story.block != NULL ? story

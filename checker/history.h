@@ -18,7 +18,7 @@ enum ta_state_of_block {
   TA_RELEASED,
   TA_MOVED,
   TA_ZONE,     /* the red zone of a live block */
-  TA_OLD_ZONE, /* the red zone of any other, kept because it tells that block's size */
+  TA_OLD_ZONE, /* the red zone of a dead block, kept because it gives that block's size */
 };
 
 enum { TA_COLLECTION_BITS = 24, TA_ZONE_SIZE_BITS = 20 };
@@ -26,7 +26,7 @@ enum { TA_COLLECTION_BITS = 24, TA_ZONE_SIZE_BITS = 20 };
 union ta_record {
   struct {
     uint64_t state : 3;
-    uint64_t odd : 1;      /* the header is the second of the two words */
+    uint64_t odd : 1;      /* the header is the second of this record's two words */
     uint64_t padded : 1;   /* a string whose padding was written by the runtime */
     uint64_t suspect : 1;  /* held a dangling naked pointer when last looked at */
     uint64_t promoted : 1; /* `born` is the stack of the minor collection that promoted it */
@@ -54,7 +54,7 @@ struct ta_collection {
 
 /* What is known of a block, for a report. */
 struct ta_story {
-  const ta_word *block; /* NULL if nothing is */
+  const ta_word *block; /* its header, or NULL if nothing is known */
   size_t words;         /* 0 if forgotten */
   unsigned tag;
   bool young, promoted;
@@ -65,11 +65,13 @@ struct ta_story {
 
 enum { TA_CELL_LOG = 4, TA_SHADOW_LEAF_LOG = 24, TA_ADDRESS_LOG = 47 };
 
-/* A leaf for each 16 MiB of addresses, or NULL. Only the pages that are used cost memory. */
+/* The table has two levels. This is the top one: for each 16 MiB of addresses, a leaf of
+ * records, or NULL. Only the pages that are used cost memory. */
 extern void *_Atomic *ta_shadow;
 
 void ta_history_start(void);
 
+/* The place of the record that covers `word`, or NULL if no block was ever recorded near it. */
 static inline union ta_record *ta_history_cell(const ta_word *word) {
   const uintptr_t address = (uintptr_t)word;
   union ta_record *leaf =
@@ -94,7 +96,7 @@ static inline enum ta_state_of_block ta_history_state(const ta_word *block) {
   return record == NULL ? TA_UNKNOWN : (enum ta_state_of_block)record->state;
 }
 
-/* Adds the leaf for `word`, which has none. */
+/* Allocates the missing leaf for `word`, and returns the place of its record. */
 __attribute__((cold)) union ta_record *ta_history_new_cell(const ta_word *word);
 
 static inline union ta_record *ta_history_make_cell(const ta_word *word) {
@@ -131,7 +133,9 @@ const ta_word *ta_history_live_below(const void *address, size_t most_words);
 /* The block that holds or last held `address`, in its fields or its red zone. Slow. */
 struct ta_story ta_history_story(const void *address);
 
-/* Notes a collection, which ta_history_latest then names. Only the latest 65,536 are remembered. */
+/* Collections are known by a small number, their name, so that a record can hold one. The first
+ * function notes a collection, the second gives the name of the latest, and the third looks a
+ * name up. Only the latest 65,536 are remembered; an older one has a NULL `kind`. */
 void ta_history_add_collection(struct ta_collection collection);
 uint32_t ta_history_latest(void);
 struct ta_collection ta_history_collection(uint32_t name);

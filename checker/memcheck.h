@@ -1,11 +1,13 @@
-/* All that we say to Valgrind. Outside it, each of these costs one predictable branch. */
+/* All of the checker's requests to Valgrind's tool Memcheck. Without Valgrind, each costs one
+ * predictable branch. */
 #ifndef TREEALLOC_CHECKER_MEMCHECK_H
 #define TREEALLOC_CHECKER_MEMCHECK_H
 
 #include "alloc/block.h"
 
-/* For a function that reports. Memcheck rewrites the shadow of a whole stack frame on each entry
- * and exit, so a finding must not lie in the frame of a function that runs for every block. */
+/* Marks a function that builds and reports a finding, to keep it out of line. Memcheck updates
+ * its shadow of a whole stack frame on each entry and exit, and a struct ta_finding is large.
+ * Inlined, it would slow down a caller that runs for every block. */
 #define TA_COLD __attribute__((cold, noinline))
 
 enum ta_memcheck_mode {
@@ -18,14 +20,17 @@ enum ta_memcheck_mode {
 
 extern enum ta_memcheck_mode ta_memcheck_mode;
 
+/* Sets ta_memcheck_mode. `logging` says that `treealloc check` started the program. */
 void ta_memcheck_start(bool logging);
 
+/* These make memory an error to access, valid to read, and valid only to write or copy. */
 void ta_memcheck_forbid(const void *start, size_t bytes);
 void ta_memcheck_define(const void *start, size_t bytes);
 void ta_memcheck_undefine(const void *start, size_t bytes);
 
-/* A major block comes into use, defined, header and all, or goes out of use. ta_memcheck_block_died
- * only ends the record; the caller forbids the memory, a whole run at a time. */
+/* A major block comes into use, and all of it becomes defined, header included; or it goes out
+ * of use. ta_memcheck_block_died does not forbid the memory. The caller does that for a whole
+ * run of dead blocks at once, which is faster. */
 void ta_memcheck_block_born(const ta_word *block, size_t words);
 void ta_memcheck_block_died(const ta_word *block);
 
@@ -34,17 +39,19 @@ void ta_memcheck_block_died(const ta_word *block);
 void ta_memcheck_mute(void);
 void ta_memcheck_unmute(void);
 
-/* Lifts all muting, for a call to the program's code, and returns what restores it. */
+/* For a call from the collector to the program's code, such as a finaliser. The first lifts all
+ * muting, and the second restores it from the depth that the first returned. */
 unsigned ta_memcheck_listen(void);
 void ta_memcheck_restore(unsigned depth);
 
-/* Tells of memory that is used as a stack. The result names it for its removal. */
+/* Tells Valgrind that this memory is used as a stack. Returns the name by which to remove it. */
 unsigned ta_memcheck_add_stack(const void *start, size_t bytes);
 void ta_memcheck_remove_stack(unsigned name);
 
 /* True only if Valgrind knows that the byte must not be accessed, although it is mapped. */
 bool ta_memcheck_is_freed(const void *address);
 
+/* How many errors Valgrind has found in this process so far. */
 unsigned ta_memcheck_error_count(void);
 
 /* Calls `work`, under Valgrind on the real processor, which is some twenty times faster and lets it
@@ -53,8 +60,9 @@ unsigned ta_memcheck_error_count(void);
  * the dynamic linker, which may have to bind such a call, is set up for the simulated processor. */
 void ta_memcheck_bypass(void (*work)(void *argument), void *argument);
 
-/* mprotect on whole pages, behind Valgrind's back: it would forget what is forbidden in them.
- * Exits with a message if the system refuses. */
+/* Calls mprotect on whole pages. Under Valgrind the call is hidden from Memcheck, which would
+ * otherwise forget which bytes of those pages are forbidden. Exits with a message if the system
+ * refuses. */
 void ta_protect(const void *start, size_t bytes, bool accessible);
 
 size_t ta_page_bytes(void);

@@ -18,7 +18,9 @@ static bool starts_with(const char *text, const char *prefix) {
   return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-/* Keeps the top of each further stack, which for Valgrind ends at our hook for a stub's return. */
+/* Whether to leave a line out of the further stacks of an error, such as where the memory was
+ * freed. We keep a few frames of each, and none from return_from_stub on, past which Valgrind
+ * cannot unwind. */
 static bool is_surplus(const char *text, unsigned *frames) {
   enum { MOST_FRAMES = 6 };
   *frames = starts_with(text, "by 0x") ? *frames + 1 : 0;
@@ -43,7 +45,8 @@ static void add_line(struct ta_memcheck_error *error, const char *line) {
   }
 }
 
-/* Each line starts with "==PID== ". */
+/* Reads the next error, from between its two marker lines. Each line of the log starts with
+ * "==PID== ". */
 static bool read_error(FILE *log, struct ta_memcheck_error *error) {
   bool inside = false;
   *error = (struct ta_memcheck_error){0};

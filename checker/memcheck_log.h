@@ -10,7 +10,7 @@
 struct ta_memcheck_error {
   char what[160]; /* the first line */
   unsigned rest_frames;
-  char rest[1800];     /* all after the first stack */
+  char rest[1800];     /* the lines that follow the stack of the access */
   const void *address; /* NULL if the error names none */
   struct ta_trace trace;
 };
@@ -18,7 +18,8 @@ struct ta_memcheck_error {
 /* Whether there may be an error that has not been taken. Cheap, and for any thread. */
 bool ta_memcheck_has_news(void);
 
-/* Takes the next such error, if there is one. For one thread at a time. */
+/* Reads the next error that has not been taken, and returns whether there was one. Only one
+ * thread may call it at a time. */
 bool ta_memcheck_next_error(struct ta_memcheck_error *error);
 
 #endif

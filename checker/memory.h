@@ -11,10 +11,12 @@ _Noreturn void ta_fail_to_protect(void);
 void *ta_pages(size_t bytes);
 void ta_pages_free(void *pages, size_t bytes);
 
-/* The pages at `*place`, which the first caller puts there. For any thread. */
+/* Returns `*place`, after putting `bytes` of new pages there if it was NULL. Threads may race
+ * for it, and all get the same pages. */
 void *ta_pages_once(void *_Atomic *place, size_t bytes);
 
-/* Returns `items` with room for one more than `count`, updating `*capacity`. */
+/* For an array from malloc that holds `count` items: returns it with room for one more, moved if
+ * need be, and updates `*capacity`. */
 void *ta_make_room(void *items, size_t count, size_t *capacity, size_t item_bytes);
 
 #endif

@@ -9,9 +9,9 @@
 
 #include "alloc/block.h"
 
-#define TA_CANARY UINT64_C(0xcafec0dedbadf00d)
-#define TA_POISON UINT64_C(0xdeadb10cdeadb10d)
-#define TA_UNSET UINT64_C(0x0badf1e1d0badf11)
+#define TA_CANARY UINT64_C(0xcafec0dedbadf00d) /* fills a red zone */
+#define TA_POISON UINT64_C(0xdeadb10cdeadb10d) /* fills a freed block in the quarantine */
+#define TA_UNSET UINT64_C(0x0badf1e1d0badf11)  /* fills the fields that a stub has yet to set */
 
 static inline void ta_fill(ta_word *start, size_t words, ta_word pattern) {
   size_t i = 0;
@@ -43,8 +43,9 @@ static inline bool ta_is_filler_of(ta_word header, size_t words) {
          header == ta_header(words, TA_BLACK, TA_ABSTRACT_TAG);
 }
 
-/* The first overwritten word of a red zone, or NULL. Truncation makes a zone that swallows the
- * earlier one, whose header has to stay because the marker may still step to it. */
+/* The first overwritten word of a red zone, or NULL. After Obj.truncate, a block's new zone
+ * includes its old one. The old zone's header has to stay, because the marker may still step to
+ * it, so such a header inside a zone is no damage. */
 static inline const ta_word *ta_zone_damage(const ta_word *zone, size_t words) {
   if (!ta_is_filler_of(*zone, words))
     return zone;

@@ -8,8 +8,9 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
-/* Starts all zero. Places are stacks, whose numbers are the same in every run, so the seed and the
- * program's own course settle every choice. For any thread. */
+/* Counts the visits to each place, for any thread. It starts as all zeros. A place is a stored
+ * stack, whose number is the same in every run of a deterministic program, so a seed replays the
+ * same choices. */
 struct ta_schedule {
   void *_Atomic visits;
 };
@@ -17,8 +18,9 @@ struct ta_schedule {
 /* Counts a visit to `place`, and returns its number, from 1. */
 uint64_t ta_schedule_visit(struct ta_schedule *schedule, ta_stack place);
 
-/* True for the first `first` visits, and then with probability first/visit. `first` may be below 1.
- * For one visit, true with some `first` implies true with any larger. */
+/* Whether the costly thing is due at this visit: always for the first `first` visits, and then
+ * with probability first/visit. `first` may be below 1. If a visit is due with some `first`, it
+ * is due with any larger one too. */
 bool ta_schedule_due(uint64_t seed, ta_stack place, uint64_t visit, double first);
 
 #endif

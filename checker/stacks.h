@@ -16,8 +16,11 @@ struct ta_trace {
 /* Below 2^TA_STACK_BITS, and given out in order of first appearance, so the same in every run. */
 typedef uint32_t ta_stack;
 
-/* Returns TA_NO_STACK once the numbers have run out. */
+/* The number of `trace`, which is stored if it is new. It is TA_NO_STACK once the numbers have
+ * run out. */
 ta_stack ta_stack_store(const struct ta_trace *trace);
+
+/* Stores the stack that has `function` as its only frame. */
 ta_stack ta_stack_of_function(uintptr_t function);
 
 /* Empty for TA_NO_STACK. */

@@ -42,7 +42,8 @@ static void set_function(struct ta_symbol *symbol, const char *name) {
   ta_demangle_symbol(symbol->function);
 }
 
-/* What the loader knows, which is all there is for stripped code. */
+/* The name and offset that the dynamic loader knows for `pc`. It is used where addr2line has no
+ * answer, as for stripped code. */
 static struct ta_symbol exported_symbol(uintptr_t pc) {
   struct ta_symbol symbol = {.function = "??"};
   Dl_info info;

@@ -32,7 +32,9 @@ static bool check_header(const struct ta_scan *scan, const ta_word *block, ta_wo
   return true;
 }
 
-/* Only the sweeper's next step may still have to join a fragment to the hole before it. */
+/* Checks the block that follows a hole. It must not be a hole or a fragment, which would have
+ * been joined to it. The exception is a fragment at the sweeper's cursor, which its next step
+ * will join. */
 static bool check_after_hole(const struct ta_scan *scan, const ta_word *block) {
   if (ta_colour(*block) == TA_BLUE)
     return ta_scan_fail(scan, TA_COALESCED, block, "a hole directly follows another");

@@ -66,7 +66,9 @@ static bool check_block(const struct ta_scan *scan, const struct ta_span *home,
   return true;
 }
 
-/* After a compaction, best-fit leaves a small free end of a chunk white with tag 0, and stale. */
+/* After a compaction, the stock best-fit policy leaves a small free end of a chunk as a white
+ * block with tag 0. It looks live, but its fields are left over from earlier blocks and must not
+ * be checked. */
 static bool may_be_remnant(const struct ta_scan *scan, const struct ta_span *span,
                            const ta_word *block) {
   const size_t room_words = (span->start + span->bytes - (uintptr_t)block) / sizeof(ta_word);
@@ -74,7 +76,7 @@ static bool may_be_remnant(const struct ta_scan *scan, const struct ta_span *spa
          *block == ta_header(room_words, TA_WHITE, 0);
 }
 
-/* The blocks that start in one word of the span's bits. */
+/* Checks the fields of the blocks whose headers are marked in one word of the span's bits. */
 static inline bool check_group(const struct ta_scan *scan, const struct ta_span *span,
                                size_t group) {
   for (uint64_t live = span->bits[group]; live != 0; live &= live - 1) {

@@ -14,7 +14,7 @@ struct walk {
   struct ta_scan *scan;
   const struct ta_heap *heap;
   size_t holes, leaf_users;
-  size_t first_chunk; /* those before it end below the leaves that are still to come */
+  size_t first_chunk; /* earlier chunks end below the leaves that are yet to be visited */
   bool met_recent;
   struct bucket {
     const struct ta_node *lowest_leaf;
@@ -23,7 +23,8 @@ struct walk {
   } buckets[TA_LARGE_WORDS];
 };
 
-/* Accepts a hole that `link` leads to, once. */
+/* Checks that `link` leads to a real hole that no other link has led to, and clears that hole's
+ * bit. */
 static bool claim(struct walk *walk, const void *link, uintptr_t address, const char *list) {
   const struct ta_span *span = ta_scan_span(walk->scan, address);
   const ta_word *hole = (const ta_word *)address;
@@ -133,7 +134,8 @@ static bool check_leaf(struct walk *walk, const struct ta_node *leaf) {
   return check_users(walk, leaf, count_chunks_over(walk, leaf));
 }
 
-/* The children have been checked, so their own summaries are the truth. */
+/* Checks an inner node's cached summaries against those of its children, which have been checked
+ * already. */
 static bool check_inner(const struct walk *walk, const struct ta_node *node) {
   uint16_t masks[TA_LARGE_WORDS] = {0};
   size_t children = 0;

@@ -20,7 +20,8 @@ const char *ta_invariant_name(enum ta_invariant invariant) {
   return (size_t)invariant < sizeof names / sizeof *names ? names[invariant] : "unknown";
 }
 
-/* Every search by address relies on this. */
+/* Checks that the chunks are in address order and do not overlap, which every search by address
+ * relies on. */
 static bool check_chunks(const struct ta_heap_view *view, struct ta_violation *violation) {
   uintptr_t floor = 0;
   for (size_t i = 0; i < view->chunk_count; i++) {
@@ -39,7 +40,8 @@ static bool check_chunks(const struct ta_heap_view *view, struct ta_violation *v
   return true;
 }
 
-/* The spans, all their bits and all their notes, in one piece of memory. */
+/* Allocates the spans together with their `bits` and `points_outside`, so that one call of free
+ * releases all. */
 static struct ta_span *make_spans(const struct ta_heap_view *view) {
   size_t groups = 0;
   for (size_t i = 0; i < view->chunk_count; i++)

@@ -64,10 +64,11 @@ struct ta_heap_view {
   const struct ta_heap *tree;
   size_t quarantine_words;
   enum ta_role (*role)(const ta_word *block); /* NULL if all blocks are ordinary */
-  /* If not NULL, is shown each live field that points outside the chunks, which is no fault here.
-   */
+  /* If not NULL, this is called for each live field that points outside the chunks. That breaks no
+   * invariant, but the host may have checks of its own. */
   void (*outside)(const ta_word *block, const ta_word *field);
-  /* If not NULL, calls `work`, which is the bulk of the check, and calls nothing but `role`. */
+  /* If not NULL, the bulk of the check is run through this, which must call `work(argument)`.
+   * `work` calls no code of the host but `role`, so the checker can run it outside Valgrind. */
   void (*run)(void (*work)(void *argument), void *argument);
 };
 

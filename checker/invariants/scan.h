@@ -16,13 +16,14 @@ struct ta_span {
   uintptr_t start;
   size_t bytes;
   uint64_t *bits;
-  bool *points_outside; /* for each word of `bits`: one of its blocks has a field that does */
+  bool *points_outside; /* for each word of `bits`: whether a block there points out of the heap */
 };
 
 struct ta_scan {
   const struct ta_heap_view *view;
-  struct ta_violation *violation; /* NULL in a quiet scan, which describes and shows nothing */
-  struct ta_span *spans;          /* one for each chunk */
+  struct ta_violation
+      *violation;        /* NULL in a quiet scan, which only finds out if the heap is sound */
+  struct ta_span *spans; /* one for each chunk */
   size_t holes;
   bool sound;
 };
@@ -32,8 +33,9 @@ bool ta_check_blocks(struct ta_scan *scan);
 bool ta_check_index(struct ta_scan *scan);
 bool ta_check_fields(struct ta_scan *scan);
 
-/* Shows the view's `outside` the fields that a quiet scan, which found no violation, passed over.
- */
+/* Calls the view's `outside` for each live field that points out of the heap. A quiet scan may
+ * not call it, and only notes where such fields are; so this follows one that found no
+ * violation. */
 void ta_show_outside_fields(const struct ta_scan *scan);
 
 /* Describes a violation at any address, and returns false. */

@@ -36,10 +36,11 @@ static const char *const valgrind_flags[] = {
     "--leak-check=no",
     "--error-limit=no",
     "--num-callers=24",
-    /* These shorten the start. The runtime finds inlined functions by itself. */
+    /* These two make Valgrind start faster. Our reports get inlined functions from addr2line. */
     "--read-inline-info=no",
     "--vgdb=no",
-    /* Or a domain that spins keeps the others from running. */
+    /* Valgrind runs one thread at a time. Without this, a domain that spins while it waits for the
+     * others would keep them from running. */
     "--fair-sched=yes",
     /* The runtime's handler for SIGSEGV needs every register as it was at the access. */
     "--px-default=allregs-at-mem-access",
@@ -51,7 +52,8 @@ struct request {
   char *const *words; /* PROGRAM, its arguments, and NULL */
 };
 
-/* After the user's own settings, so that ours prevail. */
+/* Appends a setting to TREEALLOC_OPTIONS. It comes after the user's own, so that the command
+ * line prevails. */
 static void add_setting(const char *key, const char *text) {
   char *const setting = ta_format("%s=%s", key, text);
   ta_environment_append("TREEALLOC_OPTIONS", ",", setting);
@@ -104,7 +106,8 @@ static struct request parse(int argc, char **argv) {
 }
 
 static bool has_checking_runtime(const struct ta_program *program) {
-  /* Put together at run time, or the command would pass for a checked program itself. */
+  /* This is the text of treealloc_check_marker. It is put together at run time, because otherwise
+   * this command's own file would hold it, and pass for a checked program. */
   static const volatile char initial = 't';
   char mark[] = "?reealloc-check-runtime-1";
   mark[0] = initial;
@@ -155,7 +158,8 @@ static struct ta_child run(const struct request *request, const struct ta_progra
   struct ta_command_line line = {0};
   if (!request->no_valgrind)
     add_valgrind(&line, folder);
-  /* Valgrind would not follow a header that starts the interpreter by the shell's exec. */
+  /* We start a bytecode file's interpreter ourselves. Its header may do so through the shell's
+   * exec, which Valgrind would not follow. */
   if (interpreted)
     ta_command_line_add(&line, program->interpreter);
   ta_command_line_add(&line, interpreted ? program->path : request->words[0]);

@@ -84,7 +84,8 @@ bool ta_verdict_has_finding(const char *folder) {
   return found;
 }
 
-/* Valgrind has no exit status of its own, but it names itself only when it gives up. */
+/* Valgrind has no exit status that tells its own failure from the program's. But with -q, its
+ * log holds its own name only when it gives up. */
 static bool tells_of_failure(const struct ta_contents *log) {
   static const char *const signs[] = {"valgrind: ", "Valgrind: ", "Valgrind's memory management",
                                       "VALGRIND INTERNAL ERROR"};

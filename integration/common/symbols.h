@@ -9,7 +9,9 @@
  * file gives it. All our other symbols are made local, so they cannot clash with a program's. */
 #define TA_SHARED __attribute__((visibility("default")))
 
-/* Only the native runtime has the frames and segments, and only bytecode the table. */
+/* caml_next_frame_descriptor and the tables of segments exist only in native programs, and
+ * caml_prim_table only in bytecode ones. They are declared weak, so that one object serves both,
+ * and each is NULL where it is missing. A table of segments ends with a NULL `begin`. */
 #pragma weak caml_next_frame_descriptor
 struct ta_segment {
   const char *begin, *end;

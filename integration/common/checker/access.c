@@ -1,4 +1,3 @@
-/* Explains a bad access, which Valgrind has logged or which has hit a page that we protect. */
 #include "integration/common/checker/access.h"
 
 #include "checker/finding.h"
@@ -26,8 +25,10 @@
 #include <stdio.h>
 #include <string.h>
 
-/* When OCaml code or the collector trips over a stale value, some C function left it there: the one
- * that was running when the block went, or else the one that made the block. */
+/* Chooses the culprit of a bad access, which is normally the C function that made it. If OCaml
+ * code or the collector made it, some C function left a stale value for them earlier. We then
+ * blame the stub that returned that value; or else the C function that was running when the
+ * block was moved or freed; or else the one that allocated the block. */
 static void blame(struct ta_finding *finding) {
   finding->culprit = ta_code_c_culprit(&finding->trace);
   if (finding->story.fate != NULL &&
@@ -48,6 +49,9 @@ static enum ta_fault fault_after(const struct ta_story *story) {
   return strcmp(story->fate, "moved") == 0 ? TA_USE_AFTER_MOVE : TA_USE_AFTER_FREE;
 }
 
+/* Works out the kind of fault from the history of `address`, and reports it. `what` names the
+ * access, and `more` is the rest of Valgrind's message, which is shown only for memory that is not
+ * ours. */
 static void explain(const void *address, const struct ta_trace *raw, const char *what,
                     const char *more) {
   const bool in_heap = address != NULL && (ta_area_holds(address) || ta_major_holds(address));
@@ -102,7 +106,8 @@ void ta_access_poll(void) {
   pthread_mutex_lock(&mutex);
   while (ta_memcheck_next_error(&error)) {
     ta_memcheck_mute();
-    /* An undefined byte is no bad address, wherever it lies. */
+    /* For a use of undefined bytes Valgrind may give an address too. That address is valid, so it
+     * must not be explained as an overflow or a stale pointer. */
     const bool undefined = strstr(error.what, "ninitialised") != NULL;
     explain(undefined ? NULL : error.address, &error.trace, error.what, error.rest);
     ta_memcheck_unmute();
@@ -111,8 +116,9 @@ void ta_access_poll(void) {
   errno = saved_errno;
 }
 
-/* The runtime's signal stack is too small for a report, so that is written on a stack of its own.
- */
+/* The fault that is being reported. The runtime's signal stack is too small for writing a
+ * report, so the handler switches to `stack`. `busy` admits one thread at a time, `next` is the
+ * handler that ours replaced, and `stateless` is the result of misses_its_state. */
 static struct {
   atomic_flag busy;
   struct sigaction next;
@@ -128,7 +134,8 @@ static bool is_protected(const void *address) {
   return ta_area_holds(address) || ta_compaction_left(address) || ta_lock_hides(address);
 }
 
-/* OCaml 5 takes Caml_state from a thread that releases the runtime. */
+/* OCaml 5 sets Caml_state to NULL in a thread that releases the lock. If a stub then calls the
+ * runtime, the runtime faults at a small address, which this recognises. */
 static bool misses_its_state(const void *address, uintptr_t pc) {
   return (uintptr_t)address < sizeof(caml_domain_state) && ta_is_runtime_code(pc) &&
          ta_lock_is_released_by_stub();
@@ -151,7 +158,8 @@ static void report_trap(void) {
   ta_memcheck_mute();
   explain(trap.address, &trap.trace, what, "");
   ta_memcheck_unmute();
-  /* It was suppressed, so the access is made again, and must succeed. */
+  /* We get here only if the finding was suppressed. The instruction runs again when the handler
+   * returns, so its page has to be accessible. */
   ta_protect((void *)((uintptr_t)trap.address & -ta_page_bytes()), ta_page_bytes(), true);
 }
 
@@ -181,7 +189,8 @@ static void on_fault(int number, siginfo_t *info, void *context) {
   if ((trap.next.sa_flags & SA_SIGINFO) != 0) {
     trap.next.sa_sigaction(number, info, context);
   } else {
-    /* A fault happens again on return, but a signal that was sent has to be sent again. */
+    /* The signal is not ours, so restore the earlier action. A real fault recurs when we return; a
+     * signal that was sent with kill has to be raised again. */
     sigaction(SIGSEGV, &trap.next, NULL);
     if (info->si_code <= 0)
       raise(SIGSEGV);

@@ -1,4 +1,3 @@
-/* Start, exit, and the way to a report. */
 #include "integration/common/checker/checker.h"
 
 #include "alloc/options/options.h"
@@ -21,7 +20,7 @@
 
 struct ta_checker ta_checker;
 
-/* `treealloc check` looks for this in the executable. */
+/* `treealloc check` searches an executable for this text, to learn whether it holds the checker. */
 TA_SHARED const char treealloc_check_marker[] = "treealloc-check-runtime-1";
 
 static const char **patterns;
@@ -34,7 +33,8 @@ static void add_pattern(const char *pattern, size_t length) {
     ta_out_of_memory();
 }
 
-/* The heap can be walked only by the thread that holds the lock, and between collections. */
+/* The last check. It is skipped if exit was called without the runtime lock or during a
+ * collection, because the heap cannot be walked then. */
 static void check_at_exit(void) {
   if (!ta_lock_is_held())
     return;
@@ -48,7 +48,8 @@ static void check_at_exit(void) {
   ta_memcheck_unmute();
 }
 
-/* Early, because the runtime makes its minor heap before it calls ta_checker_start. */
+/* This part of the start is a constructor, because the runtime makes its minor heap, which needs
+ * the options and the history, before the family can call ta_checker_start. */
 __attribute__((constructor(101))) static void start(void) {
   const char *folder = secure_getenv(TA_CHECK_FOLDER_VARIABLE);
   ta_checker.options = ta_options_read(add_pattern);

@@ -5,7 +5,8 @@
 #include "integration/common/family.h"
 
 bool ta_is_ocaml_code(uintptr_t pc) {
-  /* The piece that answered last. Native code is never unloaded. */
+  /* The code fragment that held the last `pc`, which saves most look-ups. It stays valid, because
+   * native code is never unloaded. */
   static _Thread_local uintptr_t start;
   static _Thread_local uintptr_t bytes;
   if (pc - start < bytes)

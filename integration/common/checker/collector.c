@@ -1,4 +1,3 @@
-/* What is due as any collection starts and ends. */
 #include "integration/common/checker/collector.h"
 
 #include "checker/finding.h"

@@ -9,7 +9,7 @@ static bool is_program_code(uintptr_t pc) {
 }
 
 uintptr_t ta_code_c_culprit(const struct ta_trace *trace) {
-  /* The stub is the outermost frame before OCaml code, or before the runtime's next frame. */
+  /* First find the stub: the program's outermost frame before OCaml code or the runtime resumes. */
   uintptr_t stub = 0;
   for (size_t i = 0; i < trace->count && !ta_is_ocaml_code(trace->pcs[i]); i++) {
     if (is_program_code(trace->pcs[i]))

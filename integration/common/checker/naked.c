@@ -1,4 +1,3 @@
-/* Naked pointers, where the runtime forbids them: in OCaml 5, and in an OCaml 4 built without. */
 #include "integration/common/checker/naked.h"
 
 #include "checker/memcheck.h"
@@ -23,7 +22,8 @@ static bool is_unmarkable(ta_word header) {
   return ta_colour(header) == ta_colour(Caml_out_of_heap_header(0, 0));
 }
 
-/* Two bits can be right by chance, so the block has to fit in memory too. */
+/* Whether `header` is that of a static block. The colour is only two bits, which other data may
+ * match by chance, so the block's last word has to be in mapped memory too. */
 static bool is_unmarkable_block(const ta_word *header) {
   if (is_data(header) && ta_tag(*header) == Infix_tag && !is_unmarkable(*header))
     header -= Wosize_hd(*header) % UINT32_MAX;
@@ -31,7 +31,8 @@ static bool is_unmarkable_block(const ta_word *header) {
          is_data(header + ta_words(*header) - 1);
 }
 
-/* Outside the heap, a value needs a header that tells the collector to leave it alone. */
+/* A value may point outside the heap only if the header before it has the colour that the
+ * collector never marks. */
 bool ta_is_forbidden_pointer(ta_word word) {
   const ta_word *header = (const ta_word *)word - 1;
   if (Is_long(word) || ta_area_holds(header) || ta_major_holds(header))

@@ -53,6 +53,7 @@ void ta_check_filled(ta_word *block, ta_stack born) {
   }
 }
 
+/* For each domain, the blocks from caml_alloc_shr whose fields have not been checked yet. */
 static struct unfinished {
   ta_word **blocks;
   size_t count, capacity;
@@ -100,7 +101,8 @@ void ta_quarantine_check(ta_word *block) {
   ta_quarantine_poison(block);
 }
 
-/* Without a suspect: the stub that returned the pointer, or made the block, or was given it. */
+/* Without a suspect, we blame the stub that returned the pointer; or else the one that allocated
+ * the block; or else the latest that was given the block. */
 void ta_report_naked(const ta_word *block, const ta_word *field, uintptr_t suspect,
                      const char *remark) {
   const struct ta_story story = ta_story_of(block);

@@ -1,4 +1,3 @@
-/* The stacks of allocations and collections, without an unwinding for each. */
 #include "integration/common/checker/sites.h"
 
 #include "checker/memcheck.h"
@@ -34,7 +33,7 @@ TA_COLD static ta_stack capture_c_frames(void) {
 struct site {
   uint64_t key;
   ta_stack c_frames;
-  ta_stack whole; /* with the OCaml callers that it had last time */
+  ta_stack whole; /* c_frames, and the OCaml callers that this site had last time */
   size_t callers;
   struct {
     size_t offset_bytes; /* from the top of OCaml's stack */
@@ -42,7 +41,9 @@ struct site {
   } caller[SITE_OCAML_FRAMES - 1];
 };
 
-/* Each return address fixes the size of a frame, so while they match the next offset is right. */
+/* Whether the OCaml callers are the same as last time, found without a look-up in the frame
+ * tables. A return address determines the size of its frame, so as long as the addresses match,
+ * the next saved offset is the place of the next return address. */
 static bool has_same_callers(const struct site *site) {
   for (size_t i = 0; i < site->callers; i++)
     if (*ta_return_slot(ta_ocaml_top() + site->caller[i].offset_bytes) !=
@@ -51,7 +52,8 @@ static bool has_same_callers(const struct site *site) {
   return true;
 }
 
-/* It stops at a callback, beyond which the offsets depend on C frames. */
+/* Walks the OCaml frames, and saves their return addresses and offsets for has_same_callers. It
+ * stops at a callback, because offsets beyond one depend on the sizes of C frames. */
 __attribute__((noinline)) static void find_callers(struct site *site) {
   struct ta_trace trace = ta_stack_trace(site->c_frames);
   struct ta_frames frames = ta_is_native() ? ta_frames_start() : (struct ta_frames){0};
@@ -69,8 +71,10 @@ __attribute__((noinline)) static void find_callers(struct site *site) {
   site->whole = ta_stack_store(&trace);
 }
 
-/* Unwinding is slow, but the C frames between OCaml and here are as good as settled by their two
- * ends and their depth. */
+/* The cache's key stands in for the C frames between OCaml and here. It is a hash of the OCaml
+ * code that called C, the stub, the call of the wrapper, and the depth of the C stack. Two
+ * different paths rarely agree in all of those, and if they do, a report merely shows the wrong
+ * one. */
 ta_stack ta_code_site(struct ta_entry entry) {
   static void *caches[TA_MOST_DOMAINS];
   struct site *sites = ta_domain_part(caches, SITES * sizeof *sites);

@@ -12,8 +12,9 @@
 #include <string.h>
 #include <unwind.h>
 
-/* The unwinder that libc's backtrace loads. That function cannot be told where to stop, and the
- * unwind tables of OCaml code are not all good enough to follow safely. */
+/* libgcc's unwinder, loaded at run time so that programs need not link with it. libc's backtrace
+ * uses the same one but cannot be told where to stop, and we must stop at OCaml code, whose
+ * unwind tables are not all safe to follow. */
 static __typeof__(_Unwind_Backtrace) *unwind;
 static __typeof__(_Unwind_GetIPInfo) *frame_pc;
 static __typeof__(_Unwind_FindEnclosingFunction) *function_before;
@@ -31,7 +32,8 @@ uintptr_t ta_code_function_start(uintptr_t pc) {
   return function_before == NULL ? 0 : (uintptr_t)function_before((void *)(pc + 1));
 }
 
-/* The runtime registers its assembly glue as OCaml code too. */
+/* Whether `pc` is in OCaml code, or in the runtime's assembly routines such as caml_c_call,
+ * which it registers as a code fragment too. */
 static bool is_ocaml_or_glue(uintptr_t pc) {
   return ta_is_native() && caml_find_code_fragment_by_pc((char *)pc) != NULL;
 }
@@ -72,7 +74,8 @@ static void add_ocaml_frames(struct ta_trace *trace) {
     ta_trace_add(trace, after - 1);
 }
 
-/* The bytecode interpreter hides its own callers, and what called main is nobody's fault. */
+/* Whether a trace should end at this frame. Frames beyond the bytecode interpreter say nothing
+ * of the OCaml code that is running, and those beyond main are libc's. */
 static bool is_outermost(uintptr_t pc) {
   Dl_info info;
   if ((ta_is_native() && ta_is_runtime_code(pc)) || ta_is_ocaml_code(pc) ||
@@ -82,8 +85,9 @@ static bool is_outermost(uintptr_t pc) {
          strcmp(info.dli_sname, "__libc_start_main") == 0;
 }
 
-/* Of the checker's frames and what they wrap, only the runtime's own names are of interest, and
- * without what is inlined in them. Returns 0 for the others. */
+/* What a report shows for a frame in the runtime or the checker, or 0 for nothing. A wrapper is
+ * shown by its start, so that the user sees `caml_alloc` and not the helpers inlined in it. The
+ * function that it wraps and the checker's internal functions are left out. */
 static uintptr_t public_frame(uintptr_t pc) {
   Dl_info info;
   const bool named = dladdr((const void *)pc, &info) != 0 && info.dli_sname != NULL;
@@ -94,7 +98,7 @@ static uintptr_t public_frame(uintptr_t pc) {
   return pc;
 }
 
-/* Returns false at the end of what the C stack can tell. */
+/* Adds one raw frame to `trace`. Returns false if the trace is then complete. */
 static bool add_frame(struct ta_trace *trace, uintptr_t pc) {
   const uintptr_t inner = trace->count == 0 ? 0 : trace->pcs[trace->count - 1];
   if (pc + 1 == (uintptr_t)ta_stub_return) {
@@ -102,14 +106,16 @@ static bool add_frame(struct ta_trace *trace, uintptr_t pc) {
     /* A stub that ended in a tail call has no frame left. */
     if (call != NULL && (inner == 0 || ta_is_runtime_code(inner) || ta_is_system_code(inner)))
       ta_trace_add(trace, call->function);
-    /* The frame tables do not know a [@@noalloc] call. */
+    /* A [@@noalloc] call has no entry in OCaml's frame tables, so only its direct caller is known.
+     */
     if (call != NULL && call->noalloc)
       ta_trace_add(trace, call->return_address - 1);
     else if (ta_lock_is_only_ours())
       add_ocaml_frames(trace);
     return false;
   }
-  /* Here C was entered in the regular way, so the frame tables know the rest. */
+  /* OCaml called C here through the runtime, which saved OCaml's stack pointer. So the frame
+   * tables can give the remaining frames. */
   if (is_ocaml_or_glue(pc) && ta_lock_is_held() &&
       (ta_is_runtime_code(pc) || pc + 1 == ta_ocaml_return_address())) {
     add_ocaml_frames(trace);

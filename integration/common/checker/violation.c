@@ -59,7 +59,7 @@ void ta_report_violation(const struct ta_violation *violation, uintptr_t suspect
 }
 
 void ta_major_bad_header(const ta_word *block, uintptr_t suspect) {
-  /* The header is no guide to the neighbours, but the history is. */
+  /* The size in the header cannot be trusted, so the neighbours come from the history. */
   const struct ta_story story = ta_history_story(block);
   struct ta_violation violation = {.invariant = TA_TILING,
                                    .address = block,

@@ -1,4 +1,4 @@
-/* How the checker starts on OCaml 4, and what integration/common/checker/host.h asks of it. */
+/* What integration/common/checker/host.h asks of OCaml 4, but for the minor heap. */
 #include "integration/common/checker/host.h"
 
 #include "integration/common/arch/machine.h"
@@ -34,14 +34,17 @@ void ta_host_each_global_root(ta_root_visitor *visit) {
   caml_scan_global_roots(visit_root);
 }
 
-/* The page table knows only pages, and a C variable can share one with OCaml's static data. */
+/* OCaml's page table classifies whole pages, and a C variable can share a page with OCaml's
+ * static data. */
 bool ta_host_is_outside(const void *address) {
   const int place = caml_page_table_lookup((void *)address);
   return place == Not_in_heap || (place == In_static_data && ta_is_c_variable(address));
 }
 
-/* A proper call leaves its return address both on the stack and in Caml_state. A [@@noalloc] one
- * leaves Caml_state as some earlier call did, and that call's slot has been reused since. */
+/* An ordinary call goes through caml_c_call, which saves the stack pointer and the return
+ * address in Caml_state. A [@@noalloc] call does not, so Caml_state still describes an earlier
+ * call. That shows if the saved place on the stack is no longer in use, or holds something else
+ * by now. */
 bool ta_host_entered_as_noalloc(void) {
   if (!ta_is_native() || Caml_state->bottom_of_stack == NULL)
     return false;

@@ -1,4 +1,3 @@
-/* OCaml 4's minor heap, in the checker's area, and the way into its collections. */
 #include "integration/ocaml4/checker/minor.h"
 
 #include "checker/memory.h"
@@ -13,7 +12,8 @@
 
 enum { LEAST_LANE_BYTES = 128 << 20 };
 
-/* The runtime goes on to recompute young_limit. */
+/* young_limit is not set here, because the runtime recomputes it right after each of our
+ * callers. */
 void ta_host_place_minor_heap(uintptr_t end) {
   const intnat trigger = Caml_state->young_trigger - Caml_state->young_alloc_start;
   value *const start = (value *)end - Caml_state->minor_heap_wsz;
@@ -36,7 +36,8 @@ __attribute__((noinline)) static ta_word *take_slowly(size_t zone_words, size_t 
   caml_check_urgent_gc(Val_unit);
   while (!has_room(block_words + zone_words)) {
     caml_gc_dispatch();
-    /* As after any collection from C, finalisers get their turn when OCaml code next allocates. */
+    /* The runtime does the same after a collection that C code causes. It has the functions of
+     * Gc.finalise run when OCaml code next allocates. */
     caml_something_to_do = 1;
   }
   if (caml_memprof_young_trigger - Caml_state->young_alloc_start >= (intnat)zone_words)
@@ -52,8 +53,10 @@ ta_word *ta_host_take_young(size_t zone_words, size_t block_words) {
                                                     : take_slowly(zone_words, block_words);
 }
 
-/* The runtime keeps its own memory in young_base, and frees it in due course. All of the area
- * counts as young, so that compare and hash follow a stale pointer, and fault. */
+/* Moves a minor heap that the runtime has just made into our area. The runtime still has its own
+ * memory in young_base, and frees that itself. The whole area is entered in the page table as
+ * young. Otherwise compare and hash would take a stale pointer for a naked one and skip it,
+ * where we want them to follow it and fault. */
 static void adopt(void) {
   if (ta_area_holds(Caml_state->young_start))
     return;
@@ -83,7 +86,8 @@ void treealloc_checker_after_promotion(void) {
   ta_young_after_promotion();
 }
 
-/* The runtime also comes here with a new minor heap, and on some slow paths of allocation. */
+/* Outside a collection, the runtime calls this for a new minor heap, and on some slow paths of
+ * allocation. */
 void treealloc_checker_after_minor(void) {
   if (!in_minor) {
     adopt();

@@ -1,10 +1,10 @@
-/* The way into and out of a stub, on x86-64. calls.c replaces the stub's return address with
- * ta_stub_return. That leaves arguments on the stack where they are, and an exception, which cuts
- * the stack, needs no care. The collector is not misled: it has its own record of the caller. */
+/* The thunks of integration/common/arch/thunks.h, for x86-64. Replacing a stub's return address
+ * does not mislead the collector, which finds the OCaml caller through Caml_state. */
         .text
 
-/* Native code calls these with the stub in %rax, and the runtime's versions go on to call that. The
- * stub travels in %xmm15, which no version touches. The runtime's own functions go straight on. */
+/* Native code calls caml_c_call with the stub's address in %rax, and the runtime's version goes
+ * on to call %rax. We put `enter` there instead, and pass the stub in %xmm15, which no release's
+ * version touches. Calls of the runtime's own primitives are left alone. */
         .irp    entry, caml_c_call, caml_c_call_stack_args
         .globl  \entry
         .type   \entry, @function
@@ -22,7 +22,8 @@
         .size   \entry, . - \entry
         .endr
 
-/* The Nth of these stands in for the stub in ta_thunk_table[N]. See machine.h for sizes. */
+/* Thunk N stands in for the stub in ta_thunk_table[N]; thunk_table.c has the layout and the
+ * sizes. While the entry has passes left, the thunk jumps straight to the stub. */
         .globl  ta_thunks
         .hidden ta_thunks, ta_thunk_table
         .p2align 5
@@ -38,7 +39,8 @@ ta_thunks:
         .set    number, number + 1
         .endr
 
-/* The stack is as at the start of the stub. */
+/* Calls ta_stub_starts and jumps to the function that it returns. The stack and the argument
+ * registers are as the stub expects them, and the target is in %xmm15. */
         .type   enter, @function
 enter:
         .cfi_startproc
@@ -66,7 +68,8 @@ enter:
         .cfi_endproc
         .size   enter, . - enter
 
-/* An unwinder looks at the byte before a return address, and must stop there. */
+/* An unwinder looks up the byte before a return address. The nop gives that byte unwind
+ * information which says that the stack ends here. */
         .globl  ta_stub_return
         .hidden ta_stub_return, ta_stub_starts, ta_stub_returns
         .type   return_from_stub, @function

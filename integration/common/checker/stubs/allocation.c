@@ -1,5 +1,3 @@
-/* The allocation functions of the C interface. Each is checked, is a place for --stress, and gives
- * a young block a red zone. A large block gets its own in caml_alloc_shr. */
 #include "integration/common/checker/stubs/allocation.h"
 
 #include "checker/finding.h"
@@ -43,8 +41,10 @@ struct request {
   const ta_word *zone;
 };
 
+/* Each wrapper calls `begin` before the runtime's function, and `finish` on the block that it made.
+ */
 static struct request begin(struct ta_entry entry, size_t wosize) {
-  /* An empty block is static: no collection can happen. */
+  /* The runtime returns a static atom for an empty block, so no collection can happen here. */
   if (wosize == 0)
     return (struct request){0};
   struct request request = {.from_stub = ta_calls_enter_runtime(entry)};
@@ -66,7 +66,8 @@ static value finish(struct request request, value block, bool padded) {
   return block;
 }
 
-/* For a young block whose contents the runtime does not set. */
+/* With the option undefined_bytes, tells Valgrind that the bytes of a new string, float array or
+ * abstract block are undefined. */
 static value leave_undefined(value block, size_t bytes) {
   if (ta_checker.options.undefined_bytes != 0 && Tag_val(block) >= No_scan_tag)
     ta_memcheck_undefine(Op_val(block), bytes);
@@ -109,7 +110,8 @@ value caml_alloc_small(mlsize_t wosize, tag_t tag) {
 
 value caml_alloc_some(value content) {
   CAMLparam1(content);
-  /* No frame is given: the latest roots are ours. */
+  /* The entry has no frame: the roots that were just registered lie below the caller's frame, and
+   * would be taken for roots that a function left behind. */
   const struct request request = begin((struct ta_entry){__func__, TA_CALL_SITE(), NULL}, 1);
   CAMLreturn(finish(request, REAL(caml_alloc_some)(content), false));
 }
@@ -180,7 +182,8 @@ value caml_process_pending_actions_exn(void) {
   return REAL(caml_process_pending_actions_exn)();
 }
 
-/* These two go on to caml_alloc_small or caml_alloc_shr. */
+/* The runtime implements these two with caml_alloc_small or caml_alloc_shr, whose wrappers do
+ * the checks. */
 value caml_alloc_custom(TA_CONST struct custom_operations *operations, uintnat bytes, mlsize_t used,
                         mlsize_t most) {
   ta_code_entered_from(TA_CALL_SITE());

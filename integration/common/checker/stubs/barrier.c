@@ -1,13 +1,3 @@
-/* A plain store cannot be trapped, so it is found by what it leaves, as early as we can afford:
- *
- * - as a stub returns, in the old blocks that it was given or returns: a young pointer that is not
- *   in the remembered set, or a pointer replaced without the marker being told (watch.c);
- * - before a minor collection, and under --stress as a stub returns, the first of these anywhere;
- * - when marking ends, a marked block that points to an unmarked one (ta_full_check).
- *
- * Another domain may be halfway through a proper store, so with several, only the checks that run
- * with the world stopped are made.
- */
 #include "integration/common/checker/stubs/barrier.h"
 
 #include "checker/finding.h"
@@ -30,17 +20,20 @@
 #include "integration/common/family.h"
 
 enum {
+  /* An argument or a result that is larger than this is not scanned as a stub returns. */
   SCANNED_WORDS = 1 << 16,
+  /* Global roots are scanned after this many first minor collections, then once in this many. */
   ROOTS_ALWAYS_SCANNED = 128,
-  /* Whole scans are paid for by a share of what is allocated, after some credit. */
+  /* A scan of the whole heap is costly, so it has a budget, `credit_words`. That starts at
+   * FIRST_CREDIT_WORDS, and grows by one word for each ALLOCATED_PER_SCANNED that are allocated. */
   ALLOCATED_PER_SCANNED = 16,
   FIRST_CREDIT_WORDS = 1 << 22,
 };
 
 static size_t credit_words = FIRST_CREDIT_WORDS;
 
-/* The latest stub that was given both values, or else the function that made the young one, or else
- * the latest stub that was given the old one. */
+/* Guesses who stored `young` in `holder`: the latest stub that was given both; or else the
+ * function that allocated `young`; or else the latest stub that was given `holder`. */
 static uintptr_t who_stored(ta_word holder, ta_word young) {
   const bool too_large_to_clear = Wosize_val((value)holder) >= SCANNED_WORDS;
   uintptr_t culprit = ta_recent_given(holder, young, too_large_to_clear);
@@ -88,7 +81,7 @@ static void scan_block(ta_word *block) {
     check_block(block, scan_suspect);
 }
 
-/* Says whether there was credit for it. */
+/* Checks every old block, if the budget allows. Returns whether it did. */
 static bool scan_heap(uintptr_t suspect) {
   const size_t cost_words = ta_major_used_words();
   if (credit_words < cost_words)
@@ -144,7 +137,8 @@ void ta_barrier_stub_starts(struct ta_stub_call *call) {
   call->stores_watched = call->watched && ta_domain_is_alone();
   if (call->stores_watched) {
     ta_memcheck_mute();
-    /* What is wrong already is the doing of a call that we did not watch. */
+    /* A fault that is there before this stub runs comes from an earlier call that we did not watch,
+     * so this stub is not given as the suspect. */
     call->heap_was_sound = check_arguments(call, 0, true);
     ta_watch_start(call);
     ta_memcheck_unmute();

@@ -1,4 +1,3 @@
-/* Callbacks from C to OCaml: each is checked, and is a place for --stress. */
 #include "integration/common/checker/stubs/callbacks.h"
 
 #include "integration/common/checker/stubs/stress.h"
@@ -13,8 +12,9 @@ DECLARE_REAL(caml_callback2_exn);
 DECLARE_REAL(caml_callback3_exn);
 DECLARE_REAL(caml_callbackN_exn);
 
-/* The caller may have registered its array already, and a root registered twice breaks compaction.
- * So --stress works on a copy, and the callback gets that. */
+/* The closure and arguments must be roots while --stress collects. The caller may have
+ * registered its array already, and a root that is registered twice breaks compaction. So we
+ * register a copy, and pass that to the callback. */
 value ta_callback(struct ta_entry entry, value closure, int count, const value *arguments) {
   value copy[1 + (count > 0 ? count : 0)];
   copy[0] = closure;

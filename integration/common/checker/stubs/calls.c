@@ -1,4 +1,3 @@
-/* Which stub is running, and the rules about when it may call the runtime and how it returns. */
 #include "integration/common/checker/stubs/calls.h"
 
 #include "checker/finding.h"
@@ -32,10 +31,14 @@ TA_SHARED _Noreturn void treealloc_checker_raise(caml_domain_state *state, value
 TA_SHARED _Noreturn void caml_raise_exception(caml_domain_state *state, value exception)
     __attribute__((weak));
 
-/* Stubs nested deeper than this, through callbacks, go unseen. */
+/* A stub that is nested more than MOST_NESTED deep, through callbacks, goes unseen. The first
+ * ALWAYS_WATCHED calls of each stub are watched, and then ever fewer. After ALWAYS_SEEN calls,
+ * most calls of a [@@noalloc] stub skip the checker altogether. */
 enum { MOST_NESTED = 32, ALWAYS_WATCHED = 1000, ALWAYS_SEEN = 100000 };
 
-/* An exception leaves entries behind, which the next call at that depth or above removes. */
+/* This thread's stubs that have not returned, outermost first. A stub that raises an exception
+ * never returns, so its entry stays until a later call finds that the stack has been cut back
+ * past it. */
 static _Thread_local struct ta_stub_call calls[MOST_NESTED];
 static _Thread_local size_t depth;
 
@@ -67,7 +70,8 @@ uintptr_t ta_stub_starts(uintptr_t target, const ta_word *arguments, uintptr_t *
                          value *young_ptr) {
   const uintptr_t function = ta_function_of(target);
   const bool noalloc = function != target;
-  /* Such a call leaves it in its register, and a report needs it. */
+  /* A [@@noalloc] call leaves young_ptr in its register, and the copy in Caml_state out of date.
+   * The checks and the reports read that copy. */
   if (noalloc)
     Caml_state->young_ptr = young_ptr;
   while (depth > 0 && calls[depth - 1].return_slot <= return_slot)
@@ -111,8 +115,8 @@ static void check_return(const struct ta_stub_call *call, ta_word result) {
              "the stub has returned, but its local roots are still registered");
     Caml_state->local_roots = (struct caml__roots_block *)call->local_roots;
   }
-  /* A native stub that returns an unboxed float leaves anything in the register of the result,
-   * so that is only noted, for when the value turns up. */
+  /* A native stub may return an unboxed float, and then the result register holds any bits. So a
+   * stale result is only noted, to name the culprit if the value is used later. */
   if (!ta_is_stale(result)) {
     ta_young_check_result(result);
   } else if (ta_is_native()) {
@@ -138,7 +142,8 @@ uintptr_t ta_stub_returns(ta_word result, uintptr_t *return_slot) {
   while (calls[depth - 1].return_slot != return_slot)
     depth--;
   const struct ta_stub_call *call = &calls[depth - 1];
-  /* The stub stays the current one while it is checked, and the stack looks as it did. */
+  /* Returning has popped the return address. Put it back, so that ta_stub_current and the unwinder
+   * still find this stub while it is being checked. */
   *return_slot = (uintptr_t)ta_stub_return;
   ta_access_poll();
   ta_memcheck_mute();
@@ -154,7 +159,8 @@ static bool is_in_noalloc_call(void) {
   return call != NULL ? call->noalloc : ta_host_entered_as_noalloc();
 }
 
-/* If we did not see the call, and a tail call has left no frame, its instruction names the stub. */
+/* If the call was not redirected to a thunk, and a tail call has removed the stub's frame, the
+ * stub is found as the target of the call instruction in the OCaml caller. */
 TA_COLD static void report_noalloc(const char *name) {
   struct ta_finding finding = ta_caught_in_the_act(TA_NOALLOC_ALLOCATES, ta_stub_function());
   const uintptr_t caller = ta_code_culprit(&finding.trace);
@@ -163,7 +169,7 @@ TA_COLD static void report_noalloc(const char *name) {
   ta_found(finding, "%s was called by a function that OCaml entered as [@@noalloc]", name);
 }
 
-/* Every exception from C in native code comes this way. */
+/* In native code, caml_raise calls this for every exception that C code raises. */
 void treealloc_checker_raise(caml_domain_state *state, value exception) {
   const struct ta_stub_call *call = ta_stub_current();
   if (call != NULL && call->noalloc)
@@ -188,7 +194,7 @@ bool ta_calls_enter_runtime(struct ta_entry entry) {
     report_call(TA_USE_WITHOUT_LOCK, ta_stub_function(), entry.name, "without the runtime system");
     return false;
   }
-  /* The profiler allocates its call stacks wherever it is. */
+  /* Gc.Memprof allocates its call stacks even during a collection, which is no fault of a stub. */
   if (ta_collector.depth != 0)
     return false;
   if (is_in_noalloc_call()) {

@@ -1,8 +1,3 @@
-/* Native code calls a [@@noalloc] external directly, so each such call instruction is made to call
- * a thunk instead. A byte that merely looks like one must never be changed: an instruction counts
- * only if its target is the start of a C function, and decoding its own function from the start
- * arrives at it. Calls that go through the linker's tables, or lie in a plug-in, stay as they are.
- */
 #include "integration/common/checker/stubs/hooks.h"
 
 #include "checker/memcheck.h"

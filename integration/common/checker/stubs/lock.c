@@ -1,6 +1,3 @@
-/* Releasing the runtime. Protection is for the whole process, so it is put on only while no thread
- * is in the runtime or waiting to resume there, and no other domain exists. The next thread to
- * enter takes it off. */
 #include "integration/common/checker/stubs/lock.h"
 
 #include "checker/finding.h"
@@ -29,16 +26,19 @@ DECLARE_REAL(caml_enter_blocking_section);
 DECLARE_REAL(caml_enter_blocking_section_no_pending);
 DECLARE_REAL(caml_leave_blocking_section);
 
-/* Protecting costs time in proportion to the heap, so it thins out sooner on a larger one. */
+/* Protecting costs time in proportion to the heap. So each place that releases the lock gets it
+ * on its first (always_protected_words / words of heap) visits, and then ever more rarely. */
 static const double always_protected_words = 0x1p26;
 
 static void (*next_enter_hook)(void);
 static void (*next_leave_hook)(void);
 
-/* A thread that has merely yielded still counts as inside: it resumes without telling us. */
+/* A thread is inside from when it takes the lock until it enters a blocking section. One that
+ * has only yielded to another thread still counts, because it resumes without calling the hooks. */
 static atomic_size_t threads_inside;
 static _Thread_local bool inside, hid_heap;
 static _Thread_local ta_stack release_site;
+/* The heap is protected, and errno was not EFAULT already, so an EFAULT there would be news. */
 static _Thread_local bool efault_would_tell;
 static pthread_key_t exit_key;
 
@@ -137,7 +137,9 @@ void ta_lock_taken(void) {
   come_inside();
 }
 
-/* The runtime calls these two after it has run signal handlers, which is why they are hooks. */
+/* The heap is protected in the runtime's hooks, and not in our wrappers, because
+ * caml_enter_blocking_section runs pending signal handlers, which need the heap, before it calls
+ * its hook. */
 static void enter_hook(void) {
   static struct ta_schedule schedule;
   const int saved_errno = errno;
@@ -157,7 +159,7 @@ static void enter_hook(void) {
 }
 
 static void leave_hook(void) {
-  /* A system call does not fault on a protected page: it fails. */
+  /* A system call that is given a protected page raises no signal, but fails with EFAULT. */
   const bool refused = efault_would_tell && hiding && errno == EFAULT;
   next_leave_hook();
   ta_lock_taken();
@@ -169,7 +171,8 @@ static void leave_hook(void) {
              "given an address there");
 }
 
-/* The threads library sets these hooks when it starts, without keeping the earlier ones. */
+/* Puts our hooks in front of the current ones. It is repeated at each release of the lock,
+ * because the threads library overwrites the hooks when it starts. */
 static void install_hooks(void) {
   static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
   if (caml_enter_blocking_section_hook == enter_hook &&
@@ -187,7 +190,8 @@ static void install_hooks(void) {
   pthread_mutex_unlock(&mutex);
 }
 
-/* The runtime's own input and output, and its fatal errors, are trusted. */
+/* Where the program's C code is releasing the lock. It is TA_NO_STACK if the runtime itself is,
+ * as for input and output, because we trust the runtime and do not protect the heap then. */
 static ta_stack site_of_release(struct ta_entry entry) {
   install_hooks();
   return !ta_is_runtime_code(entry.caller) && ta_calls_enter_runtime(entry) ? ta_code_site(entry)

@@ -1,4 +1,3 @@
-/* caml_modify and caml_initialize, when the program's C code calls them. */
 #include "integration/common/checker/stubs/modify.h"
 
 #include "checker/finding.h"
@@ -60,7 +59,8 @@ static void check_content(value content) {
     report(TA_NAKED_POINTER, (const void *)content, "this was stored in a block");
 }
 
-/* A field in a place that is protected or forbidden is left for the store itself to trip over. */
+/* Checks the address that caml_modify was given. One in protected memory is not checked here:
+ * the store itself will fault, and access.h explains it. */
 static void check_field(const ta_word *field) {
   if (ta_area_is_spent(field) || ta_compaction_left(field) || !ta_lock_is_held())
     return;
@@ -99,7 +99,8 @@ void caml_initialize(TA_VOLATILE value *field, value content) {
   REAL(caml_initialize)(field, content);
 }
 
-/* It has a copy of the barrier inside it, so the watch would not see its stores. */
+/* The runtime's caml_array_fill has the write barrier inlined, so the watch would take its
+ * stores for plain ones. The watch therefore ends first. */
 value caml_array_fill(value array, value offset, value length, value content) {
   ta_barrier_settle();
   return REAL(caml_array_fill)(array, offset, length, content);

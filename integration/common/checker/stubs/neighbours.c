@@ -1,6 +1,3 @@
-/* A young block that OCaml code allocated inline has no red zone: the next block's header follows
- * it. So that header is noted for each young argument of a watched call, and compared afterwards.
- * An argument may be any word, but only a change is worth the walk that proves it a block. */
 #include "integration/common/checker/stubs/neighbours.h"
 
 #include "checker/finding.h"
@@ -33,6 +30,8 @@ void ta_neighbours_note(const struct ta_stub_call *call) {
   }
 }
 
+/* An argument register may hold any bits, so only a walk over the minor heap proves that it points
+ * to a block. That is slow, and is done only once a header seems damaged. */
 static bool is_a_block(const ta_word *block) {
   const ta_word *next = youngest;
   while (next < block && ta_words(*next) <= (size_t)(block - next))
@@ -40,7 +39,8 @@ static bool is_a_block(const ta_word *block) {
   return next == block;
 }
 
-/* A stub may change a block's tag, or on OCaml 4 truncate it. */
+/* Whether the size in a header has changed. A new tag is no damage, nor is a smaller size with
+ * the same tag, because a stub may change a block's tag or, on OCaml 4, truncate it. */
 static bool is_damaged(ta_word now, ta_word was) {
   const bool truncated =
       ta_tag(now) == ta_tag(was) && ta_words(now) > 1 && ta_words(now) < ta_words(was);

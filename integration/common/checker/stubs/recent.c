@@ -9,7 +9,8 @@
 
 enum { RECENT_CALLS = 1024 };
 
-/* An entry that another domain is writing may be read torn, which can only misplace the blame. */
+/* A ring with no lock. An entry may be read while another domain writes it, which at worst
+ * blames the wrong stub. */
 static struct recent_call {
   uintptr_t function;
   ta_word arguments[TA_ARGUMENT_REGISTERS];
@@ -32,7 +33,7 @@ void ta_recent_end(const struct ta_stub_call *call, ta_word result, bool cleared
   calls[call->number % RECENT_CALLS].cleared = cleared;
 }
 
-/* The latest is of age 1. NULL beyond the oldest. */
+/* The call that started `age` calls ago, where the latest has age 1; or NULL if it is forgotten. */
 static const struct recent_call *of_age(uint64_t age) {
   const uint64_t latest = count;
   return age <= latest && age <= RECENT_CALLS ? &calls[(latest - age) % RECENT_CALLS] : NULL;

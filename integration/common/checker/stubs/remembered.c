@@ -10,11 +10,12 @@ enum { LEAST_SLOTS = 512 };
 
 static struct offer {
   const struct caml_ref_table *table;
-  size_t taken; /* entries that the set has */
+  size_t taken; /* how many of its entries are in the hash set already */
 } offers[TA_MOST_DOMAINS];
 static atomic_size_t offer_count;
 
-/* It is brought up to date only when it is asked. */
+/* The hash set, with open addressing. ta_is_remembered adds the entries that the lists have
+ * gained since it was last called. */
 static const value **slots;
 static size_t capacity;
 

@@ -8,7 +8,8 @@
 #include "integration/common/checker/young/area.h"
 #include "integration/common/family.h"
 
-/* With no stub running, the function that left the roots was one whose return we do not see. */
+/* If no stub is running, the roots were left by a function whose return we did not see, and no
+ * culprit can be named. */
 void ta_roots_check_left(const void *frame) {
   if (!ta_lock_is_held())
     return;

@@ -1,4 +1,3 @@
-/* --stress: collections at the places where the stock runtime might have one. */
 #include "integration/common/checker/stubs/stress.h"
 
 #include "checker/finding.h"
@@ -15,8 +14,9 @@
 
 #include <errno.h>
 
-/* How many first visits to a place get a minor collection, and how many of those also get a whole
- * cycle and a compaction. The second shrinks with the heap and with the compactions so far. */
+/* The first MINOR_VISITS visits to a site each get a minor collection, and the first FULL_VISITS
+ * get a whole major cycle and a compaction. Those are slow, so their number shrinks in
+ * proportion once the heap exceeds SMALL_HEAP_WORDS, and once there have been FEW_COMPACTIONS. */
 enum { MINOR_VISITS = 64, FULL_VISITS = 4, SMALL_HEAP_WORDS = 1 << 20, FEW_COMPACTIONS = 100 };
 
 static double full_visits(void) {

@@ -1,6 +1,3 @@
-/* The usual way to touch the heap without the lock is to give the system a buffer or a path in it.
- * We stand in front of libc's commonest such functions, so that is seen even while other threads
- * run and the heap cannot be protected. A program's own definitions prevail over these. */
 #include "integration/common/checker/stubs/system_calls.h"
 
 #include "checker/finding.h"
@@ -31,7 +28,9 @@ struct system_call {
   atomic_bool was_sought;
 };
 
-/* The history goes first because, unlike OCaml 4's page table, it may be read without the lock. */
+/* This runs without the lock. OCaml 4's page table, which ta_major_holds reads, may be resized
+ * by another thread meanwhile, so it is asked only about addresses near those that the history
+ * knows. */
 static bool is_in_heap(const void *address) {
   return ta_area_holds(address) || (ta_history_cell(address) != NULL && ta_major_holds(address));
 }

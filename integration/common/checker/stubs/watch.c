@@ -1,6 +1,3 @@
-/* A pointer that is overwritten without the barrier may be the one that marking was to follow. So
- * the old arguments of a watched call are copied, and compared when it ends. There is one watch,
- * and none while several domains run. */
 #include "integration/common/checker/stubs/watch.h"
 
 #include "checker/finding.h"
@@ -19,7 +16,8 @@
 
 enum { COPIED_WORDS = 4096, RECENT_DROPS = 1024 };
 
-/* Kept up to date with the stores that we see. */
+/* The old arguments as they were when the stub started, updated by each store through the
+ * barrier. */
 static struct copy {
   const ta_word *block;
   size_t words;
@@ -65,8 +63,9 @@ void ta_barrier_saw_store(const ta_word *field, ta_word word) {
   }
 }
 
-/* Clearing a field with a plain store is common, and harms only if the value lives on elsewhere. So
- * that is only noted, for the day when marking does miss the block. */
+/* Reports a pointer that was replaced by another pointer. Replacing one by an integer is common,
+ * and harms only if the old value is still in use elsewhere. So that is just noted in `drops`,
+ * to name the culprit if marking does miss the block. */
 static void compare(const struct copy *copy, uintptr_t function) {
   for (size_t i = ta_first_value_word(copy->block); i < copy->words && i < ta_words(*copy->block);
        i++) {

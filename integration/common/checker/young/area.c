@@ -13,13 +13,15 @@
 
 enum {
   LEAST_WINDOWS = 4,
-  /* What was used last keeps its contents, for a report to read. */
+  /* This much of the most recently spent memory keeps its contents, for a report to read. The
+   * pages beyond it are given back to the system. */
   READABLE_BYTES = 8 << 20,
   STRETCHES = 1 << 12,
 };
 
 struct ta_area ta_area;
 
+/* For each domain, a ring of the stretches that its latest minor collections left behind. */
 static struct past {
   uint64_t count;
   struct ta_stretch stretches[STRETCHES];
@@ -83,7 +85,8 @@ void ta_area_note_use(void) {
                           (const ta_word *)Caml_state->young_end, true, ta_history_latest()};
 }
 
-/* One call costs less than a fault for each page. A kernel before 5.14 refuses it, harmlessly. */
+/* Has the kernel fault in the window's new pages at once, which is cheaper than one by one. A
+ * kernel before 5.14 refuses MADV_POPULATE_WRITE, and that only costs time. */
 static void populate(uintptr_t start, uintptr_t end) {
   enum { POPULATE_WRITE = 23 };
   const int saved_errno = errno;

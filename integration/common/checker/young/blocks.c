@@ -26,8 +26,8 @@ uint64_t ta_young_count(void) {
   return own_ring()->count;
 }
 
-/* The minor heap can change its size only while it is empty, and a block takes two words or more.
- */
+/* Makes the ring large enough for a minor heap full of blocks. Discarding the old records is
+ * safe, because the minor heap changes its size only while it is empty. */
 TA_COLD static void fit(struct ta_young_ring *ring) {
   ta_pages_free(ring->records, ring->capacity * sizeof *ring->records);
   for (ring->capacity = 1; ring->capacity < Caml_state->minor_heap_wsz;)
@@ -54,8 +54,8 @@ void ta_young_record(ta_word *block, const ta_word *zone, ta_stack born, bool pa
   if (ring->count > ring->first_current &&
       ta_young_record_at(ring, ring->count - 1)->block == block)
     return;
-  /* A signal or another domain can cause a collection between a zone and its block, which is then
-   * the first. */
+  /* A signal or another domain can cause a collection after the zone was reserved and before the
+   * block was allocated. The block is then the first in a new minor heap, and has no zone. */
   const ta_word *end = block + ta_words(*block);
   *ta_young_record_at(ring, ring->count++) =
       (struct ta_young_record){.block = block,
@@ -85,18 +85,20 @@ static void check(const struct ta_young_record *record, uintptr_t suspect) {
     check_fields(record, suspect);
 }
 
-/* Newest first: an overflow runs into older blocks, and we want to name where it began. */
+/* Newer blocks lie at lower addresses, so an overflow runs on into older ones. Checking the
+ * newest first finds the block where it began. */
 void ta_young_check_since(uint64_t number) {
   const struct ta_young_ring *ring = own_ring();
   for (uint64_t next = ring->count; next > number && next > ring->first_current; next--)
     check(ta_young_record_at(ring, next - 1), 0);
 }
 
-/* A pass over the current records that bypasses Valgrind, and leaves the rest to one that does not.
- */
+/* Work on every record is slow under Valgrind, so it is split. A first pass runs on the real
+ * processor (ta_memcheck_bypass), where it cannot report. It notes the first record that may
+ * need a report, and ordinary code goes on from there. */
 struct pass {
   struct ta_young_ring *ring;
-  uint64_t first_left; /* no record before it needs more */
+  uint64_t first_left; /* the first record that the second pass has to look at */
 };
 
 static bool is_plainly_intact(const struct ta_young_record *record) {
@@ -162,6 +164,8 @@ static inline ta_word *copy_of(const struct ta_young_record *record) {
   return record->promoted ? ta_major_block_of_value(record->block[1]) : NULL;
 }
 
+/* Copies each promoted block's birthplace to the history. The runtime marks a promoted block with a
+ * header of 0, and puts the address of the copy in its first field. */
 static void hand_over(void *argument) {
   struct pass *pass = argument;
   for (uint64_t next = pass->ring->count; next-- > pass->ring->first_current;) {
@@ -180,7 +184,9 @@ static void hand_over(void *argument) {
   }
 }
 
-/* We run them ourselves, so as to know which one is running. The runtime then finds none. */
+/* Runs the finalisers of the dead young custom blocks before the runtime would, so that we know
+ * when one is running. Each block then gets operations without a finaliser, so that the runtime
+ * does not run it again. */
 static void finalise_dead(void) {
   static const struct custom_operations finalised = {.identifier = "finalised"};
   const struct caml_custom_table *table = ta_custom_table();

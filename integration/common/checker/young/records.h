@@ -19,8 +19,10 @@ struct ta_young_record {
   bool has_zone : 1, padded : 1, from_stub : 1, promoted : 1;
 };
 
-/* A ring. Those from `first_current` on are in the minor heap now, in descending order of address;
- * the earlier ones are kept for reports. Aligned, so that domains share no line of the cache. */
+/* A ring of one domain's records, which are numbered from 0 to `count`. Those from
+ * `first_current` on describe blocks that are in the minor heap now, in descending order of
+ * address; earlier ones are kept for reports. It is aligned so that no two domains write to one
+ * cache line. */
 struct ta_young_ring {
   _Alignas(64) struct ta_young_record *records;
   size_t capacity;

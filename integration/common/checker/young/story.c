@@ -1,4 +1,3 @@
-/* What can still be told of a young block, for a report. */
 #include "integration/common/checker/young/story.h"
 
 #include "checker/history.h"
@@ -17,8 +16,9 @@ static const struct ta_young_record *find_record(const void *address, struct ta_
   return NULL;
 }
 
-/* For a block that OCaml code allocated. One that was promoted has lost its header, but its copy's
- * history has the size. */
+/* Finds a block that OCaml code allocated, which has no record, by stepping from header to
+ * header. A promoted block's header has been zeroed, so its size comes from the history of its
+ * copy. */
 static struct ta_story find_by_walking(const void *address, struct ta_stretch stretch) {
   for (const ta_word *block = stretch.first; block < stretch.end;) {
     struct ta_story story = {.words = ta_words(*block), .tag = ta_tag(*block), .fate = "freed"};

@@ -1,5 +1,3 @@
-/* Allocation in the major heap: each block is taken from the allocator together with its red zone.
- */
 #include "integration/ocaml4/checker/major/allocate.h"
 
 #include "checker/finding.h"
@@ -21,7 +19,8 @@ DECLARE_REAL(caml_alloc_shr_no_track_noexc);
 
 __attribute__((always_inline)) static inline union ta_record *
 guard(ta_word *block, size_t words, unsigned tag, size_t zone_words, ta_stack born) {
-  /* Valgrind traps a write to the zone, and is slow to let ours through. */
+  /* Under Valgrind the zone needs no canary, because Valgrind traps any write to it. Writing one
+   * to forbidden memory would also be slow. */
   if (ta_memcheck_mode == TA_MEMCHECK_OFF)
     ta_zone_write(block + words, zone_words, TA_WHITE);
   else
@@ -38,7 +37,9 @@ TA_COLD static void report_place(const ta_word *block) {
            "the allocator handed out %p, which is not free", (const void *)block);
 }
 
-/* One more word may have gone, as a fragment. Best-fit may unlist a longer remnant. */
+/* Reports a count of free words that an allocation has left wrong. The caller has allowed for
+ * one word lost as a fragment. The stock best-fit policy may stop counting a longer remnant, so
+ * there only a count that is too high is a fault. */
 TA_COLD static void check_total(const ta_word *block, size_t expected) {
   if (caml_fl_cur_wsz > expected || treealloc_tree() != NULL)
     ta_found((struct ta_finding){.invariant = TA_FREE_TOTAL, .address = block},
@@ -46,7 +47,8 @@ TA_COLD static void check_total(const ta_word *block, size_t expected) {
              expected);
 }
 
-/* Heap words that are not free, which growth leaves as they are. */
+/* The words of the heap that are not free. Unlike the count of free words, this does not change
+ * if the heap grows during an allocation. */
 static size_t taken_words(void) {
   return (size_t)Caml_state->stat_heap_wsz - caml_fl_cur_wsz;
 }

@@ -1,4 +1,3 @@
-/* Looking at one block, and walking over all of them. */
 #include "integration/ocaml4/checker/major/blocks.h"
 
 #include "checker/history.h"
@@ -8,7 +7,8 @@
 #include "integration/common/checker/violation.h"
 #include "integration/common/family.h"
 
-/* The record has only the low bits of the size of a zone that truncation has made very large. */
+/* The size of a block's red zone. Obj.truncate can make a zone too large for its record, which
+ * then has only the low bits. The zone's header is used instead, if it agrees with those bits. */
 static size_t zone_size(const ta_word *block, size_t words, const union ta_record *zone) {
   if (!zone->huge_zone)
     return zone->zone_words;
@@ -62,7 +62,8 @@ size_t ta_major_used_words(void) {
   return ta_major_words() - caml_fl_cur_wsz;
 }
 
-/* It leaves a chunk at a header that does not fit, so it is safe on a corrupt heap. */
+/* Skips the rest of a chunk at a header whose size overruns it, so that it is safe on a corrupt
+ * heap. */
 static inline void walk(void (*visit)(ta_word *block)) {
   for (char *chunk = caml_heap_start; chunk != NULL; chunk = Chunk_next(chunk)) {
     const ta_word *end = (ta_word *)chunk + ta_chunk_words(chunk);
@@ -99,7 +100,8 @@ static void glance_at_all(void *unused) {
   walk(glance_at);
 }
 
-/* Under Valgrind there is no poison to check, and seldom a block to look at closely. */
+/* Under Valgrind there is no poison to check. So a quick pass on the real processor looks for
+ * any damage, and the slow walk that can report runs only if there is some. */
 void ta_major_check_guards(void) {
   in_doubt = ta_memcheck_mode == TA_MEMCHECK_OFF;
   if (!in_doubt)

@@ -19,8 +19,9 @@ static inline const union ta_record *ta_major_zone_record(const ta_word *block, 
   return zone != NULL && zone->state == TA_ZONE && zone->block_words == words ? zone : NULL;
 }
 
-/* What ta_major_check_block would return for a live block, or 0 if that has to look closer. This
- * only reads, so it can bypass Valgrind. */
+/* The size of a live block's red zone if its guards are plainly intact, or 0 if
+ * ta_major_check_block has to look closer. It only reads, so it may run under
+ * ta_memcheck_bypass. */
 static inline size_t ta_major_intact_zone(const ta_word *block, const union ta_record *record) {
   const size_t words = ta_words(*block);
   const union ta_record *zone = ta_major_zone_record(block, words);

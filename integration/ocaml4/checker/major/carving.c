@@ -1,4 +1,3 @@
-/* The two places where the runtime cuts a block up without telling the allocator. */
 #include "integration/ocaml4/checker/major/carving.h"
 
 #include "checker/history.h"
@@ -16,7 +15,6 @@
 
 DECLARE_REAL(caml_obj_truncate);
 
-/* The cut-off tail joins the red zone. */
 value caml_obj_truncate(value subject, value wosize) {
   ta_word *block = ta_major_block_of_value((ta_word)subject);
   if (block == NULL)
@@ -49,7 +47,8 @@ value caml_obj_truncate(value subject, value wosize) {
   return Val_unit;
 }
 
-/* In the packed blocks, field 0 has been replaced by the address of the copy's header. */
+/* Redirects a value that points to a packed block in [first, end) to that block's copy.
+ * copy_apart has left the address of the copy's header in the packed block's field 0. */
 static ta_word relocate(ta_word word, const ta_word *first, const ta_word *end) {
   if (Is_long(word) || word <= (ta_word)first || word >= (ta_word)end)
     return word;
@@ -57,7 +56,7 @@ static ta_word relocate(ta_word word, const ta_word *first, const ta_word *end) 
   return (ta_word)Val_hp(Field(word - offset, 0)) + offset;
 }
 
-/* Returns where it stopped for want of memory, or `end`. */
+/* Copies each packed block to a new one. Returns `end`, or the block for which memory ran out. */
 static ta_word *copy_apart(ta_word *packed, const ta_word *end, ta_stack born) {
   for (; packed < end; packed += ta_words(*packed)) {
     const size_t words = ta_words(*packed);
@@ -72,9 +71,8 @@ static ta_word *copy_apart(ta_word *packed, const ta_word *end, ta_stack born) {
   return packed;
 }
 
-/* Marshal has packed a whole value into what was one block. Each block of it is copied to a place
- * of its own, with a red zone, and the packing becomes garbage. The runtime has just registered the
- * result as its latest local root. */
+/* The runtime has just registered the unmarshalled value as its latest local root, which is how
+ * we can replace it with the copy. */
 void treealloc_checker_unmarshalled(header_t *first, header_t *end) {
   if (ta_history_state(first) != TA_LIVE) {
     caml_memprof_track_interned(first, end);

@@ -1,4 +1,3 @@
-/* The entry points of all that walks the major heap. */
 #include "integration/ocaml4/checker/major/collections.h"
 
 #include "checker/memcheck.h"
@@ -23,7 +22,9 @@ void ta_major_leave_collector(void) {
 
 static void before_major_work(void) {
   ta_collection_note("major cycle", (uint64_t)Caml_state->stat_major_collections + 1);
-  /* Such a marker would blacken the word before a naked pointer, which then passes for a header. */
+  /* Where naked pointers are forbidden, the marker follows one and blackens the word before its
+   * target, which then passes for a valid header. So we must look for them before marking starts.
+   */
   if (TA_FORBIDS_NAKED_POINTERS && caml_gc_phase == Phase_idle && ta_collector.depth == 1)
     ta_full_check(false);
 }

@@ -1,12 +1,3 @@
-/* Compaction under the checker.
- *
- * The compactor slides blocks down, so a stale address would usually land in some other live block.
- * We put a fresh chunk at the head of its list instead: everything moves there, and the old chunks
- * stay protected for a while.
- *
- * It might also part a block from its red zone, and it does not say where blocks went. So while it
- * runs each block is made to include its zone, whose last two words carry the record as integers.
- */
 #include "integration/ocaml4/checker/major/compaction.h"
 
 #include "checker/history.h"
@@ -29,10 +20,12 @@ DECLARE_REAL(caml_fl_reset_and_switch_policy);
 
 enum { MOST_LEFT = 256, MOST_LEFT_BYTES = 64 << 20 };
 
-/* In the top bits of the word that carries a block's size, which no real size reaches. */
+/* Marks a folded block. It goes in the top bits of the word that carries the block's size, which
+ * no real size reaches. */
 static const ta_word folded_mark = UINT64_C(0xf01ded) << 40;
 static const ta_word size_mask = (UINT64_C(1) << 40) - 1;
 
+/* The emptied chunks that are still protected, oldest first. */
 static struct left_chunk {
   char *chunk;
   uintptr_t start; /* of the page that `chunk` is in */
@@ -116,8 +109,9 @@ static void unfold(ta_word *block) {
   ta_memcheck_forbid(block + words, Bsize_wsize(whole_words - words));
 }
 
-/* It has to have as much free space as the compactor wants to keep, or that would keep an old chunk
- * too. If there is no memory for it, the compactor slides as usual. */
+/* Adds the fresh chunk for all blocks to move to. It needs room for the live blocks and for the
+ * free space that the compactor wants to keep, or the compactor would keep an old chunk too. If
+ * there is no memory for it, the compactor slides blocks as usual. */
 static void add_destination(void) {
   const double wanted_words = (double)caml_percent_free * ((double)live_words / 100 + 1);
   if (wanted_words > (double)Max_wosize / 2)

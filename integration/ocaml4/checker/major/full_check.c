@@ -1,5 +1,3 @@
-/* The full check: the heap's invariants, and the checker's own guards. It runs at the start of
- * each sweep, after each compaction, at exit, and as often as check_every asks. */
 #include "integration/ocaml4/checker/major/full_check.h"
 
 #include "checker/finding.h"
@@ -28,8 +26,9 @@ static bool is_foreign(ta_word word) {
          caml_find_code_fragment_by_pc((char *)word) == NULL;
 }
 
-/* A block that marking reached may have been dropped since, and its C memory rightly freed. So a
- * dangling pointer counts only if its block is reached in a second cycle. */
+/* Checks a field that points to C memory. A block that marking reached may have become garbage
+ * since, and the program may rightly have freed that memory. So a pointer to freed memory is
+ * reported only if its block is still live in a second cycle. */
 static void check_naked_pointer(const ta_word *block, const ta_word *field) {
   union ta_record *record = ta_history_find(block);
   const bool dangles = ta_memcheck_is_freed((const void *)*field);
@@ -80,8 +79,9 @@ static void check_invariants(void) {
   const enum ta_verdict verdict = ta_check_heap(&view, &violation);
   if (verdict == TA_NO_MEMORY)
     ta_out_of_memory();
-  /* A damaged guard tells the cause of a violation better. Without Valgrind a sweep checks each
-   * guard as it passes, and with it that is far cheaper here. */
+  /* A damaged guard explains a violation better than the broken invariant does, so it is reported
+   * first. At the start of a sweep without Valgrind the guards are skipped, because the sweep
+   * checks each as it passes. Under Valgrind it is far cheaper to check them all here. */
   if (verdict == TA_VIOLATED || !at_sweep_start || ta_memcheck_mode != TA_MEMCHECK_OFF)
     ta_major_check_guards();
   if (verdict == TA_VIOLATED)

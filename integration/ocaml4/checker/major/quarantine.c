@@ -1,5 +1,3 @@
-/* A dead block waits in the quarantine if there is room. The interface lets a block be freed only
- * as the sweeper passes, so a sweep that finds the quarantine more than half full empties it. */
 #include "integration/ocaml4/checker/major/quarantine.h"
 
 #include "checker/history.h"
@@ -54,7 +52,8 @@ static enum ta_state_of_block state_of(ta_word header, const union ta_record *re
                                                          : TA_UNKNOWN;
 }
 
-/* Does for a block all that may report or call other code. Returns its size, with any red zone. */
+/* Does the part of sweeping a block that may report or call other code, and so cannot run under
+ * ta_memcheck_bypass: its checks and its finaliser. Returns its size, with any red zone. */
 static size_t prepare(ta_word *block, const ta_word *limit) {
   const ta_word header = *block;
   if (!is_well_formed(block, header, limit))
@@ -71,7 +70,8 @@ static size_t prepare(ta_word *block, const ta_word *limit) {
   return whole_words;
 }
 
-/* What `prepare` would return if it would do nothing else. Otherwise, or at a live block, 0. */
+/* The size of a block for which `prepare` would have nothing to do, with any red zone. It is 0
+ * if the block needs `prepare`, or is black. */
 static inline size_t plain_words(const ta_word *block, const ta_word *limit,
                                  const union ta_record *record) {
   const ta_word header = *block;
@@ -95,7 +95,8 @@ static inline bool is_withheld(enum ta_state_of_block state, size_t whole_words)
   return state == TA_ZONE || (state == TA_IN_QUARANTINE && !emptying);
 }
 
-/* Makes a dead block and its zone one inert block. */
+/* Records the death of a block, and joins it with its red zone into one white Abstract block,
+ * which the collector does not scan. */
 static void bury(ta_word *block, size_t whole_words, bool held) {
   ta_history_end(block, ta_words(*block), held ? TA_IN_QUARANTINE : TA_RELEASED);
   *block = ta_header(whole_words, TA_WHITE, Abstract_tag);
@@ -105,7 +106,8 @@ static void bury(ta_word *block, size_t whole_words, bool held) {
   }
 }
 
-/* Takes a prepared block, and the plain ones after it that go the same way. Bypasses Valgrind. */
+/* Sweeps the prepared block at `next`, and the blocks after it as long as they need no `prepare`
+ * and are likewise withheld or likewise freed. It runs under ta_memcheck_bypass. */
 static void cross(void *argument) {
   struct stretch *stretch = argument;
   ta_word *block = stretch->next;
@@ -121,7 +123,8 @@ static void cross(void *argument) {
       bury(block, words, withheld);
     else if (state == TA_IN_QUARANTINE && !withheld)
       dismiss(block, record);
-    /* Neighbours of ours that go back are joined first: the allocator has less to read. */
+    /* Adjacent blocks that go to the allocator are joined into one first, so that it has fewer
+     * headers to read. */
     if (withheld || (state != TA_LIVE && state != TA_IN_QUARANTINE))
       inert = NULL;
     else if (inert == NULL)

@@ -1,8 +1,3 @@
-/* The checker between the runtime's sweeper and the allocator.
- *
- * Red zones and quarantined blocks are white, so the sweeper offers them to us in every cycle. We
- * keep those from the allocator by giving it a `limit` at the end of what it may have.
- */
 #include "integration/ocaml4/checker/major/sweep.h"
 
 #include "checker/finding.h"
@@ -26,7 +21,8 @@ TA_COLD static void report_stray(const ta_word *block, const ta_word *next) {
            "sweeping %p led to %p, outside its run", (const void *)block, (const void *)next);
 }
 
-/* Plays the runtime's sweeper over [next, end), which holds only white and blue blocks. */
+/* Hands [next, end), which holds only white and blue blocks, to the allocator, with the same
+ * calls that the runtime's sweeper would make. */
 static void release(ta_word *next, ta_word *end) {
   while (next < end) {
     ta_word *block = next;
@@ -68,8 +64,9 @@ static header_t *merge_block(value dead, char *limit) {
   const union ta_record *zone = ta_history_find(first);
   if (zone == NULL || zone->state != TA_ZONE)
     return sweep_run(first, (const ta_word *)limit);
-  /* The zone of a live block, whose size the sweeper has already taken on trust. Under Valgrind the
-   * full check has just seen to that block. */
+  /* This is the red zone of a live block. The sweeper has stepped over that block by the size in
+   * its header, so the block is checked now. Under Valgrind, the full check at the start of the
+   * sweep has already done so. */
   if (ta_memcheck_mode != TA_MEMCHECK_OFF && !zone->huge_zone)
     return first + zone->zone_words;
   return pass_zone(first, zone);
