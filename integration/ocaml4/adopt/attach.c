@@ -1,10 +1,15 @@
-/* The module of `treealloc run`: when it takes the free list over.
+/* The module of `treealloc run` on OCaml 4. This file decides when to take over the runtime's free
+ * list; takeover.h says how.
  *
- * The runtime sets its pointers as it starts, after any constructor, so we wait for a hook. The
- * first blocking section comes when Stdlib opens its channels, before the program can touch any
- * hook. From then on none is needed, except to come back after a change of policy has restored the
- * stock pointers. The hook for scanning roots sees that compaction, and libraries take care to
- * chain it; the hook at the start of a sweep is a second chance. */
+ * The runtime allocates through function pointers, caml_fl_p_*. It sets them as it starts, which is
+ * after this module is loaded, so we cannot set them at load time and wait for a hook instead. The
+ * hook for blocking sections is first called when Stdlib opens its channels: the heap exists by
+ * then, and the program has had no chance to replace a hook.
+ *
+ * After that, a hook is needed only if the program changes allocation_policy, which restores the
+ * stock pointers and compacts the heap. The hook for scanning roots is called during that
+ * compaction, and libraries that set it take care to call the previous one. In case one does not,
+ * we also try from the hook at the start of each sweep. */
 #include "alloc/options/options.h"
 #include "integration/ocaml4/adopt/layout.h"
 #include "integration/ocaml4/adopt/takeover.h"
@@ -15,7 +20,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Only a program that was linked with one of our runtimes has it. */
+/* Defined only in a program that was linked with one of our runtimes, and so needs no adopting. */
 #pragma weak treealloc_tree
 
 static const struct ta_attachment *command;
@@ -51,7 +56,10 @@ static void on_blocking(void) {
 }
 
 static void on_roots(scanning_action action) {
-  /* A compaction's headers cannot be walked, and a stranger's scan may come at any moment. */
+  /* The action tells who is scanning. A minor collection and the marker leave the heap in a state
+   * that can be walked, so it can be adopted. The compactor has overwritten the headers, so then we
+   * only put our pointers back. Any other action is some library's own scan, at a moment of which
+   * we know nothing. */
   if (action == caml_oldify_one || action == caml_darken)
     adopt();
   else if (action == caml_invert_root && adopted && !abandoned && !ta_takeover_holds())

@@ -21,7 +21,8 @@ static bool chunks_match_totals(void) {
   return chunks > 0 && words_left == 0 && chunks == Caml_state->stat_heap_chunks;
 }
 
-/* Best-fit also counts some white blocks as free, so the blue ones may fall short of the total. */
+/* Checks that the blocks of each chunk end exactly where the chunk does. The blue (free) blocks may
+ * add up to less than caml_fl_cur_wsz, because best-fit also counts some white remnants as free. */
 static bool blocks_tile_chunks(void) {
   size_t blue_words = 0;
   for (const char *chunk = caml_heap_start; chunk != NULL; chunk = Chunk_next(chunk)) {

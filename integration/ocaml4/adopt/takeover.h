@@ -1,5 +1,6 @@
-/* Serving the free-list pointers of a runtime that is already running. tree.c does it with the
- * tree, and stock.c, for --with-alloc=stock, only counts. The runtime lock guards every call. */
+/* Takes over the free-list pointers (caml_fl_p_*) of a runtime that is already running. tree/tree.c
+ * points them at the tree allocator. stock/stock.c, for --with-alloc=stock, only counts
+ * allocations. Every function here is called with the runtime lock held. */
 #ifndef TREEALLOC_INTEGRATION_OCAML4_ADOPT_TAKEOVER_H
 #define TREEALLOC_INTEGRATION_OCAML4_ADOPT_TAKEOVER_H
 
@@ -15,7 +16,7 @@ void ta_takeover_resume(void);
 /* False before ta_takeover_begin, and after a change of policy has restored the stock pointers. */
 bool ta_takeover_holds(void);
 
-/* For stats=1. */
+/* The allocator's name and its count of allocations, for the line that stats=1 prints. */
 const char *ta_takeover_allocator(void);
 uint64_t ta_takeover_allocations(void);
 

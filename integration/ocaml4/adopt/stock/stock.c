@@ -12,7 +12,9 @@ static header_t *allocate(mlsize_t wosize) {
   return block;
 }
 
-/* Only a mark that we are in place: the timer wraps the other pointer, and must not be wrapped. */
+/* This wrapper adds nothing. It exists so that ta_takeover_holds can tell whether our pointers are
+ * still set. caml_fl_p_allocate cannot tell: the timer wraps it too, and if we took that for a
+ * reset and wrapped it again, the two wrappers would call each other for ever. */
 static void make_free_blocks(value *start, mlsize_t words, int do_merge, int colour) {
   policy_make_free_blocks(start, words, do_merge, colour);
 }

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <sys/mman.h>
 
-/* Enough for 56 MiB of heap or so, in 256 KiB. */
+/* Nodes are cut from slabs of 256 KiB. One slab indexes about 56 MiB of heap. */
 enum { NODES_PER_SLAB = ((1 << 18) - 2 * sizeof(size_t)) / sizeof(struct ta_node) };
 
 static struct slab {

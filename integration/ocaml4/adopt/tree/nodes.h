@@ -1,11 +1,13 @@
-/* Memory for the index. The stock runtime takes its chunks from malloc, and small blocks of ours
- * between them would keep malloc from giving a freed chunk back to the system. */
+/* Memory for the nodes of the tree's index, taken from mmap. It must not come from malloc: the
+ * stock runtime gets its chunks there, and a small block of ours above a chunk would keep malloc
+ * from giving that chunk back to the system once it is freed. */
 #ifndef TREEALLOC_INTEGRATION_OCAML4_ADOPT_TREE_NODES_H
 #define TREEALLOC_INTEGRATION_OCAML4_ADOPT_TREE_NODES_H
 
 #include "alloc/radix.h"
 
-/* Releasing one node does nothing. */
+/* Freeing a single node does nothing. The index is only ever discarded whole, by
+ * ta_nodes_free_all. */
 extern const struct ta_node_source ta_nodes_source;
 
 void ta_nodes_free_all(void);

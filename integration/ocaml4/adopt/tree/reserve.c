@@ -6,7 +6,8 @@ void ta_reserve_draw(struct ta_reserve *reserve, struct ta_heap *heap, size_t wo
   const size_t left_words = (size_t)(reserve->end - reserve->start);
   if (left_words == 0)
     return;
-  /* Steps are not joined, so a large block gets its own size, and leaves no scrap. */
+  /* Each piece that is drawn becomes a hole of its own, and is not merged with the last. So a large
+   * block draws exactly its size, rather than a fixed step that would leave an unusable rest. */
   size_t drawn_words = words > TA_BUMP_WORDS ? words : STEP_WORDS;
   if (drawn_words > left_words - TA_MIN_HOLE_WORDS)
     drawn_words = left_words;

@@ -1,8 +1,10 @@
-/* The tree behind the free-list pointers of a stock runtime.
+/* The tree allocator behind the free-list pointers of an unmodified runtime.
  *
- * That runtime still adds and frees chunks by itself, and does not always tell. So the index covers
- * each range just before it first needs it, and starts afresh after a compaction. If there is no
- * memory for that, the holes go to best-fit, which needs none. */
+ * That runtime still adds and frees chunks by itself, and not always through those pointers. So we
+ * cannot prepare the index when a chunk arrives, as the linked allocator does. Instead, `cover`
+ * prepares it for a range of addresses just before a hole there is recorded, and the index is
+ * rebuilt after each compaction. If there is no memory for the index, we hand the holes to the
+ * runtime's best-fit, which keeps its lists inside them and so needs none. */
 #include "alloc/sweep.h"
 #include "integration/ocaml4/adopt/takeover.h"
 #include "integration/ocaml4/adopt/tree/nodes.h"
@@ -14,7 +16,7 @@ enum { SAME_POLICY = -1, BEST_FIT = 2 };
 static struct ta_heap heap;
 static struct ta_reserve reserve;
 static uint64_t allocations;
-static const char *covered_limit; /* the end of the chunk that this sweep is in */
+static const char *covered_limit; /* the end of the last chunk that this sweep has covered */
 
 static const char no_memory[] = "there was no memory for the tree's index, so it went on without";
 
@@ -34,7 +36,9 @@ static void give_to_best_fit(ta_word *hole) {
   caml_make_free_blocks((value *)hole, ta_words(*hole), 1, Caml_white);
 }
 
-/* Only best-fit takes holes in any order and any phase, so it serves whatever Gc.get shows. */
+/* Returns the heap to the runtime's allocator for good. It has to be best-fit, whatever policy
+ * Gc.get goes on showing: the other two accept holes only in address order, as the sweeper finds
+ * them. */
 static void hand_back(void) {
   const uintnat shown_policy = caml_allocation_policy;
   ta_reserve_draw(&reserve, &heap, SIZE_MAX);
@@ -53,7 +57,8 @@ static void hand_back(void) {
   ta_takeover_abandon(no_memory);
 }
 
-/* If this fails, the runtime's pointers are best-fit's, and the caller passes its work on. */
+/* Prepares the index for holes in that range. If there is no memory for that, it hands the heap
+ * back and returns false; the caller must then pass its own request on to the runtime. */
 static bool cover(const ta_word *start, size_t words) {
   if (ta_heap_add_chunk(&heap, start, words))
     return true;
@@ -85,7 +90,8 @@ static __attribute__((noinline)) header_t *allocate_from_bucket(size_t words) {
   return allocate_quickly(words);
 }
 
-/* Emptying a bucket takes a call. With that case apart, bumping needs no stack frame. */
+/* Taking a hole from a bucket may call a function. That case is kept out of line, so that the
+ * commonest one, cutting from the bump region, compiles to code with no stack frame. */
 static header_t *allocate(mlsize_t wosize) {
   const size_t words = Whsize_wosize(wosize);
   if (words < TA_LARGE_WORDS && heap.holes.buckets.lowest[words] != NULL)
@@ -93,8 +99,9 @@ static header_t *allocate(mlsize_t wosize) {
   return allocate_quickly(words);
 }
 
-/* A compaction shows only in that the runtime has zeroed the total. By now it has written over our
- * holes, and freed some of their chunks. */
+/* The runtime calls this before each sweep, and also near the end of a compaction. We recognise the
+ * latter by the idle phase and a count of free words that the runtime has zeroed. By then the
+ * compactor has overwritten our holes and freed some of their chunks, so the index is discarded. */
 static void init_merge(void) {
   if (caml_gc_phase == Phase_idle && caml_fl_cur_wsz == 0)
     start_afresh();
@@ -114,7 +121,8 @@ static header_t *merge_block(value dead, char *limit) {
   return next;
 }
 
-/* One header is enough for any size: no address space comes near Max_wosize. */
+/* The runtime's version splits a range above Max_wosize into several blocks. No address space is
+ * that large, so one header is always enough. */
 static void make_free_blocks(value *start, mlsize_t words, int do_merge, int colour) {
   if (words == 0)
     return;
@@ -169,7 +177,9 @@ static void index_holes(ta_word *block, const ta_word *end) {
 }
 
 void ta_takeover_begin(void) {
-  /* All that can fail comes before the first write, with the stock sweeper's note kept. */
+  /* Allocating the index is the only step that can fail, so it comes before any change to the heap.
+   * start_afresh clears the sweeper's caml_fl_merge, which is saved so that a failure can restore
+   * it. */
   const value stock_note = caml_fl_merge;
   start_afresh();
   for (const char *chunk = caml_heap_start; chunk != NULL; chunk = Chunk_next(chunk)) {
@@ -180,7 +190,9 @@ void ta_takeover_begin(void) {
       return;
     }
   }
-  /* This makes every free block blue, and empties the lists that a later reset would follow. */
+  /* Resetting the stock free list colours every free block blue, which is how index_holes finds
+   * them. It also empties the stock lists, so that a later reset does not follow links that we have
+   * overwritten. */
   caml_fl_reset_and_switch_policy(SAME_POLICY);
   for (char *chunk = caml_heap_start; chunk != NULL; chunk = Chunk_next(chunk))
     index_holes((ta_word *)chunk, (const ta_word *)chunk + ta_chunk_words(chunk));
@@ -188,7 +200,8 @@ void ta_takeover_begin(void) {
   ta_takeover_resume();
 }
 
-/* A profiler may have wrapped some of the pointers; a change of policy replaces them all. */
+/* Two pointers are tested because a profiler, such as our timer, may have wrapped one. A change of
+ * policy replaces them all. */
 bool ta_takeover_holds(void) {
   return caml_fl_p_allocate == allocate || caml_fl_p_make_free_blocks == make_free_blocks;
 }
