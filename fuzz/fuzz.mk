@@ -114,13 +114,13 @@ fuzz-replay-program-stock: build/fuzz/program-stock-replay
 	$Q$(FUZZ_REPLAY) $< $(SRC)/fuzz/program/corpus/*
 
 .PHONY: fuzz-faults-program
-fuzz-faults-program:
+fuzz-faults-program: fuzz-faults-apply
 	$Qbats $(SRC)/fuzz/program/faults.bats
 
 ## The goals.
 
 FUZZ_REPLAY_GOALS := $(FUZZ_HARNESSES:%=fuzz-replay-%)
-.PHONY: fuzz fuzz-replay $(FUZZ_REPLAY_GOALS) fuzz-faults fuzz-test-runner
+.PHONY: fuzz fuzz-replay $(FUZZ_REPLAY_GOALS) fuzz-faults-apply fuzz-faults fuzz-test-runner
 
 fuzz: $(FUZZ_HARNESSES:%=build/fuzz/%-afl) $(FUZZ_HARNESSES:%=build/fuzz/%-replay)
 	$Q$(SRC)/fuzz/runner/run $(call quote,$(FUZZ_SECONDS)) build/fuzz $(SRC)/fuzz $(FUZZ_HARNESSES)
@@ -129,7 +129,12 @@ fuzz-replay: $(FUZZ_REPLAY_GOALS)
 $(FUZZ_REPLAY_GOALS): fuzz-replay-%: build/fuzz/%-replay
 	$Q$(FUZZ_REPLAY) $< $(SRC)/fuzz/$(firstword $(subst -, ,$*))/corpus/*
 
-fuzz-faults:
+# Finding the planted faults takes minutes. This takes seconds, so CI can notice one that a change to
+# the source has made stale.
+fuzz-faults-apply:
+	$Qpython3 -B $(SRC)/fuzz/faults/apply.py $(SRC) --check $(CC) $(BASE_FLAGS)
+
+fuzz-faults: fuzz-faults-apply
 	$QPYTHONDONTWRITEBYTECODE=1 python3 $(SRC)/fuzz/faults/plant.py $(FAULT_FLAGS)
 
 fuzz-test-runner:

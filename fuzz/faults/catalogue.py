@@ -10,9 +10,16 @@ class Fault:
     right: str
     wrong: str
 
+    def planted_in(self, text: str) -> str:
+        """The text of the file, with the fault."""
+        if text.count(self.right) != 1:
+            raise ValueError(f"{self.path} does not have, exactly once: {self.right}")
+        return text.replace(self.right, self.wrong)
+
 
 ADAPTER = "integration/ocaml4/tree"
 
+# The free-list harness must find each of these by fuzzing: see plant.py.
 FAULTS = (
     Fault(
         "maximum-too-low",
@@ -129,7 +136,7 @@ FAULTS = (
     ),
     Fault(
         "chunk-in-use-released",
-        f"{ADAPTER}/release.c",
+        f"{ADAPTER}/give_back.c",
         "*(const ta_word *)chunk == ta_hole_header(ta_chunk_words(chunk))",
         "ta_colour(*(const ta_word *)chunk) == TA_BLUE",
     ),
@@ -139,4 +146,30 @@ FAULTS = (
         "memset(arena->mapped + first, 0, mapping.bytes / TA_UNIT_BYTES);",
         "arena->mapped[first] = 0;",
     ),
+)
+
+# The program harness's corpus must show each of these: see fuzz/program/faults.bats.
+PROGRAM_FAULTS = (
+    Fault(
+        "last-word-dropped",
+        f"{ADAPTER}/promote.c",
+        "size_t i = 2; i < words;",
+        "size_t i = 2; i < words - 1;",
+    ),
+    Fault("infix-as-block", f"{ADAPTER}/promote.c", "tag == Infix_tag || ", ""),
+    Fault("shared-copied-twice", f"{ADAPTER}/promote.c", "young[0] = 0;", ""),
+    Fault(
+        "white-ahead-of-sweeper",
+        f"{ADAPTER}/fresh.h",
+        "return (uintptr_t)caml_gc_sweep_hp;",
+        "return UINTPTR_MAX;",
+    ),
+    Fault("finaliser-skipped", "alloc/sweep.c", "ta_finalise(next);", ""),
+    Fault(
+        "block-outside-heap",
+        f"{ADAPTER}/lookup.c",
+        "if (!TA_MARKER_PREFETCHES)",
+        "if ((uintptr_t)address % 512 == 0) return 0; else",
+    ),
+    Fault("hole-counted-twice", "alloc/sweep.c", "heap->free_words -= ta_words(header);", ""),
 )

@@ -30,14 +30,6 @@ HANG_SECONDS = 10
 CONTROL_SECONDS = 5
 
 
-def check_all_apply(faults: list[Fault]) -> None:
-    stale = [f for f in faults if (SOURCE / f.path).read_text().count(f.right) != 1]
-    for fault in stale:
-        print(f"{fault.name}: {fault.path} does not have, once: {fault.right}", file=sys.stderr)
-    if stale:
-        sys.exit("these faults no longer apply to the source; update fuzz/faults/catalogue.py")
-
-
 def copy_sources() -> None:
     shutil.rmtree(WORK, ignore_errors=True)
     for folder in ("alloc", "checker", "fuzz", "integration"):
@@ -93,7 +85,7 @@ def corpus_complaint() -> str | None:
 def try_fault(fault: Fault, seconds: int) -> bool:
     path = COPY / fault.path
     original = path.read_text()
-    path.write_text(original.replace(fault.right, fault.wrong))
+    path.write_text(fault.planted_in(original))
     build()
     in_corpus = "no" if corpus_complaint() is None else "yes"
     start = time.monotonic()
@@ -115,7 +107,6 @@ def main() -> None:
     if not Path("config.mk").exists():
         parser.error("there is no config.mk here; run configure first")
     faults = [fault for fault in FAULTS if fault.name in arguments.names or not arguments.names]
-    check_all_apply(faults)
 
     os.environ.pop("MAKEFLAGS", None)
     copy_sources()

@@ -17,16 +17,14 @@ setup_file() {
 
 setup() { cd "$BATS_FILE_TMPDIR" || return; }
 
-teardown() { [ -z "${planted:-}" ] || printf '%s\n' "$original" >"$planted"; }
+# Writing the file, rather than moving it back, dates it after the faulty object.
+teardown() { [ -z "${planted:-}" ] || cat "$planted.right" >"$planted"; }
 
-# usage: is_found FILE RIGHT WRONG [HARNESS]
+# is_found FAULT [HARNESS]: FAULT is a name in fuzz/faults/catalogue.py.
 is_found() {
-  planted=source/$1
-  original=$(<"$planted")
-  [[ $original == *"$2"* ]] || { echo "$1 does not have: $2" && return 1; }
-  printf '%s\n' "${original/"$2"/"$3"}" >"$planted"
-  make "build/fuzz/${4:-program-tree}-replay"
-  run make "fuzz-replay-${4:-program-tree}"
+  planted=$(python3 -B source/fuzz/faults/apply.py source --plant "$1")
+  make "build/fuzz/${2:-program-tree}-replay"
+  run make "fuzz-replay-${2:-program-tree}"
   [[ $status != 0 && $output == *"a seed crashes"* ]]
 }
 
@@ -35,33 +33,30 @@ is_found() {
 }
 
 @test "promotion drops the last word of an unscanned block" {
-  is_found integration/ocaml4/tree/promote.c 'size_t i = 2; i < words;' \
-    'size_t i = 2; i < words - 1;'
+  is_found last-word-dropped
 }
 
 @test "promotion takes an infix pointer for a block" {
-  is_found integration/ocaml4/tree/promote.c 'tag == Infix_tag || ' ''
+  is_found infix-as-block
 }
 
 @test "promotion copies a shared block twice" {
-  is_found integration/ocaml4/tree/promote.c 'young[0] = 0;' ''
+  is_found shared-copied-twice
 }
 
 @test "a new block ahead of the sweeper is white" {
-  is_found integration/ocaml4/tree/fresh.h 'return (uintptr_t)caml_gc_sweep_hp;' \
-    'return UINTPTR_MAX;'
+  is_found white-ahead-of-sweeper
 }
 
 @test "the sweeper skips a finaliser" {
-  is_found alloc/sweep.c 'ta_finalise(next);' ''
+  is_found finaliser-skipped
 }
 
 @test "the marker is told that a block is outside the heap" {
-  is_found integration/ocaml4/tree/lookup.c 'if (!TA_MARKER_PREFETCHES)' \
-    'if ((uintptr_t)address % 512 == 0) return 0; else'
+  is_found block-outside-heap
 }
 
 @test "the count of free words is wrong, which only the checker sees" {
-  is_found alloc/sweep.c 'heap->free_words -= ta_words(header);' '' program
+  is_found hole-counted-twice program
   [[ $output == *"fails with status 99"* ]]
 }
