@@ -76,7 +76,8 @@ void collector_reset(size_t increment_words, bool default_increment, size_t perc
   set_phase(Phase_mark);
 }
 
-/* The runtime puts its first chunk, and that of a second compaction, at the head by hand. */
+/* Links a chunk at the head of the list, whatever its address. The runtime does so, bypassing
+ * caml_add_to_heap, with its first chunk and with the one that it recompacts into. */
 static void push_chunk(char *chunk) {
   ta_chunk_list_insert(&caml_heap_start, chunk);
 }
@@ -217,7 +218,8 @@ static void compact(unsigned kept, intnat policy) {
   collector_note_chunks();
 }
 
-/* A whole cycle, after any that has begun, leaves no black block. */
+/* Makes every live block white, as the compactor expects: finishes the cycle that has begun, if
+ * any, and then runs a whole one. */
 static void whiten(void) {
   if (caml_gc_phase != Phase_idle)
     collector_finish_cycle();

@@ -19,11 +19,13 @@ bool harness_prints_steps;
 
 static size_t checks, checked_words;
 
-/* Addresses in chunks that there are or were. */
+/* Addresses in present and past chunks, for checking that the page table knows the first kind and
+ * has forgotten the second. */
 static const ta_word *remembered[REMEMBERED_ADDRESSES];
 static size_t remembered_count;
 
-/* With ASan's usual quarantine, each check's bitmap would be in pages never touched before. */
+/* Each check allocates and frees a bitmap. With ASan's default quarantine, freed memory is not
+ * reused for a long time, so every bitmap would cost fresh page faults. */
 __attribute__((visibility("default"))) const char *__asan_default_options(void) {
   return "quarantine_size_mb=1";
 }

@@ -21,7 +21,8 @@ extern bool harness_prints_steps;
  * persistent loop, calls it by this name. */
 int LLVMFuzzerTestOneInput(const uint8_t *input, size_t bytes);
 
-/* Compares the heap with the model. Returns false once the input has had its share of checks. */
+/* Compares the heap with the model. Returns false once the input has used up its budget of checks;
+ * the caller then takes no more steps. */
 bool harness_check(void);
 
 /* Prints a line of the steps. */

@@ -1,4 +1,5 @@
-/* A minor collection: the adapter's copier, with a stand-in for the runtime's to finish the job. */
+/* Simulates a minor collection. The adapter's copier (promote.c) runs first, and a stand-in for the
+ * runtime's copier takes whatever that leaves. */
 #include "fuzz/freelist/steps.h"
 
 #include "fuzz/freelist/collector.h"
@@ -9,7 +10,8 @@
 
 enum { MOST_BLOCKS = 24, MOST_WORDS = Whsize_wosize(Max_young_wosize) };
 
-/* Each young block has a row, and each row a root. `before` keeps them as they were. */
+/* Each row of `young` holds one young block, and roots[i] points to row i. Promotion overwrites the
+ * blocks, so `before` keeps a copy to compare the promoted ones with. */
 static ta_word young[MOST_BLOCKS][MOST_WORDS], before[MOST_BLOCKS][MOST_WORDS];
 static value roots[MOST_BLOCKS];
 static value *remembered[MOST_BLOCKS];
@@ -91,7 +93,7 @@ static bool has_room_to_grow(void) {
 }
 
 void promote_blocks(size_t count, size_t most_words, unsigned seed) {
-  /* Running out of memory in a minor collection is fatal. */
+  /* The runtime aborts if a minor collection runs out of memory, so that case is not simulated. */
   if (!has_room_to_grow())
     return;
   system_refuse(0, 0);

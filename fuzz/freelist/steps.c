@@ -1,4 +1,5 @@
-/* Each action turns three bytes into arguments that are legal in the present state. */
+/* The actions that a step can take. Each turns the step's three bytes into arguments that are legal
+ * in the heap's present state. */
 #include "fuzz/freelist/steps.h"
 
 #include "alloc/trim.h"
@@ -29,7 +30,7 @@ static void allocate_medium(struct step step) {
   request(step, TA_LARGE_WORDS + step.b + (step.c & 1U) * (TA_BUMP_WORDS - TA_LARGE_WORDS));
 }
 
-/* Up to 128 KiB, or seldom several huge pages. */
+/* Allocates up to 128 KiB, or in one step out of eight up to three huge pages. */
 static void allocate_large(struct step step) {
   const size_t number = (size_t)step.b << 8 | step.c;
   request(step, step.a >= 0xe0 ? number * (3 * HUGE_PAGE_WORDS >> 16) : number / 4);
@@ -49,7 +50,8 @@ static const ta_word *pick_hole(unsigned number) {
   return hole;
 }
 
-/* Leaves nothing of a hole, a fragment or a small hole, or else just misses it. */
+/* Asks for nearly the size of an existing hole: one word more, exactly its size, or up to six words
+ * less. These are the sizes at which the rest is nothing, a one-word fragment or a small hole. */
 static void allocate_about_a_hole(struct step step) {
   const ta_word *hole = pick_hole(step.b % 16U);
   const size_t spare_words = step.c % 8U;
@@ -57,7 +59,8 @@ static void allocate_about_a_hole(struct step step) {
     request(step, ta_words(*hole) + 1 - spare_words);
 }
 
-/* Makes the rest of a hole start next to the edge of a granule, a leaf or a huge page. */
+/* Allocates from a hole so that its rest starts within two words of a boundary that the index or
+ * the arena cares about: that of a granule, a leaf or a huge page. */
 static void allocate_up_to_an_edge(struct step step) {
   static const unsigned logs[] = {TA_GRANULE_LOG, TA_LEAF_LOG, TA_LEAF_LOG, TA_HUGE_PAGE_LOG};
   const uintptr_t hole = (uintptr_t)pick_hole(step.b % 16U);
@@ -71,7 +74,8 @@ static void promote(struct step step) {
   promote_blocks(1U + step.a % 32U, step.b < 0xc0 ? 2U + step.b % 16U : 2U + step.b, step.c);
 }
 
-/* As unmarshalling does: one string, cut into many blocks without a word to the allocator. */
+/* Allocates one string and cuts it into many blocks without telling the allocator, as unmarshalling
+ * does. */
 static void carve(struct step step) {
   const size_t piece_words = 2U + step.b % 40U;
   const size_t pieces = 2U + step.c % 24U;
@@ -107,7 +111,7 @@ static void kill_one(struct step step) {
     kill_block(step.a % model.block_count);
 }
 
-/* Those of a run of blocks whose bit is set in a repeating pattern. */
+/* Kills some of a run of consecutive blocks. The bits of step.c, repeated, say which. */
 static void kill_many(struct step step) {
   for (size_t i = 0; i <= step.b && i < model.block_count; i++)
     if ((step.c >> i % 8 & 1) != 0)
@@ -129,7 +133,8 @@ static void slice_in_sweep(struct step step) {
   slice(step);
 }
 
-/* Enough in a row for pages to be purged and chunks released. */
+/* Runs whole cycles, at most enough in a row for the allocator to purge pages and give back
+ * chunks. */
 static void run_cycles(struct step step) {
   const unsigned cycles = 1U + step.a % (TA_TRIM_SURVEYS + 3U);
   const bool forced = (step.b & 1) != 0;
@@ -180,14 +185,15 @@ static void refuse_memory(struct step step) {
   system_refuse(granted, refused);
 }
 
-/* The adapter tries the runtime's source first if that gives huge pages. */
+/* Chooses where new chunks come from. With caml_use_huge_pages set, the adapter asks the runtime's
+ * caml_alloc_for_heap before its own arena. */
 static void choose_source(struct step step) {
   caml_use_huge_pages = step.a & 1U;
   harness_say("grow from %s", caml_use_huge_pages ? "caml_alloc_for_heap" : "the arena");
 }
 
-/* The next three string actions together. Some states lie many steps away with no new branch on the
- * way, so that coverage alone leads the fuzzer there only slowly. */
+/* Each of the next three actions is a sequence of others. Some states are many steps away, and no
+ * step on the way takes a new branch, so coverage alone would lead the fuzzer there only slowly. */
 
 /* Mixes live blocks, dead ones, holes and fragments. */
 static void churn(struct step step) {
@@ -218,7 +224,8 @@ static void crawl(struct step step) {
   }
 }
 
-/* Takes several huge pages, keeps parts of them, and lets the heap shrink. */
+/* Allocates a block of several huge pages, cuts it in three, kills some of the pieces, and runs
+ * enough cycles for the free memory to be given back. */
 static void spike(struct step step) {
   choose_source((struct step){.a = step.a >> 7});
   const size_t words = (3 + (step.a & 3U)) * (size_t)HUGE_PAGE_WORDS;

@@ -1,4 +1,5 @@
-/* The steps of an input. Any four bytes are one, so a mutation never spoils those after it. */
+/* The steps of an input. Any four bytes are a valid step, so mutating one step never changes how
+ * the later ones are read. */
 #ifndef TREEALLOC_FUZZ_FREELIST_STEPS_H
 #define TREEALLOC_FUZZ_FREELIST_STEPS_H
 

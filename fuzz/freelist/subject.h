@@ -1,5 +1,5 @@
-/* The allocator under test. Besides this, it defines the runtime's entry points that the tree's
- * adapter replaces. */
+/* The allocator under test: a file of subjects/. Besides the functions below, it must define those
+ * functions of the runtime that the tree's adapter replaces, such as caml_add_to_heap. */
 #ifndef TREEALLOC_FUZZ_FREELIST_SUBJECT_H
 #define TREEALLOC_FUZZ_FREELIST_SUBJECT_H
 
@@ -11,17 +11,18 @@ void subject_start(bool huge_pages, bool release);
 /* Gives back every chunk. */
 void subject_stop(void);
 
-/* NULL for best-fit. */
+/* The tree's state, or NULL if the subject is best-fit. */
 const struct ta_heap *subject_tree(void);
 
-/* A chunk that the page table knows and the list of chunks does not, or NULL. */
+/* Returns a new chunk that is in the page table but not yet in the list of chunks, or NULL if there
+ * is no memory. */
 char *subject_new_chunk(size_t bytes);
 
-/* Within a slice, lowers what the sweeper may do uncharged. The heaps here are too small to spend a
- * real slice's allowance. */
+/* Called within a slice: lowers the heap's sweep_allowance (see alloc/sweep.h). The heaps here are
+ * too small to use up a real allowance, so that case would otherwise never be tested. */
 void subject_limit_allowance(size_t allowance);
 
-/* caml_page_table_lookup, as the marker has it. */
+/* The function that the marker calls in the place of caml_page_table_lookup. */
 int subject_lookup_for_marking(void *address);
 
 /* Starts a minor collection from the remembered set and from one other root. */

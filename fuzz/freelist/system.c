@@ -41,7 +41,8 @@ uintptr_t system_arena_base(void) {
 }
 
 static void map_zones(void) {
-  /* Clearing a huge page for each chunk would take most of the time. */
+  /* Without this, the kernel would spend most of the fuzzer's time zeroing a huge page for each
+   * chunk. */
   prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
   region = getauxval(AT_RANDOM) / 3 & -region_bytes;
   const uintptr_t places[SYSTEM_ZONES] = {region, system_arena_base() - ZONE_BYTES,

@@ -1,14 +1,15 @@
-/* The memory below the allocator: mmap, the nodes' source, and the runtime's own chunks and page
- * table. Every request to any of them can be refused. */
+/* The sources of memory that the allocator draws on: mmap, the nodes of its index, and the
+ * runtime's own chunks and page table. The harness can make any request to them fail. */
 #ifndef TREEALLOC_FUZZ_FREELIST_SYSTEM_H
 #define TREEALLOC_FUZZ_FREELIST_SYSTEM_H
 
 #include "fuzz/freelist/harness.h"
 
-/* The runtime's own chunks lie in zones: far below the arena, just below, inside and far above. */
+/* Chunks from caml_alloc_for_heap lie in one of four zones of addresses: far below the arena, just
+ * below it, inside it, and far above it. */
 enum { SYSTEM_ZONES = 4 };
 
-/* The heap is refused a chunk beyond these. */
+/* Limits on the heap's size. A request for a chunk that would exceed them fails. */
 enum { SYSTEM_MOST_WORDS = 3 << 20, SYSTEM_MOST_CHUNKS = MODEL_MAX_CHUNKS - 2 };
 
 void system_start(void);
@@ -16,10 +17,11 @@ void system_start(void);
 /* Fails unless everything has been given back. */
 void system_stop(void);
 
-/* The same in every run, so that the index has the same shape when an input is replayed. */
+/* Where the arena starts. Its alignment and its distance from the zones are the same in every run,
+ * so that the index has the same shape when an input is replayed. */
 uintptr_t system_arena_base(void);
 
-/* caml_alloc_for_heap takes the first gap from this place up. */
+/* Makes caml_alloc_for_heap use the first free gap at or above this offset in this zone. */
 void system_place_chunks(unsigned zone, size_t offset_words);
 
 /* Grants the next `granted` requests, and refuses `refused` after them. */
@@ -31,7 +33,8 @@ size_t system_refusals(void);
 void *system_allocate_node(size_t count, size_t bytes);
 void system_free_node(void *node);
 
-/* The runtime's own page table, under the name that the adapter gives it. */
+/* Stands in for the runtime's caml_page_table_lookup, which the adapter wraps and calls by this
+ * name. */
 int treealloc_stock_page_table_lookup(void *address);
 
 #endif

@@ -1,6 +1,6 @@
-/* Each field holds an OCaml integer made of its block's id and its own place. A large block has
- * them only at both ends and at a stride below that of a purged page, so it costs little to make.
- */
+/* Each field of a block holds an OCaml integer computed from the block's id and the field's index,
+ * so that any overwrite shows. To stay cheap, a large block has such fields only at both ends and
+ * at regular distances, which are short enough that purging any page of it would destroy one. */
 #include "fuzz/model/model.h"
 
 enum { ABSTRACT_TAG = 251, STRING_TAG = 252, END_WORDS = 8, STRIDE_WORDS = 1 << 17 };

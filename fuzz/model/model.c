@@ -114,8 +114,8 @@ void model_mark(struct model *model, size_t count) {
   }
 }
 
-/* Between `from` and `to`, free space may begin only where a block ends. `index` is that of the
- * first block at or above `from`. */
+/* Checks that the sweep has merged all adjacent free space between `from` and `to`: no free block
+ * there may follow another. `index` is that of the first live block at or above `from`. */
 static void check_one_piece(const struct model *model, size_t index, const ta_word *from,
                             const ta_word *to) {
   const ta_word *header = model_chunk_of(model, from)->start;

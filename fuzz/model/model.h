@@ -1,9 +1,10 @@
 /* A naive model of the heap, for the unit tests and the fuzzer: a sorted array of the blocks that
- * are in use, each with the header and the contents that it must have. All else must be free.
+ * are in use, each with the header and the contents that it must have. All other words must be
+ * free.
  *
- * It knows nothing of the index or the runtime. Its user plays the collector and tells it of each
- * event; when the real heap disagrees, it calls model_fail.
- */
+ * The model is independent of the allocator's index and of the runtime. The test that uses it acts
+ * as the collector, and reports each event to it. When the real heap disagrees with the model, the
+ * model calls model_fail. */
 #ifndef TREEALLOC_FUZZ_MODEL_H
 #define TREEALLOC_FUZZ_MODEL_H
 
@@ -12,7 +13,7 @@
 enum {
   MODEL_MAX_BLOCKS = 1024,
   MODEL_MAX_CHUNKS = 64,
-  MODEL_DENSE_WORDS = 300, /* a larger block has contents only here and there, and is not scanned */
+  MODEL_DENSE_WORDS = 300, /* a larger block is filled only in places, and is not scanned */
 };
 
 enum model_kind { MODEL_RECORD, MODEL_STRING, MODEL_FINALISED, MODEL_CUSTOM, MODEL_FILLER };
@@ -27,7 +28,7 @@ struct model_block {
 
 struct model {
   struct ta_custom_operations with_finaliser, without_finaliser;
-  enum ta_phase phase; /* the user sets these two */
+  enum ta_phase phase; /* the test sets this and the sweeper's cursor */
   const ta_word *cursor;
   uint32_t next_id;
   size_t chunk_count, block_count;
@@ -35,7 +36,7 @@ struct model {
   struct model_block blocks[MODEL_MAX_BLOCKS];
 };
 
-/* The user defines this. It does not return. */
+/* Each test program defines this. It must not return. */
 __attribute__((format(printf, 1, 2))) _Noreturn void model_fail(const char *format, ...);
 
 /* model.c: events. */
@@ -51,7 +52,8 @@ const struct ta_chunk *model_chunk_of(const struct model *model, const void *add
 /* The index of the first block at or above `address`, or block_count. */
 size_t model_find(const struct model *model, const ta_word *address);
 
-/* The header that a new block needs at this place and time. */
+/* The header that a new block must have. Its colour depends on the GC's phase and on which side of
+ * the sweeper's cursor the block lies. */
 ta_word model_new_header(const struct model *model, const ta_word *start, size_t words,
                          enum model_kind kind);
 

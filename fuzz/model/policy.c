@@ -24,7 +24,7 @@ const ta_word *model_lowest_hole(const struct model *model, size_t least_words, 
   return lowest_but(model, least_words, most_words, NULL);
 }
 
-/* Its four steps are those at the top of alloc/heap.h. */
+/* Follows the four steps of the placement policy at the top of alloc/heap.h, in the same order. */
 const ta_word *model_placement(const struct model *model, const struct ta_heap *tree,
                                size_t words) {
   const ta_word *const bump = tree->bump_words == 0 ? NULL : tree->bump;

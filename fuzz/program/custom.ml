@@ -2,7 +2,7 @@
 external register : unit -> unit = "custom_register"
 external create : seed:int -> wosize:int -> Obj.t = "custom_create"
 
-(* It has its pattern, and has not been finalised. *)
+(* Whether the block still holds its pattern, and has not been finalised. *)
 external is_intact : Obj.t -> seed:int -> bool = "custom_is_intact"
 
 (* How many have been created or unmarshalled, and not finalised. *)

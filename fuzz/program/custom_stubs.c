@@ -9,7 +9,7 @@
 enum { MOST_BLOCKS = 1 << 16 };
 
 struct payload {
-  uint32_t serial; /* an unmarshalled copy has its own */
+  uint32_t serial; /* identifies the block; an unmarshalled copy gets a new one */
   uint16_t seed;
   uint16_t pattern_words;
   uint64_t pattern[];
@@ -80,7 +80,8 @@ value custom_register(value unit) {
   return unit;
 }
 
-/* The memory that it claims to hold outside the heap hastens the collector by varying amounts. */
+/* The block claims to hold a varying amount of memory outside the heap, which makes the runtime
+ * speed up its collections by varying amounts. */
 value custom_create(value seed, value wosize) {
   const uint16_t pattern_words = (uint16_t)(Long_val(wosize) - 2);
   const value block = caml_alloc_custom_mem(&operations, payload_bytes(pattern_words),

@@ -1,5 +1,5 @@
-(* Gc.finalise and Gc.finalise_last. A finaliser can run in the middle of a step, when the shadow is
-   behind, so it only leaves a note. *)
+(* Gc.finalise and Gc.finalise_last. A finaliser can run in the middle of a step, before the shadows
+   have been updated, so it only queues a note, which is checked after the step. *)
 open Shadow
 
 type t = { block : block; mutable has_run : bool }
@@ -23,7 +23,7 @@ let check_note (t, argument) =
   t.has_run <- true;
   Option.iter (fun real -> Verify.values Strong [ Value.make t.block real ]) argument
 
-(* Checks those that have run since the last call, and tells whether there were any. *)
+(* Checks the finalisers that have run since the last call, and tells whether there were any. *)
 let check_recent () =
   let any = not (Queue.is_empty notes) in
   while not (Queue.is_empty notes) do
@@ -31,7 +31,7 @@ let check_recent () =
   done;
   any
 
-(* After everything unreachable has been collected. *)
+(* Checks that every dead block's finaliser has run. Call it once all garbage has been collected. *)
 let check_none_missed () =
   List.iter
     (fun t ->

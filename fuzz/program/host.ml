@@ -7,6 +7,7 @@ external between_cycles : unit -> bool = "host_between_cycles"
 (* Like Obj.new_block for a scanned tag, but in the major heap whatever the size. *)
 external major_block : int -> int -> Obj.t = "host_major_block"
 
-(* The line is built even if nobody sees it, so that --steps does not move the collections. *)
+(* The line is formatted even without --steps. Formatting allocates, and a replay with --steps must
+   collect at the same moments as the run that failed. *)
 let show format = Printf.ksprintf show_line format
 let fault format = Printf.ksprintf fail format

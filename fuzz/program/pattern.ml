@@ -13,7 +13,8 @@ let number (block : Shadow.block) i = (block.seed * 7919) + (i * 31)
 let char block i = Char.unsafe_chr (number block i land 255)
 let float block i = float_of_int (number block i) +. 0.5
 
-(* Even, so that a collector that scanned it would take it for a pointer. *)
+(* The word is even, like a pointer, so a collector that wrongly scanned the block would follow
+   it. *)
 let word block i = Nativeint.of_int (8 * number block i)
 
 let write (block : Shadow.block) real =

@@ -1,5 +1,5 @@
-(* What the program's values should be. A shadow never points to the value that it describes, so it
-   keeps nothing alive. *)
+(* A shadow describes what one of the program's real values should be: its shape, its contents and
+   the shadows of its fields. It never points to the real value, so it does not keep that alive. *)
 
 type shape =
   | Record of int (* its tag *)
@@ -7,7 +7,7 @@ type shape =
   | Closure
   | Infix (* a pointer into the closure that is its one field *)
   | Unforced
-  | Forced (* the collector may put its one field in its place at any time *)
+  | Forced (* the collector may replace it by its one field at any time *)
   | Weak
   | Ephemeron (* a key and its data *)
   | String
@@ -29,7 +29,7 @@ and block = {
   mutable watched : bool;
 }
 
-(* Also stands for an empty weak pointer. *)
+(* The value of a slot or field that holds nothing, and of an empty weak pointer. *)
 let nothing = Int 0
 
 (* These bound a program's time and memory. A step that would start beyond them is skipped. *)
@@ -41,7 +41,8 @@ let has_room () = !blocks < most_blocks && !words < most_words
 
 let create ?seed ?(length = 0) shape fields =
   incr blocks;
-  (* A scanned field costs far more to check than a word of a pattern. *)
+  (* A field counts as 32 words of the budget, because checking it costs far more than checking a
+     word of a pattern. *)
   words := !words + (if shape = String then length / 8 else length) + (32 * Array.length fields);
   let id = !blocks in
   let seed = Option.value seed ~default:id in
@@ -67,7 +68,8 @@ let describe = function
 
 let rec resolve = function Block { shape = Forced; fields; _ } -> resolve fields.(0) | t -> t
 
-(* Whether the runtime promises when it dies, so that it can be a key or have a finaliser. *)
+(* Whether the block can be a weak key or have a finaliser. The runtime may copy, share or bypass
+   the other shapes, so it makes no promise about when they die. *)
 let is_mortal block =
   match block.shape with Infix | Unforced | Forced | Float -> false | _ -> true
 
@@ -80,7 +82,8 @@ let watch block =
 let surveys = ref 0
 let is_reachable block = block.reached_in = !surveys
 
-(* Settles is_reachable and lapsed, and returns the blocks that the roots reach. *)
+(* Traces the shadows from the roots, as the collector traces the real values. Updates what
+   is_reachable answers and each watched block's [lapsed], and returns the reachable blocks. *)
 let survey roots =
   incr surveys;
   let reached = ref [] and ephemerons = ref [] in

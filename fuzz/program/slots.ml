@@ -10,7 +10,8 @@ let set i { Value.real; shadow } =
 
 let verify depth = Verify.values depth (List.init count get)
 
-(* Due after every step, because the next one can make a block reachable again. *)
+(* Records which watched blocks are unreachable now. It must run after every step, because the next
+   step can make such a block reachable again through a weak pointer. *)
 let note_deaths () =
   if !Shadow.watched != [] then ignore (Shadow.survey shadows);
   ignore (Finalisers.check_recent ())

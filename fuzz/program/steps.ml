@@ -5,7 +5,8 @@ type operands = { target : int; source : int; x : int; y : int }
 let show = Host.show
 let slot i = Value.resolve (Slots.get i)
 
-(* Mostly the sizes of the buckets, then those about the minor heap's limit of 256 words. *)
+(* Picks a size: most often one of the small sizes that have buckets, and less often one near 256
+   words, above which a block is allocated straight in the major heap. *)
 let words { x; y; _ } =
   match y land 7 with
   | 0 | 1 | 2 -> 1 + (x land 3)
@@ -115,7 +116,7 @@ let garbage o =
     ignore (Sys.opaque_identity (Array.make (words o) 0))
   done
 
-(* The real value leaves its slot meanwhile, so that the stack is its only root. *)
+(* Takes the value out of its slot during a minor collection, so that the stack is its only root. *)
 let minor_from_stack o =
   show "Gc.minor with slot %d on the stack" o.target;
   let real = Slots.reals.(o.target) in
@@ -157,7 +158,8 @@ let then_verify step o =
   Slots.note_deaths ();
   Slots.verify Strong
 
-(* The corpus depends on this order. The steps that matter most are here more than once. *)
+(* An input's byte is an index into this array, so changing the order changes the meaning of the
+   whole corpus. The steps that matter most appear more than once, to be chosen more often. *)
 let all =
   [|
     record ~major:false;

@@ -21,16 +21,19 @@ let record ~major ~tag wosize =
   done;
   make block real
 
-(* Marshal leaves a negative identity alone. *)
+(* Field 1 is the object's identity. Unmarshalling renumbers it unless it is negative, and a copy
+   has to equal its original. *)
 let object_ fields =
   let real = Obj.new_block Obj.object_tag (object_prefix + fields) in
   Obj.set_field real 1 (Obj.repr (-1));
   make (create Object (Array.make fields nothing)) real
 
-(* Allocated by OCaml code, where the others come from C. *)
+(* Compiled OCaml code allocates this block inline. Obj.new_block goes through the runtime's C
+   instead. *)
 let pair a b = make (create (Record 0) [| a.shadow; b.shadow |]) (Obj.repr (a.real, b.real))
 
-(* Both functions lie in one block. Each returns the fields of its shadow. *)
+(* Two mutually recursive functions share one closure block, so [inner] is an infix pointer into
+   [outer]. Calling them returns the captured values, which is how the checks read their fields. *)
 let infix { real = a; shadow = shadow_a } { real = b; shadow = shadow_b } =
   let rec outer i = match i with 0 -> a | 1 -> b | _ -> Obj.repr inner
   and inner (_ : int) = Obj.repr outer in
@@ -85,7 +88,8 @@ let real_field block real i : Obj.t option =
   | Ephemeron -> Obj.Ephemeron.get_data (Obj.obj real)
   | Forced | String | Float | Floats | Abstract | Custom -> invalid_arg "Value.real_field"
 
-(* The next three take a resolved value, and do nothing to one of the wrong shape. *)
+(* The next three take a value that has been through [resolve], and do nothing if its shape does not
+   suit them. *)
 
 let get v index =
   match v.shadow with

@@ -89,7 +89,8 @@ let values depth roots =
   in
   List.iter (fun { Value.real; shadow } -> visit (fun () -> "a slot") shadow real) roots
 
-(* After everything unreachable has been collected. *)
+(* Checks that exactly the reachable custom blocks are left. Call it once all garbage has been
+   collected. *)
 let custom_count reachable =
   let expected = List.length (List.filter (fun block -> block.shape = Custom) reachable) in
   if Custom.alive () <> expected then

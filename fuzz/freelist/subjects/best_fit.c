@@ -1,5 +1,6 @@
-/* The runtime's own freelist.o, with just enough around it. It has been right for years, so a fault
- * found here means that the harness breaks the runtime's side of the contract. */
+/* The runtime's own freelist.o as the subject, with the few functions that it needs around it. This
+ * tests the harness: best-fit is known to be right, so a fault found here means that the harness
+ * calls the allocator in a way that the runtime would not. */
 #include "fuzz/freelist/subject.h"
 
 #include "fuzz/freelist/collector.h"
