@@ -16,10 +16,10 @@ ifneq ($(FIRST_GOALS),)
 .PHONY: $(GOALS) later
 
 # Debian's packages for each goal. `make deps` alone installs those for demo, test, bench, lint
-# and fuzz.
+# and fuzz. The compiler's libraries, whose package has changed its name, come with ocaml.
 PACKAGES := gcc libc6-dev binutils ocaml valgrind libjansson-dev libdw-dev libelf-dev
 PACKAGES_demo := python3 time
-PACKAGES_test := bats jq python3 libzstd-dev libcmocka-dev ocaml-compiler-libs valgrind
+PACKAGES_test := bats jq python3 libzstd-dev libcmocka-dev valgrind
 PACKAGES_test-matrix := $(PACKAGES_test) clang libclang-rt-dev ocaml-source
 PACKAGES_test-checker := $(PACKAGES_test)
 PACKAGES_test-bindings := bats ocaml-findlib \
@@ -28,18 +28,20 @@ REAL_PROGRAMS := coq libcoq-stdlib menhir js-of-ocaml ocaml-dune
 PACKAGES_test-programs := bats jq $(REAL_PROGRAMS)
 PACKAGES_test-pages := bats jq chromium
 PACKAGES_test-shipping := bats git libzstd-dev opam ocaml-dune ocaml-findlib rsync
+PACKAGES_test-roots := debootstrap debian-archive-keyring git
 PACKAGES_test-faults := bats python3
 PACKAGES_test-large-heap := bats
 PACKAGES_soak := bats
 PACKAGES_test-aarch64 := bats gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user \
   libcmocka-dev:arm64
-PACKAGES_bench := python3 time ocaml-compiler-libs gnuplot-nox linux-perf $(REAL_PROGRAMS)
+PACKAGES_bench := python3 time gnuplot-nox linux-perf $(REAL_PROGRAMS)
 PACKAGES_lint := clang-format clang-tidy shellcheck flake8 mypy libcmocka-dev mandoc eslint \
   node-typescript
 PACKAGES_fuzz := afl++ clang libclang-rt-dev
 PACKAGES_fuzz-faults := $(PACKAGES_fuzz) python3
 PACKAGES_fuzz-test-runner := $(PACKAGES_fuzz) bats
-PACKAGES_fuzz-faults-program := bats
+PACKAGES_fuzz-faults-program := bats python3
+PACKAGES_fuzz-faults-apply := python3
 PACKAGES_compiler := ocaml-source
 PACKAGES_install-compiler := ocaml-source
 PACKAGES_testsuite := ocaml-source python3

@@ -32,9 +32,17 @@ $(AARCH64_TESTS): build/aarch64/%: build/obj/aarch64/tests/unit/%.o \
 	$(call SAY,LD)
 	$Q$(AARCH64_CC) $^ $(UNIT_LIBRARIES) -o $@
 
-.PHONY: test-aarch64
+# The suite of Debian whose arm64 OCaml runs the workloads.
+AARCH64_SUITE ?= bookworm
+
+.PHONY: test-aarch64 test-emulated
 test-aarch64: $(AARCH64_TESTS)
 	$(call run_tests,unit/aarch64.bats)
+	@$(SRC)/tests/aarch64/run $(call quote,$(AARCH64_SUITE))
+
+# For tests/aarch64/run, which makes this goal in a build that it has configured for aarch64.
+test-emulated: $(if $(call can,tree),build/lib/libasmrun_tree.a build/bin/ocamlrun_tree)
+	$(call run_tests,aarch64/workloads.bats)
 
 GCOV ?= gcov
 LEAST_COVERAGE := 98
@@ -77,7 +85,7 @@ test: all $(UNIT_TESTS) build/tests/present
 ## The tests that take longer, or need more packages.
 
 .PHONY: test-checker test-bindings test-programs test-pages test-shipping test-faults \
-  test-large-heap soak test-matrix
+  test-large-heap soak test-matrix test-roots
 
 test-checker: all
 	$(call run_tests,checker,TREEALLOC_TEST_FULL=1)
@@ -108,6 +116,12 @@ MATRIX = $(foreach version,$(shell $(ASK_RELEASES) tested),$(version)/gcc $(vers
   4.13.1+nnp/gcc
 test-matrix:
 	@$(SRC)/tests/matrix/run $(MATRIX)
+
+# The README's two commands, in a clean root of each of these suites of Debian.
+ROOTS ?= bookworm trixie sid
+ROOT_GOALS ?= demo test
+test-roots:
+	@$(SRC)/tests/roots/run $(call quote,$(ROOT_GOALS)) $(ROOTS)
 
 ## OCaml's own test suite, on the compiler that `make compiler` builds.
 
