@@ -5,8 +5,14 @@
 
 #include <stdint.h>
 
-/* Unlike the default model, this one never allocates at a thread's first use. */
+/* Declares a thread-local variable that is safe to use in a hook. In a library that is opened with
+ * dlopen, glibc's default model calls malloc at each thread's first use, and initial-exec does not.
+ * musl's default never does, and musl refuses initial-exec in such a library. */
+#ifdef __GLIBC__
 #define TA_PER_THREAD static _Thread_local __attribute__((tls_model("initial-exec")))
+#else
+#define TA_PER_THREAD static _Thread_local
+#endif
 
 struct ta_instant {
   uint64_t at, cpu_ns;

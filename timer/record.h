@@ -13,7 +13,11 @@
 #include <stdint.h>
 
 #define TA_RECORD_PREFIX "record."
-#define TA_WANTS_MAP "wants-map" /* a file there: a whole map of the heap is worth its cost */
+/* A process that cannot make its record leaves an empty file, whose name is this and the errno in
+ * decimal. Making that needs no disk block and no descriptor, and RLIMIT_FSIZE allows it. */
+#define TA_UNRECORDED_PREFIX "unrecorded."
+/* The command leaves a file of this name to ask for a map of the whole heap, whatever it costs. */
+#define TA_WANTS_MAP "wants-map"
 #define TA_RECORD_MAGIC (UINT64_C(0x7472656501000000) + sizeof(struct ta_record))
 
 enum {
@@ -129,7 +133,9 @@ struct ta_record {
   struct ta_record_head head;
   char release[8];
   uint32_t is_native, gaps;
-  uint64_t has_own_ring; /* OCaml 5 keeps a ring of events only because we asked it to */
+  /* OCaml 5 keeps a ring of events in OCAML_RUNTIME_EVENTS_DIR only because the timer asked it to.
+   */
+  uint64_t has_own_ring;
   /* The collector's work in progress, for a process that is killed in the middle of it. */
   uint64_t busy_at, busy_phase;
   struct ta_settings settings, startup_settings;

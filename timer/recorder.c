@@ -27,11 +27,10 @@ TA_PER_THREAD volatile bool wants_lock;
 
 static struct {
   const char *folder;
-  void (*refuse)(const char *reason);
   const struct ta_recorded_runtime *runtime;
   char start_folder[TA_PATH_BYTES];
   struct ta_code_file program;
-  uint64_t start_at, cpu_before_ns;
+  uint64_t start_at, cpu_before_ns, pid_namespace;
   pid_t pid;
   bool asleep;
 } recorder;
@@ -61,16 +60,21 @@ static struct ta_record *map_new_file(void) {
   return memory == MAP_FAILED ? NULL : memory;
 }
 
-static const char *open_record(void) {
-  static char reason[128];
+static void leave_mark_of_failure(int error) {
+  char path[PATH_MAX];
+  snprintf(path, sizeof path, "%s/" TA_UNRECORDED_PREFIX "%d", recorder.folder, error);
+  mknod(path, S_IFREG | 0600, 0);
+}
+
+static bool open_record(void) {
   struct ta_record *const record = map_new_file();
   if (record == NULL) {
-    snprintf(reason, sizeof reason, "it cannot write its measurements to the temporary folder: %s",
-             strerrordesc_np(errno));
-    return reason;
+    leave_mark_of_failure(errno);
+    return false;
   }
+  recorder.pid_namespace = ta_pid_namespace();
   record->head = (struct ta_record_head){.pid = (uint64_t)recorder.pid,
-                                         .pid_namespace = ta_pid_namespace(),
+                                         .pid_namespace = recorder.pid_namespace,
                                          .start_at = recorder.start_at,
                                          .cpu_before_ns = recorder.cpu_before_ns};
   snprintf(record->release, sizeof record->release, "%s", recorder.runtime->release);
@@ -80,11 +84,12 @@ static const char *open_record(void) {
   record->code_files[0] = recorder.program;
   __atomic_store_n(&record->head.magic, TA_RECORD_MAGIC, __ATOMIC_RELEASE);
   ta_record = record;
-  return NULL;
+  return true;
 }
 
 static void begin_process(void) {
   recorder.pid = getpid();
+  recorder.pid_namespace = 0;
   recorder.start_at = ta_clock_ns(CLOCK_MONOTONIC);
   recorder.cpu_before_ns = ta_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 }
@@ -102,9 +107,15 @@ static void on_fork(void) {
   errno = saved_errno;
 }
 
+/* A child of vfork or clone runs no fork handler, so it still has its parent's record. In a new PID
+ * namespace it may even have its parent's pid. */
+static bool owns_record(void) {
+  const uint64_t own = ta_pid_namespace(), recorded = recorder.pid_namespace;
+  return recorder.pid == getpid() && (own == recorded || own == 0 || recorded == 0);
+}
+
 __attribute__((destructor)) static void on_process_exit(void) {
-  /* A child of vfork or clone shares its parent's record. */
-  if (recorder.runtime == NULL || recorder.pid != getpid())
+  if (recorder.runtime == NULL || !owns_record())
     return;
   ta_recorder_wake();
   if (!wants_lock) /* as when a signal handler calls exit in the middle of a hook */
@@ -115,23 +126,21 @@ __attribute__((destructor)) static void on_process_exit(void) {
   head->exit_at = ta_clock_ns(CLOCK_MONOTONIC);
 }
 
-const char *ta_recorder_start(const char *folder, void (*refuse)(const char *reason),
-                              const struct ta_recorded_runtime *runtime) {
+bool ta_recorder_start(const char *folder, const struct ta_recorded_runtime *runtime) {
   char path[TA_PATH_BYTES] = "";
   recorder.folder = folder;
-  recorder.refuse = refuse;
   recorder.runtime = runtime;
   if (getcwd(recorder.start_folder, sizeof recorder.start_folder) == NULL)
     recorder.start_folder[0] = '\0';
   const bool found = readlink("/proc/self/exe", path, sizeof path - 1) > 0;
   ta_code_file_set(&recorder.program, found ? path : program_invocation_name);
   begin_process();
-  const char *const reason = open_record();
-  if (reason == NULL)
+  const bool is_open = open_record();
+  if (is_open)
     pthread_atfork(NULL, NULL, on_fork);
   else
     recorder.runtime = NULL;
-  return reason;
+  return is_open;
 }
 
 void ta_recorder_wake(void) {
@@ -139,9 +148,7 @@ void ta_recorder_wake(void) {
     return;
   recorder.asleep = false;
   const int saved_errno = errno;
-  const char *const reason = open_record();
-  if (reason != NULL)
-    recorder.refuse(reason);
+  open_record();
   errno = saved_errno;
 }
 

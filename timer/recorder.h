@@ -7,8 +7,9 @@
 /* What the recorder needs to know of the runtime that it watches. */
 struct ta_recorded_runtime {
   const char *release; /* such as "4.14" */
-  bool is_native, has_own_ring;
-  unsigned gaps;
+  bool is_native;
+  bool has_own_ring;     /* as in struct ta_record */
+  unsigned gaps;         /* the ta_gap flags that hold from the start */
   void (*on_fork)(void); /* in the child, which has no record yet */
   void (*on_exit)(void); /* the last chance to bring the record up to date */
 };
@@ -16,11 +17,10 @@ struct ta_recorded_runtime {
 /* Always points to a record: a private one, if the file could not be made. */
 extern struct ta_record *ta_record;
 
-/* Opens the record as a new file in `folder`. Returns NULL, or the reason why there can be no
- * record. If a forked child later cannot open its own, `refuse` is given the reason. `folder` and
+/* Opens the record as a new file in `folder`. Returns false if that fails, and then leaves the mark
+ * TA_UNRECORDED_PREFIX there, as does a forked child that cannot open its own record. `folder` and
  * `runtime` must last as long as the process. */
-const char *ta_recorder_start(const char *folder, void (*refuse)(const char *reason),
-                              const struct ta_recorded_runtime *runtime);
+bool ta_recorder_start(const char *folder, const struct ta_recorded_runtime *runtime);
 
 /* A forked child gets its file only now, so that fork and exec alone make none. Each hook calls
  * this first. Keeps errno. */

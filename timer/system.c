@@ -11,6 +11,12 @@ uint64_t ta_pid_namespace(void) {
   return stat("/proc/self/ns/pid", &status) == 0 ? status.st_ino : 0;
 }
 
+/* Like any folder, this one has two links, and one more for each folder in it: one for a thread. */
+bool ta_is_only_thread(void) {
+  struct stat status;
+  return stat("/proc/self/task", &status) == 0 && status.st_nlink == 3;
+}
+
 uint64_t ta_modified_ns(const char *path) {
   struct stat status;
   return stat(path, &status) == 0 ? ta_timespec_ns(status.st_mtim) : 0;

@@ -17,8 +17,12 @@ static inline uint64_t ta_clock_ns(clockid_t clock) {
   return ta_timespec_ns(time);
 }
 
-/* Identifies the namespace in which our own process numbers hold. */
+/* A number that identifies the calling process's PID namespace, or 0 if /proc is missing. Two pids
+ * can be compared only if they are from the same namespace. */
 uint64_t ta_pid_namespace(void);
+
+/* Whether the calling thread is the only one in its process. False if /proc is missing. */
+bool ta_is_only_thread(void);
 
 /* 0 if the file is not there. */
 uint64_t ta_modified_ns(const char *path);

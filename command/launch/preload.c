@@ -21,10 +21,11 @@ static bool is_preloaded_last(const char *loader) {
   return list != NULL && strcmp(colon == NULL ? list : colon + 1, loader) == 0;
 }
 
-void ta_preload_leave_note(const char *folder, const char *name) {
+bool ta_preload_leave_note(const char *folder, const char *name) {
   char *const path = ta_format("%s/%s", folder, name);
-  mknod(path, S_IFREG | 0600, 0);
+  const bool is_made = mknod(path, S_IFREG | 0600, 0) == 0;
   free(path);
+  return is_made;
 }
 
 /* An enclosing `run` will hear from none of our processes, and must not conclude that it failed. */
@@ -56,11 +57,11 @@ void ta_preload_request(enum ta_module module, const char *folder) {
   free(home);
 }
 
-static bool has_attached(const char *folder) {
-  char *const path = ta_format("%s/" TA_NOTE_ATTACHED, folder);
-  const bool attached = access(path, F_OK) == 0;
+static bool has_note(const char *folder, const char *name) {
+  char *const path = ta_format("%s/%s", folder, name);
+  const bool exists = access(path, F_OK) == 0;
   free(path);
-  return attached;
+  return exists;
 }
 
 static char *sentence(const char *name, const char *reason) {
@@ -100,8 +101,17 @@ static const char *reason_for_silence(const char *path) {
 
 char *ta_preload_obstacle(const char *folder, const struct ta_program *program) {
   char *const refusal = read_refusal(folder);
-  if (refusal != NULL || has_attached(folder))
+  if (refusal != NULL)
     return refusal;
+  if (has_note(folder, TA_NOTE_REFUSED))
+    return ta_format(
+        "an OCaml process was left alone, and found no room in the temporary folder to say why");
+  if (has_note(folder, TA_NOTE_ATTACHED))
+    return NULL;
+  if (!ta_preload_leave_note(folder, TA_NOTE_ATTACHED))
+    return ta_format(
+        "OCaml processes could not report, because the temporary folder is full or gone: %s",
+        strerror(errno));
   const char *const path = ta_program_runtime_path(program);
   return sentence(path, reason_for_silence(path));
 }

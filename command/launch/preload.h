@@ -9,8 +9,9 @@
  * in `folder`, a new one from ta_scratch_create. May be called again with another folder. */
 void ta_preload_request(enum ta_module module, const char *folder);
 
-/* Makes an empty file in such a folder, if it can. */
-void ta_preload_leave_note(const char *folder, const char *name);
+/* Makes an empty file called `name` in such a folder. Returns false, with errno set, if it cannot.
+ */
+bool ta_preload_leave_note(const char *folder, const char *name);
 
 /* After the run: why nothing was attached to, or else why some OCaml process was left out. One
  * printable line from malloc, with no prefix or newline; NULL if there is nothing to say. */

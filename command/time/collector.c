@@ -9,11 +9,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
 #include <pthread.h>
-#include <semaphore.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/eventfd.h>
 #include <unistd.h>
 
 /* The looks get rarer as the run gets longer. */
@@ -26,12 +27,11 @@ struct followed {
 };
 
 static struct {
-  const char *path;
   DIR *folder;
   struct ta_summary *summary;
   struct followed *followed;
   pthread_t thread;
-  sem_t stop;
+  int stop; /* an eventfd, which becomes readable when the thread must end */
 } collector;
 
 static struct followed **follow(const char *name) {
@@ -56,7 +56,7 @@ static void visit(const char *name, bool is_last) {
   if (state == TA_ENDED || is_last) {
     if (ta_process_read(&followed->process, file, &record)) {
       ta_summary_add(collector.summary, &followed->process, &record, state == TA_RUNNING);
-      ta_rings_note(collector.path, &record);
+      ta_rings_note(&record);
     } else {
       collector.summary->notes.unreadable++;
     }
@@ -72,6 +72,9 @@ static void look(bool is_last) {
   for (const struct dirent *entry; (entry = readdir(collector.folder)) != NULL;)
     if (strncmp(entry->d_name, TA_RECORD_PREFIX, strlen(TA_RECORD_PREFIX)) == 0)
       visit(entry->d_name, is_last);
+    else if (strncmp(entry->d_name, TA_UNRECORDED_PREFIX, strlen(TA_UNRECORDED_PREFIX)) == 0)
+      collector.summary->notes.record_error =
+          (int)strtol(entry->d_name + strlen(TA_UNRECORDED_PREFIX), NULL, 10);
   ta_rings_remove(is_last);
 }
 
@@ -79,20 +82,19 @@ static void *keep_looking(void *unused) {
   for (;;) {
     const uint64_t now = ta_clock_ns(CLOCK_MONOTONIC);
     const uint64_t gap_ns = FIRST_GAP_NS + (now - collector.summary->start_at) / LOOKS_PER_DOUBLING;
-    const uint64_t next = now + ta_least(gap_ns, LAST_GAP_NS);
-    const struct timespec deadline = {(time_t)(next / 1000000000), (long)(next % 1000000000)};
-    if (sem_clockwait(&collector.stop, CLOCK_MONOTONIC, &deadline) == 0)
+    const struct timespec gap = {0, (long)ta_least(gap_ns, LAST_GAP_NS)};
+    if (ppoll(&(struct pollfd){.fd = collector.stop, .events = POLLIN}, 1, &gap, NULL) > 0)
       return unused;
     look(false);
   }
 }
 
 void ta_collector_start(const char *folder, struct ta_summary *summary) {
-  collector.path = folder;
   collector.summary = summary;
   if ((collector.folder = opendir(folder)) == NULL)
     ta_fail(TA_EXIT_FAILURE, "cannot read '%s': %s", folder, strerror(errno));
-  sem_init(&collector.stop, 0, 0);
+  if ((collector.stop = eventfd(0, EFD_CLOEXEC)) < 0)
+    ta_fail(TA_EXIT_FAILURE, "cannot start a thread: %s", strerror(errno));
   /* Signals are for the main thread, which passes them on. */
   sigset_t all, inherited;
   sigfillset(&all);
@@ -104,8 +106,9 @@ void ta_collector_start(const char *folder, struct ta_summary *summary) {
 }
 
 void ta_collector_stop(void) {
-  sem_post(&collector.stop);
+  eventfd_write(collector.stop, 1);
   pthread_join(collector.thread, NULL);
+  close(collector.stop);
   look(true);
   closedir(collector.folder);
   while (collector.followed != NULL) {

@@ -33,8 +33,7 @@ json_t *ta_measure(const struct ta_program *program, char *const *words, enum ta
   const char *const folder = ta_scratch_create();
   ta_preload_request(TA_MODULE_TIMER, folder);
   if (extent == TA_WITH_WHOLE_MAP)
-    ta_preload_leave_note(folder,
-                          TA_WANTS_MAP); /* if this fails, so do the records, which say why */
+    ta_preload_leave_note(folder, TA_WANTS_MAP);
   const uint64_t cpu_before_ns = children_cpu_ns(); /* of a shell that has become us by exec */
   summary.start_at = ta_clock_ns(CLOCK_MONOTONIC);
   ta_collector_start(folder, &summary);
@@ -43,6 +42,8 @@ json_t *ta_measure(const struct ta_program *program, char *const *words, enum ta
   ta_collector_stop();
   json_t *const report =
       describe_run(words, child->wait_status, wall_ns, children_cpu_ns() - cpu_before_ns);
+  if (summary.notes.record_error != 0) /* its loader may have been unable to answer too */
+    ta_preload_leave_note(folder, TA_NOTE_ATTACHED);
   char *const obstacle = ta_preload_obstacle(folder, program);
   ta_scratch_remove();
   if (obstacle != NULL)

@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 void ta_notes_observe(struct ta_notes *notes, const struct ta_record *record, bool is_running) {
   notes->running += is_running && record->head.exit_at == 0;
@@ -35,6 +36,11 @@ static bool is_live_stale(const struct ta_totals *totals) {
 
 void ta_notes_add(const struct ta_notes *notes, const struct ta_totals *totals, json_t *report) {
   const unsigned gaps = totals->gaps;
+  char *const unrecorded = ta_format("An OCaml process is left out, because it cannot write its "
+                                     "measurements to the temporary folder: %s.",
+                                     strerror(notes->record_error));
+  note(report, notes->record_error != 0, unrecorded);
+  free(unrecorded);
   note(report, gaps & TA_GAP_HOOKS,
        "A program replaced the collector's timing hooks, so its GC time and pauses are unknown.");
   note(report, gaps & TA_GAP_FINALISE_HOOKS && ta_has_times(gaps),

@@ -7,6 +7,7 @@
 /* Starts all zero. */
 struct ta_notes {
   uint64_t unreadable, unfinished, running; /* processes */
+  int record_error; /* the errno for which some process could not make its record, or 0 */
   bool has_crowded_domains;
 };
 

@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -19,7 +20,14 @@ static void add_point(struct ta_process *process, uint64_t at, const struct ta_r
       (struct ta_point){at, head->heap_bytes, head->live_bytes, head->rss_bytes, head->gc_ns};
 }
 
-/* A number from another namespace names some other process here. */
+/* In a new PID namespace that has not mounted its own /proc, that still lists the outer pids. */
+static bool proc_has_our_pids(void) {
+  char self[32] = "";
+  return readlink("/proc/self", self, sizeof self - 1) > 0 && strtol(self, NULL, 10) == getpid();
+}
+
+/* Updates the CPU time and the RSS in `head` from the kernel. A pid from another namespace would
+ * name some other process here, so such a process keeps the figures that it wrote itself. */
 static void ask_linux(struct ta_record_head *head) {
   static uint64_t own_namespace;
   if (own_namespace == 0)
@@ -31,7 +39,8 @@ static void ask_linux(struct ta_record_head *head) {
   ta_raise_to(&head->cpu_ns, ta_excess(ta_clock_ns(clock), head->cpu_before_ns));
   char path[64];
   snprintf(path, sizeof path, "/proc/%" PRIu64 "/status", head->pid);
-  ta_read_rss(head, path);
+  if (proc_has_our_pids())
+    ta_read_rss(head, path);
 }
 
 enum ta_process_state ta_process_observe(struct ta_process *process, int file) {

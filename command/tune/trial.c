@@ -15,6 +15,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -38,7 +39,13 @@ void ta_trial_prepare(void) {
   }
   sigprocmask(SIG_BLOCK, &awaited, &inherited_mask);
   folder = ta_scratch_create();
-  report_path = ta_format("%s/report.json", folder);
+  /* The report comes back through memory, so that it can still say that the folder is full. */
+  const int report = memfd_create("report.json", MFD_CLOEXEC);
+  const int kept = fcntl(report, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  if (report < 0 || kept < 0)
+    ta_fail(TA_EXIT_FAILURE, "cannot make a file in memory: %s", strerror(errno));
+  close(report);
+  report_path = ta_format("/proc/self/fd/%d", kept);
   messages_path = ta_format("%s/messages", folder);
   ta_replay_prepare(folder);
 }
@@ -102,7 +109,7 @@ static int stop(pid_t process, int number) {
 }
 
 struct ta_outcome ta_trial_run(const struct ta_trial *trial) {
-  unlink(report_path);
+  (void)!truncate(report_path, 0);
   const struct ta_replay input = ta_replay_open();
   fflush(NULL);
   const pid_t process = fork();

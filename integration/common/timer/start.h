@@ -6,9 +6,9 @@
 #include "timer/recorder.h"
 
 /* Fills in the release of `runtime` and whether it is native, and opens the record in the folder
- * that the command gave to the loader. `runtime` must last as long as the process. Returns NULL, or
- * the reason why there can be no record. */
-const char *ta_timer_start(const struct ta_attachment *attachment,
-                           struct ta_recorded_runtime *runtime);
+ * that the command gave to the loader. `runtime` must last as long as the process. Returns false if
+ * there can be no record. The command has then been told why, and the module must do nothing more.
+ */
+bool ta_timer_start(const struct ta_attachment *attachment, struct ta_recorded_runtime *runtime);
 
 #endif

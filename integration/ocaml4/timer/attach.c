@@ -7,8 +7,7 @@
 #include "integration/ocaml4/timer/probe.h"
 #include "integration/ocaml4/timer/survey.h"
 #include "timer/recorder.h"
-
-#include <sys/single_threaded.h>
+#include "timer/system.h"
 
 static bool has_started(void) {
   return Caml_state != NULL && Caml_state->stat_heap_wsz + Caml_state->stat_top_heap_wsz != 0;
@@ -24,15 +23,14 @@ static void on_fork(void) {
 
 static void on_process_exit(void) {
   /* Another thread may be collecting, and the runtime's clean-up frees the heap. */
-  if (has_started() && ta_hooks_finish() && __libc_single_threaded && !caml_cleanup_on_exit)
+  if (has_started() && ta_hooks_finish() && ta_is_only_thread() && !caml_cleanup_on_exit)
     ta_survey_at_exit(ta_interval_start_at());
 }
 
 const char *treealloc_attach(const struct ta_attachment *attachment) {
   static struct ta_recorded_runtime runtime = {.on_fork = on_fork, .on_exit = on_process_exit};
-  const char *const reason = ta_timer_start(attachment, &runtime);
-  if (reason != NULL)
-    return reason;
+  if (!ta_timer_start(attachment, &runtime))
+    return NULL;
   ta_survey_start(attachment->folder);
   ta_hooks_install();
   return NULL;

@@ -1,12 +1,18 @@
 #include "integration/ocaml5/timer/figures.h"
 
 #include "integration/ocaml5/timer/internals.h"
-#include "timer/clock.h"
 #include "timer/recorder.h"
+#include "timer/system.h"
 
 #include <string.h>
 
-enum { OWN_MAJOR_WORDS = 2, OWN_COUNTS = 4, SHARED_COUNTS = 3 };
+enum {
+  OWN_MAJOR_WORDS = 2,
+  OWN_COUNTS = 4,
+  SHARED_MAJOR_CYCLES = 1,
+  SHARED_COUNTS = 3,
+  KEPT_CYCLES = 4
+};
 
 static const enum ta_count own_counts[OWN_COUNTS] = {TA_MINOR_WORDS, TA_PROMOTED_WORDS,
                                                      TA_MAJOR_WORDS, TA_FORCED_CYCLES};
@@ -27,7 +33,8 @@ static struct {
   _Atomic uintnat last_ending; /* the cycle, from 1, in which a domain was last seen to end */
   _Atomic uintnat cycles;
   uint64_t at_fork[SHARED_COUNTS];
-  uint64_t major_words[2]; /* at the ends of the last two cycles, the latest first */
+  /* `major_words_so_far` as each recent cycle began to mark, by the number of cycles before it. */
+  _Atomic uint64_t major_words_at_marking[KEPT_CYCLES];
 } process;
 
 static void read_own(uint64_t readings[OWN_COUNTS]) {
@@ -40,14 +47,23 @@ static void read_own(uint64_t readings[OWN_COUNTS]) {
 
 static void read_shared(uint64_t readings[SHARED_COUNTS]) {
   readings[0] = atomic_load(&caml_minor_collections_count);
-  readings[1] = caml_major_cycles_completed;
+  readings[SHARED_MAJOR_CYCLES] = caml_major_cycles_completed;
   readings[2] = atomic_load(&caml_compactions_count);
+}
+
+/* A domain that ends should move its counters to the runtime's totals for orphans, so that the next
+ * domain with its id starts from zero. OCaml 5.4.1 and 5.5.2 do not: there those totals stay zero,
+ * and the next domain counts on from where the last one stopped. */
+static bool new_domains_count_from_zero(void) {
+  struct alloc_stats orphans = {0};
+  caml_accum_orphan_alloc_stats(&orphans);
+  return orphans.minor_words != 0;
 }
 
 static void publish_own(int id) {
   uint64_t readings[OWN_COUNTS];
   read_own(readings);
-  if (domains[id].unique_id != Caml_state->unique_id)
+  if (domains[id].unique_id != Caml_state->unique_id && new_domains_count_from_zero())
     memset(domains[id].published, 0, sizeof domains[id].published);
   domains[id].unique_id = Caml_state->unique_id;
   for (size_t i = 0; i < OWN_COUNTS; i++) {
@@ -88,12 +104,13 @@ static void publish_startup(void) {
 /* The main domain alone speaks for the process. It takes part in every collection, if need be
  * through its backup thread. */
 static void publish_process(void) {
+  uint64_t *const counts = ta_record->domains[0].counts;
   uint64_t readings[SHARED_COUNTS];
   if (ta_record->settings.allocator == TA_NO_ALLOCATOR)
     publish_startup();
   read_shared(readings);
   for (size_t i = 0; i < SHARED_COUNTS; i++)
-    ta_record->domains[0].counts[shared_counts[i]] = readings[i] - process.at_fork[i];
+    ta_raise_to(&counts[shared_counts[i]], readings[i] - process.at_fork[i]);
   const struct ta_settings settings = {TA_POOLS, Caml_state->minor_heap_wsz, caml_percent_free,
                                        caml_custom_major_ratio,
                                        .custom_minor_ratio = caml_custom_minor_ratio};
@@ -116,11 +133,25 @@ static void publish_holes(const struct heap_stats *heap) {
   survey->free_words = ta_excess((uint64_t)heap->pool_words,
                                  (uint64_t)(heap->pool_live_words + heap->pool_frag_words));
   survey->largest_words = SIZECLASS_MAX;
-  survey->at = ta_now().at;
+  survey->at = ta_clock_ns(CLOCK_MONOTONIC);
 }
 
-/* What a cycle finds dead is swept in the next, and what is allocated in a cycle survives it. So at
- * a cycle's end the heap holds what the one before has marked, and two cycles' allocation. */
+void ta_figures_cycle_ends(void) {
+  if (Caml_state->id == 0)
+    ta_record->domains[0].counts[TA_MAJOR_CYCLES] =
+        caml_major_cycles_completed + 1 - process.at_fork[SHARED_MAJOR_CYCLES];
+}
+
+void ta_figures_marking_starts(void) {
+  process.major_words_at_marking[caml_major_cycles_completed % KEPT_CYCLES] =
+      process.major_words_so_far;
+}
+
+/* The runtime does not count the words that it marks, so they are worked out. What a cycle finds
+ * dead is swept in the next one, and what is allocated after a cycle has begun to mark survives it.
+ * So when a cycle ends, the words in use are those that the cycle before it marked, plus all that
+ * has been allocated since that marking began. Until 5.4 marking begins with the cycle; from 5.5 it
+ * begins later, after a phase that only sweeps and one that is idle. */
 void ta_figures_notice_cycle(void) {
   const uintnat cycles = caml_major_cycles_completed;
   if (process.cycles == cycles || atomic_exchange(&process.cycles, cycles) == cycles)
@@ -132,12 +163,12 @@ void ta_figures_notice_cycle(void) {
       (uint64_t)(stats.heap_stats.pool_live_words + stats.heap_stats.large_words);
   /* The runtime's figures leave out the heap of a domain that is ending. */
   const bool is_whole = process.last_ending != cycles + 1;
-  if (is_whole && cycles > 1)
-    ta_recorder_publish_live(ta_excess(used_words, ta_excess(major_words, process.major_words[1])));
+  if (is_whole && cycles > 1) {
+    const uint64_t at_marking = process.major_words_at_marking[(cycles - 2) % KEPT_CYCLES];
+    ta_recorder_publish_live(ta_excess(used_words, ta_excess(major_words, at_marking)));
+  }
   if (is_whole)
     publish_holes(&stats.heap_stats);
-  process.major_words[1] = process.major_words[0];
-  process.major_words[0] = major_words;
 }
 
 uint64_t ta_figures_stack_bytes(void) {

@@ -12,8 +12,8 @@
 
 static struct ta_chain minor_begin, minor_end, slice_begin, slice_end, finalise_begin, finalise_end;
 static scan_roots_hook previous_roots_hook;
-static const char *folder;
-static atomic_bool is_asleep;
+static atomic_bool is_asleep; /* in a forked child that has no record yet */
+static struct ta_recorded_runtime runtime = {.gaps = TA_GAP_FREE_LIST};
 
 TA_PER_THREAD bool in_minor;
 
@@ -61,6 +61,8 @@ static void on_minor_end(void) {
   if (!catch_up())
     return;
   ta_figures_publish();
+  if (ta_intervals_is_cycle_ending(own_domain()))
+    ta_figures_cycle_ends();
   ta_samples_after_minor();
 }
 
@@ -82,8 +84,11 @@ static void on_slice_end(void) {
  * if the program takes the others. */
 static void on_roots(scanning_action action, scanning_action_flags flags, void *context,
                      caml_domain_state *domain) {
-  if (domain == Caml_state_opt && (!in_minor || !ta_chain_holds(&minor_end)) && catch_up())
+  if (domain == Caml_state_opt && (!in_minor || !ta_chain_holds(&minor_end)) && catch_up()) {
     ta_figures_publish();
+    if (action == caml_darken)
+      ta_figures_marking_starts();
+  }
   if (previous_roots_hook != NULL)
     previous_roots_hook(action, flags, context, domain);
 }
@@ -108,8 +113,9 @@ static void on_fork(void) {
   ta_intervals_forget();
   ta_samples_forget();
   ta_figures_forget();
-  /* The command learns of a ring outside its folder only from a record. */
-  if (ta_ring_forget(folder))
+  ta_ring_forget();
+  /* The command deletes a ring's file only if a record tells it that there is one. */
+  if (runtime.has_own_ring)
     ta_recorder_wake();
 }
 
@@ -129,17 +135,11 @@ static void on_process_exit(void) {
 }
 
 const char *treealloc_attach(const struct ta_attachment *attachment) {
-  static struct ta_recorded_runtime runtime = {
-      .gaps = TA_GAP_FREE_LIST, .on_fork = on_fork, .on_exit = on_process_exit};
-  folder = attachment->folder;
-  runtime.has_own_ring = ta_ring_request(attachment);
-  const char *const reason = ta_timer_start(attachment, &runtime);
-  if (reason != NULL) {
-    ta_ring_withdraw();
-    return reason;
-  }
-  if (runtime.has_own_ring)
-    ta_ring_guard_forks();
+  runtime.on_fork = on_fork;
+  runtime.on_exit = on_process_exit;
+  if (!ta_timer_start(attachment, &runtime))
+    return NULL;
+  ta_record->has_own_ring = runtime.has_own_ring = ta_ring_request(attachment);
   ta_chain_install(&minor_begin, &caml_minor_gc_begin_hook, on_minor_begin);
   ta_chain_install(&minor_end, &caml_minor_gc_end_hook, on_minor_end);
   ta_chain_install(&slice_begin, &caml_major_slice_begin_hook, on_slice_begin);

@@ -10,7 +10,13 @@
 #include <caml/gc_ctrl.h>
 #include <caml/gc_stats.h>
 
+#if OCAML_VERSION_MINOR >= 4
+extern atomic_uintnat caml_percent_free, caml_custom_minor_ratio;
+#else
 extern uintnat caml_percent_free, caml_custom_major_ratio, caml_custom_minor_ratio;
+#endif
+
+void caml_accum_orphan_alloc_stats(struct alloc_stats *sum);
 
 /* The executable defines it, so it is at a fixed place in each thread. */
 extern _Thread_local caml_domain_state *caml_state __attribute__((tls_model("initial-exec")));
@@ -23,5 +29,21 @@ void caml_get_stack_sp_pc(struct stack_info *stack, char **sp, uintnat *pc) __at
 #pragma weak caml_code_size
 void caml_failed_assert(char *expression, char *file, int line) __attribute__((weak));
 #pragma GCC visibility pop
+
+/* Calls DO for each phase of the runtime's events that belongs to a minor collection, but lies
+ * outside EV_MINOR. */
+#if OCAML_VERSION_MINOR >= 4
+#define TA_EACH_LATE_MINOR_PHASE(DO)                                                               \
+  DO(EV_MINOR_FINALIZED)                                                                           \
+  DO(EV_MINOR_FINALIZERS_ADMIN) DO(EV_MINOR_MEMPROF_CLEAN) DO(EV_MINOR_EPHE_CLEAN)
+#else
+#define TA_EACH_LATE_MINOR_PHASE(DO) DO(EV_MINOR_FINALIZED) DO(EV_MINOR_FINALIZERS_ADMIN)
+#endif
+
+/* Disposes of a result of caml_runtime_events_current_location, which is a copy from 5.4 on. */
+static inline void ta_free_ring_location(char *path) {
+  if (OCAML_VERSION_MINOR >= 4 && path != NULL)
+    caml_stat_free(path);
+}
 
 #endif

@@ -4,47 +4,56 @@
 #include "integration/ocaml5/timer/ring.h"
 #include "integration/ocaml5/timer/window.h"
 #include "timer/recorder.h"
+#include "timer/system.h"
 #include "timer/tally.h"
 
 #include <string.h>
 
 enum { DEEPEST = 16 };
 
+_Static_assert(EV_EXPLICIT_GC_FULL_MAJOR == EV_EXPLICIT_GC_MAJOR + 1 &&
+                   EV_EXPLICIT_GC_COMPACT == EV_EXPLICIT_GC_MAJOR + 2,
+               "the calls that finish a cycle come last among the first explicit ones");
+
+/* A hook that takes this long has lost the CPU. */
+enum { LEAST_WAIT_NS = 100000 };
+
 /* The runtime's intervals that matter, by its own numbering; the others are parts of these. Those
  * named EV_EXPLICIT_* are not among them, because they hold finalisers, and an exception skips
  * their end.
  */
 #define AS(phase) ((phase) + 1)
-static const uint8_t phase_of[] = {
-    [EV_MINOR] = AS(TA_MINOR),
-    [EV_MINOR_FINALIZED] = AS(TA_MINOR),
-    [EV_MINOR_FINALIZERS_ADMIN] = AS(TA_MINOR),
-    [EV_MINOR_LOCAL_ROOTS] = AS(TA_WINDOW_STACK),
-    [EV_MINOR_LOCAL_ROOTS_PROMOTE] = AS(TA_MINOR),
-    [EV_MAJOR_MARK] = AS(TA_MARK),
-    [EV_MAJOR_MARK_ROOTS] = AS(TA_MARK),
-    [EV_MAJOR_EPHE_MARK] = AS(TA_MARK),
-    [EV_MAJOR_FINISH_MARKING] = AS(TA_MARK),
-    [EV_FINALISE_UPDATE_FIRST] = AS(TA_MARK),
-    [EV_FINALISE_UPDATE_LAST] = AS(TA_MARK),
-    [EV_MAJOR_SWEEP] = AS(TA_SWEEP),
-    [EV_MAJOR_EPHE_SWEEP] = AS(TA_SWEEP),
-    [EV_MAJOR_FINISH_SWEEPING] = AS(TA_SWEEP),
-    [EV_COMPACT] = AS(TA_COMPACT),
-    [EV_MAJOR] = AS(TA_OTHER),
-    [EV_MAJOR_SLICE] = AS(TA_OTHER),
-    [EV_MAJOR_GC_CYCLE_DOMAINS] = AS(TA_OTHER),
-    [EV_MAJOR_FINISH_CYCLE] = AS(TA_OTHER),
-    [EV_STW_LEADER] = AS(TA_OTHER),
-    [EV_STW_HANDLER] = AS(TA_OTHER),
-};
+#define AS_MINOR(interval) [interval] = AS(TA_MINOR),
+static const uint8_t phase_of[] = {[EV_MINOR] = AS(TA_MINOR),
+                                   [EV_MINOR_LOCAL_ROOTS] = AS(TA_WINDOW_STACK),
+                                   [EV_MINOR_LOCAL_ROOTS_PROMOTE] = AS(TA_MINOR),
+                                   [EV_MAJOR_MARK] = AS(TA_MARK),
+                                   [EV_MAJOR_MARK_ROOTS] = AS(TA_MARK),
+                                   [EV_MAJOR_EPHE_MARK] = AS(TA_MARK),
+                                   [EV_MAJOR_FINISH_MARKING] = AS(TA_MARK),
+                                   [EV_FINALISE_UPDATE_FIRST] = AS(TA_MARK),
+                                   [EV_FINALISE_UPDATE_LAST] = AS(TA_MARK),
+                                   [EV_MAJOR_SWEEP] = AS(TA_SWEEP),
+                                   [EV_MAJOR_EPHE_SWEEP] = AS(TA_SWEEP),
+                                   [EV_MAJOR_FINISH_SWEEPING] = AS(TA_SWEEP),
+                                   [EV_COMPACT] = AS(TA_COMPACT),
+                                   [EV_MAJOR] = AS(TA_OTHER),
+                                   [EV_MAJOR_SLICE] = AS(TA_OTHER),
+                                   [EV_MAJOR_GC_CYCLE_DOMAINS] = AS(TA_OTHER),
+                                   [EV_MAJOR_FINISH_CYCLE] = AS(TA_OTHER),
+                                   [EV_STW_LEADER] = AS(TA_OTHER),
+                                   [EV_STW_HANDLER] = AS(TA_OTHER),
+                                   TA_EACH_LATE_MINOR_PHASE(AS_MINOR)};
 
 static struct domain {
   _Alignas(64) atomic_bool is_read; /* only exit can find another reader */
   uint64_t cursor, read_at;
   uint8_t open[DEEPEST];
   unsigned depth;
-  bool is_explicit;
+  /* Work is explicit inside EV_MAJOR_FINISH_CYCLE, which every domain logs. The domain that called
+   * Gc.major or the like also counts what leads up to that, such as the marking of the roots
+   * in 5.5. An exception skips the end of the call, so the next automatic slice ends it too. */
+  bool is_explicit, in_explicit_call;
   bool found_young, pause_found_young; /* in this piece of work, and in the pause before it */
   uint64_t since_at, pause_at, pause_end_at;
   struct ta_event event; /* for the trace: waits and bookkeeping join the phase beside them */
@@ -72,6 +81,9 @@ static void begin(struct domain *domain, uint8_t interval, uint64_t at) {
   }
   if (domain->depth < DEEPEST)
     domain->open[domain->depth++] = interval;
+  domain->in_explicit_call &= interval != EV_MAJOR;
+  if (domain->depth == 1)
+    domain->is_explicit = domain->in_explicit_call;
   domain->is_explicit |= interval == EV_MAJOR_FINISH_CYCLE;
   if (phase >= TA_OTHER || phase == domain->event.phase)
     return;
@@ -86,7 +98,7 @@ static void end(struct domain *domain, uint8_t interval, uint64_t at) {
   if (match == NULL)
     return; /* it began before the ring did */
   domain->depth = (unsigned)(match - domain->open);
-  domain->is_explicit &= interval != EV_MAJOR_FINISH_CYCLE;
+  domain->is_explicit &= interval != EV_MAJOR_FINISH_CYCLE || domain->in_explicit_call;
   if (domain->depth > 0)
     return;
   end_event(domain, at);
@@ -121,6 +133,7 @@ static void read_item(struct domain *domain, struct ta_window *window, const uin
       advance(domain, window, item[1]);
       (type == EV_BEGIN ? begin : end)(domain, (uint8_t)id, domain->since_at);
     } else if (id <= EV_EXPLICIT_GC_COMPACT) {
+      domain->in_explicit_call = type == EV_BEGIN && id >= EV_EXPLICIT_GC_MAJOR;
       domain->pause_end_at = 0;
     }
   } else if (type == EV_COUNTER) {
@@ -151,6 +164,17 @@ static bool read_items(struct domain *domain, struct ta_window *window) {
   return true;
 }
 
+/* Reading the CPU clock is a system call, and a busy kernel often takes the CPU away as it returns.
+ * That wait would fall into the next window, inside whichever phase is open. It is known exactly
+ * here, so the next window starts after it. */
+static void skip_wait_at_clock(struct domain *domain, struct ta_window *window) {
+  const uint64_t at = ta_clock_ns(CLOCK_MONOTONIC), wait_ns = at - domain->read_at;
+  if (wait_ns < LEAST_WAIT_NS)
+    return;
+  window->preempted_ns += domain->depth > 0 ? wait_ns : 0;
+  domain->read_at = domain->since_at = at;
+}
+
 static void catch_up(unsigned index, bool is_own) {
   struct domain *const domain = &domains[index];
   if (atomic_exchange_explicit(&domain->is_read, true, memory_order_acquire))
@@ -165,12 +189,18 @@ static void catch_up(unsigned index, bool is_own) {
     ta_tally_alive(index, now);
   }
   domain->read_at = now.at;
+  if (is_own)
+    skip_wait_at_clock(domain, &window);
   ta_window_tally(&window, index);
   atomic_store_explicit(&domain->is_read, false, memory_order_release);
 }
 
 void ta_intervals_catch_up(unsigned domain) {
   catch_up(domain, true);
+}
+
+bool ta_intervals_is_cycle_ending(unsigned domain) {
+  return memchr(domains[domain].open, EV_MAJOR_GC_CYCLE_DOMAINS, domains[domain].depth) != NULL;
 }
 
 void ta_intervals_finish(void) {
@@ -181,6 +211,7 @@ void ta_intervals_finish(void) {
 
 void ta_intervals_end_pause(unsigned domain) {
   domains[domain].pause_end_at = 0;
+  domains[domain].in_explicit_call = false;
 }
 
 void ta_intervals_forget(void) {

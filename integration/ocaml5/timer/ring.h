@@ -1,6 +1,8 @@
-/* The runtime's ring of events, read from inside the process. Each domain reads its own part in
- * every hook, so the reader keeps up however busy the machine is. The ring itself is never written
- * to, so the program and other tools can read it too. */
+/* The ring buffer of runtime events, in which OCaml 5 logs the start and the end of each phase of
+ * the collector. This module has the runtime keep a ring, and reads it from inside the process.
+ *
+ * Each domain reads its own part in every hook, so the reader keeps up however busy the machine
+ * is. The timer never writes to the ring, so the program and other tools can read it too. */
 #ifndef TREEALLOC_INTEGRATION_OCAML5_TIMER_RING_H
 #define TREEALLOC_INTEGRATION_OCAML5_TIMER_RING_H
 
@@ -9,31 +11,27 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Before the runtime starts: has it keep a ring, in our folder unless the user has chosen a place.
- * Returns false if the user has asked for the ring, or if there can be none. */
+/* Call before the runtime starts. Has it keep a ring, in this process and in its forked children,
+ * unless the user has asked for one already, or there can be none. Returns whether that makes a
+ * file in OCAML_RUNTIME_EVENTS_DIR, which the command must delete if the process is killed. */
 bool ta_ring_request(const struct ta_attachment *attachment);
 
-/* Takes back a request whose folder cannot be used. */
-void ta_ring_withdraw(void);
+/* Call in a forked child, before the runtime gives it a new ring: lets go of the parent's. */
+void ta_ring_forget(void);
 
-/* After a request that stands: gives the ring up before a fork whose child could not make one. */
-void ta_ring_guard_forks(void);
-
-/* For a forked child, to which the runtime is about to give a new ring. Returns whether that lies
- * outside `folder`. */
-bool ta_ring_forget(const char *folder);
-
-/* By Runtime_events.pause, of which the ring itself shows only the end. */
+/* Whether the program has called Runtime_events.pause, and has not resumed. */
 bool ta_ring_is_paused(void);
 
+/* A domain's part of the ring. Positions only grow: the word at one is `words[position & mask]`. */
 struct ta_ring_reading {
   const uint64_t *words;
   uint64_t mask, end;
   uint64_t lost_words; /* overwritten before they were read */
 };
 
-/* What the domain has written from `*cursor` on, which moves past lost words. Returns false if
- * there is no ring, or not of the format that we know. Keeps errno. */
+/* Finds the words that `domain` has written from the position `*cursor` on, and moves `*cursor`
+ * past any that are lost. Returns false if there is no ring, or it has another format. Keeps
+ * errno. */
 bool ta_ring_read(unsigned domain, uint64_t *cursor, struct ta_ring_reading *reading);
 
 #endif
