@@ -30,8 +30,8 @@ built() (
   inputs=(-I +unix "unix.$archive" -I +threads "threads.$archive")
   [[ $name != domains ]] || inputs=(-I +unix "unix.$archive" -I +runtime_events "runtime_events.$archive")
   if [[ ! -e $folder/$name ]]; then
-    mkdir -p "$folder" && cd "$folder" && cp "$SCENES/$name"* . || exit
-    "$compiler" "${flags[@]}" "${inputs[@]}" "$name"*.* -o "$name" >&2 || exit
+    mkdir -p "$folder" && cd "$folder" && cp "$SCENES/$name"* "$SCENES"/clock* . || exit
+    "$compiler" "${flags[@]}" "${inputs[@]}" ./*.c clock.ml "$name.ml" -o "$name" >&2 || exit
   fi
   echo "$folder/$name"
 )

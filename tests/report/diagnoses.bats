@@ -104,5 +104,5 @@ lowers() {
   fits_screen "$(<screen)"
   holds "$(grep -cE '^  [012] .* 9M$' screen) == 3"
   contains "$(tr -s ' \n' ' ' <screen)" "more for each domain. try OCAMLRUNPARAM=s="
-  satisfies trace.json 'is_valid and ([spans[] | select(.name == "minor") | .tid] | unique | length == 3)'
+  satisfies trace.json 'is_valid and ([intervals[] | select(.name == "minor") | .tid] | unique | length == 3)'
 }

@@ -6,7 +6,7 @@ load helpers
 @test "trace: has the process, its GC work in microseconds, and its counters" {
   present trace report >trace.json
   satisfies trace.json is_valid
-  satisfies trace.json '[spans[:3][] | [.name, .ts, .dur]]
+  satisfies trace.json '[intervals[:3][] | [.name, .ts, .dur]]
     == [["index", 0, 10500000], ["minor", 0, 1000], ["mark", 500000, 4000]]'
   satisfies trace.json '[.traceEvents[] | select(.ph == "C") | .name] | group_by(.) | map([.[0], length])
     == [["GC time", 10], ["RSS", 10], ["heap", 10], ["live", 8]]'
@@ -21,15 +21,15 @@ load helpers
     == ["process", "GC, domain 0", "GC, domain 1", "process", "GC"]'
 }
 
-@test "trace: spans that overlap in part are made to nest" {
+@test "trace: intervals that overlap in part are made to nest" {
   present trace 'report | .timelines[0].events = [event(1; 1; "minor"; 0), event(1; 4; "compact"; 0),
     event(4; 1.25; "mark"; 0), event(4.75; 2; "sweep"; 0)]' >trace.json
   satisfies trace.json is_valid
-  satisfies trace.json '[spans[1:][] | [.name, .ts / 1e6, .dur / 1e6]]
+  satisfies trace.json '[intervals[1:][] | [.name, .ts / 1e6, .dur / 1e6]]
     == [["compact", 1, 4], ["minor", 1, 1], ["mark", 4, 1], ["sweep", 5, 1.75]]'
   present trace 'report | .timelines[0].events =
     [range(300) | event(. / 7; (. * 7919 % 101) / 3; "minor"; 0)]' >trace.json
-  satisfies trace.json 'is_valid and (spans | length == 301)'
+  satisfies trace.json 'is_valid and (intervals | length == 301)'
 }
 
 @test "trace: says when events were thinned or lost, and keeps names as they are" {
@@ -45,6 +45,6 @@ load helpers
   "$TREEALLOC" time --trace trace.json --json json -- sh -c '"$0" brief_table; "$1" small_map' \
     "$(example healthy bytecode)" "$(example healthy)" 2>screen
   satisfies trace.json is_valid
-  satisfies trace.json '[spans[].name] | contains(["minor", "compact", "healthy-bytecode", "healthy-native"])'
-  satisfies trace.json "[spans[] | select(.cat == \"gc\")] | length == $(jq '[.timelines[].events[]] | length' json)"
+  satisfies trace.json '[intervals[].name] | contains(["minor", "compact", "healthy-bytecode", "healthy-native"])'
+  satisfies trace.json "[intervals[] | select(.cat == \"gc\")] | length == $(jq '[.timelines[].events[]] | length' json)"
 }

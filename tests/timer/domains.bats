@@ -16,7 +16,7 @@ domains() {
     domains $kind four
     counts_agree
     is_coherent
-    reports '(.domains | length) >= 3 and .lost_event_words == 0' \
+    reports '(.domains | length) == 5 and .lost_event_words == 0' \
       '.minor_words == ([.domains[].minor_words] | add) and .pauses == ([.domains[].pauses] | add)' \
       '.gc_s as $all | [.domains[].gc_s] | add | near($all; 1e-6)' \
       '.domains | .[0].minor_words < 1e5 and (.[1:] | all(.minor_words >= 2e6 and .minor_s > 0))'
@@ -29,14 +29,13 @@ domains() {
   domains native waves
   counts_agree
   is_coherent
-  reports '.compactions > 0 and .compact_s > 0 and .lost_event_words == 0' \
+  reports '.forced_major_cycles == 10 and .compactions > 0 and .compact_s > 0 and .lost_event_words == 0' \
     '.heap_bytes <= .peak_heap_bytes and .peak_heap_bytes < 1e8'
 }
 
 @test "time: domains that share one CPU get a note that their spinning is not counted" {
   ocaml5_only
-  with_launcher taskset -c "$(grep -oP '^Cpus_allowed_list:\s*\K[0-9]+' /proc/self/status)"
-  domains native four
+  domains native crowded
   reports '.notes | any(contains("had to share CPUs"))'
 }
 
@@ -44,13 +43,12 @@ domains() {
   ocaml5_only
   domains native consume
   reports '$own.lost == 0 and .minor_collections == $own.minor_collections'
-  # Events are in wall time, like the library's, and also hold the waits beside each phase.
+  # The scene puts the clock forward by 200 s at a time in each phase. The timeline's events also
+  # hold the waits beside a phase.
   for phase in minor mark sweep compact; do
-    reports "\$own.$phase > 0 and .${phase}_s <= 1.05 * \$own.$phase + 0.001" \
+    reports "\$own.$phase >= 200 and (.${phase}_s | near(\$own.$phase; 150))" \
       "([.timelines[0].events[] | select(.phase == \"$phase\").duration_s] | add) >= \$own.$phase - 1e-5"
   done
-  reports '($own.minor + $own.mark + $own.sweep + $own.compact) as $all
-    | .minor_s + .mark_s + .sweep_s + .compact_s >= 0.95 * $all - (.wall_s - .cpu_s)'
 }
 
 @test "time: lost or paused events leave the times unknown, and the counts right" {
@@ -99,7 +97,7 @@ domains() {
 
 @test "time: a program runs on where the runtime could not make a ring" {
   ocaml5_only
-  for settings in e=1 e=21 b,d=4k d=0x200,e=19; do
+  for settings in e=1 e=8 e=21 b,d=4k d=0x200,e=19; do
     OCAMLRUNPARAM=$settings domains native steady
     reports '.gc_s == null and .minor_collections > 0'
   done
@@ -123,8 +121,34 @@ domains() {
   reports '.peak_live_bytes | near(1.6e6; 1e5)' '.live_bytes | near(1.6e6; 1e5)'
 }
 
+@test "time: the counts hold through Gc.ramp_up, which puts the major collector's work off" {
+  grep -q ramp_up "$("$OCAMLC" -where)/gc.mli" || skip "this OCaml has no Gc.ramp_up"
+  cat >ramp.ml <<'END'
+let () =
+  let data, work = Gc.ramp_up (fun () -> Array.init 2000 (fun _ -> (Bytes.create 4000, List.init 100 succ))) in
+  Gc.ramp_down work;
+  for _ = 1 to 20_000 do ignore (Sys.opaque_identity (Bytes.create 4000)) done;
+  let live = Obj.reachable_words (Obj.repr data) and minor, promoted, major = Gc.counters () in
+  Printf.printf {|{"minor":%.0f,"promoted":%.0f,"major":%.0f,"live":%d}|} minor promoted major (8 * live)
+END
+  "$OCAMLOPT" -g ramp.ml -o ramp
+  timed ./ramp
+  is_coherent
+  reports '.minor_words | near($own.minor; 2000)' '.major_words | near($own.major; 2000)' \
+    '.promoted_words == $own.promoted' '.peak_live_bytes | near($own.live; 1e5)'
+}
+
+@test "time: a runtime that cleans up at exit is measured" {
+  for kind in native bytecode; do
+    OCAMLRUNPARAM=c=1 scene $kind unforced 100000
+    is_coherent
+    reports '.minor_words | near($own.minor_words; 2000)'
+  done
+}
+
 @test "time: a forked child starts domains before its first collection, and no word is lost" {
   ocaml5_only
   domains native daemon
-  reports '.minor_words | near($own.minor_words; 2000)' '.promoted_words == $own.promoted_words'
+  reports '.minor_words | near($own.minor_words; 2000)' \
+    '$own.promoted_words == null or .promoted_words == $own.promoted_words'
 }

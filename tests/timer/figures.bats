@@ -50,21 +50,29 @@ load helpers
 
 @test "time: explicit collections are the collector's time, and what lies between is not" {
   for call in major full_major compact; do
-    scene native $call
+    scene native $call 0
     is_coherent
-    reports '.gc_s | near($own.collecting_s; 0.2 * $own.collecting_s)' \
-      '.explicit_s > 0.5 * .gc_s and .mark_s > 0 and .sweep_s > 0' \
-      "(.compact_s > 0.1 * .gc_s) == (\"$call\" == \"compact\")" \
+    scene native $call 200
+    reports '.gc_s | near($own.collecting_s; 150)' '.cpu_s - .gc_s | near(24000; 150)' \
+      '.explicit_s > 0.5 * .gc_s and .mark_s >= 2400 and .sweep_s >= 20000' \
+      "(.compact_s >= 2400) == (\"$call\" == \"compact\")" \
       '.evidence.automatic_compactions == 0 and .max_pause_s > .explicit_s / 30' \
       '[.timelines[0].events[] | select(.explicit and .phase == "mark")] | length >= 10'
+    ! is_ocaml5 || reports '.explicit_s > .mark_s + .sweep_s + .compact_s'
   done
 }
 
 @test "time: finalisers are timed once, and one that raises claims nothing" {
-  scene native finalisers
+  scene native finalisers 0
   is_coherent
-  reports '.finalise_s > 0.4 * $own.finalising_s and .finalise_s < 1.02 * $own.finalising_s' \
-    '.gc_s < $own.finalising_s + 0.3 * (.cpu_s - $own.finalising_s)'
+  scene native finalisers 200
+  reports '.finalise_s | near(4000; 150)' '.minor_s | near(4000; 150)' '.gc_s | near(8000; 150)' \
+    '.cpu_s | near(28000; 150)'
+}
+
+@test "time: while the collector waits for the CPU its pause grows, and its time does not" {
+  scene native preempted 300000
+  reports '.max_pause_s >= 200 and .gc_s > 0 and .gc_s < 150 and .cpu_s < 150'
 }
 
 @test "time: live data and holes are those of Gc.stat" {
@@ -99,10 +107,11 @@ load helpers
 
 @test "time: evidence shows a deep stack and costly custom blocks, and only where they are" {
   scene native unforced 100000
-  reports '.evidence | .max_stack_bytes < 1e4 and .custom_share < 0.1' \
-    '.evidence.stack_scan_s < 0.3 * .minor_s'
+  reports '.evidence | .max_stack_bytes < 1e4 and .custom_share < 0.1'
   scene native deep 1000000
-  reports '.evidence.mean_stack_bytes > 3e6 and .evidence.stack_scan_s > 0.3 * .minor_s'
+  reports '.evidence.mean_stack_bytes > 3e6'
+  scene native scans
+  reports '.evidence.stack_scan_s | near(2000; 150)' '.minor_s | near(6000; 150)'
   scene native custom 20000
   reports '.evidence.custom_share > 0.9'
 }
@@ -110,7 +119,8 @@ load helpers
 @test "time: evidence shows a long search of the free list, and automatic compactions" {
   ocaml4_only
   OCAMLRUNPARAM=a=0,i=15k scene native fragment
-  reports '.evidence.free_list_s > 0.05 * .minor_s and .evidence.fragmentation_share > 0.02'
+  reports '.evidence.free_list_s | near($own.searching_s; 0.3 * $own.searching_s)' \
+    '$own.searching_s > 2000 and .evidence.fragmentation_share > 0.02'
   OCAMLRUNPARAM=a=2,i=15k scene native fragment
   reports '.evidence.free_list_s < 0.02 * .minor_s'
   OCAMLRUNPARAM=O=100 scene native bursts
@@ -119,11 +129,11 @@ load helpers
 }
 
 @test "time: a run of many collections keeps a bounded timeline, with its longest event" {
-  OCAMLRUNPARAM=s=4k scene native periodic 4000000
+  OCAMLRUNPARAM=s=4k scene native one_slow 2000000
   reports '.minor_collections > 7000' \
     '.timelines[0] | .events_seen > 7000 and (.events | length | . > 2000 and . <= 4096)' \
     '.timelines[0] | (.series | length <= 512) and (.events | map(.at_s) | . == sort)' \
-    '.max_pause_s as $pause | .timelines[0].events | map(.duration_s) | max > $pause / 5'
+    '.max_pause_s >= 200 and (.timelines[0].events | map(.duration_s) | max >= 200)'
 }
 
 @test "time: collections with hardly any work between them are separate pauses" {

@@ -8,14 +8,29 @@ let allocate words =
     table.(i mod 10_000) <- [ i; i ]
   done
 
-let in_domains sizes =
-  List.map (fun words -> Domain.spawn (fun () -> allocate words)) sizes |> List.iter Domain.join
+let words_of_ended_domains = Atomic.make 0
 
+let spawn work =
+  Domain.spawn (fun () ->
+      let before = Gc.minor_words () in
+      work ();
+      keep (Atomic.fetch_and_add words_of_ended_domains (truncate (Gc.minor_words () -. before))))
+
+(* No domain works before all have started, so each has a number of its own. *)
+let in_domains sizes =
+  let gate = Mutex.create () in
+  let start words = spawn (fun () -> Mutex.protect gate ignore; allocate words) in
+  Mutex.protect gate (fun () -> List.map start sizes) |> List.iter Domain.join
+
+(* In OCaml 5.4.1 and 5.5.2, Gc.quick_stat leaves out the domains that have ended. There the young
+   words are summed from each domain's own count, and nothing tells the promoted ones. *)
 let counts () =
   Gc.minor ();
-  let s = Gc.quick_stat () in
-  Printf.printf {|{"minor_collections":%d,"minor_words":%.0f,"promoted_words":%.0f}|}
-    s.minor_collections s.minor_words s.promoted_words
+  let s = Gc.quick_stat () and ended = float (Atomic.get words_of_ended_domains) in
+  Printf.printf {|{"minor_collections":%d,|} s.minor_collections;
+  if s.minor_words >= ended then
+    Printf.printf {|"minor_words":%.0f,"promoted_words":%.0f}|} s.minor_words s.promoted_words
+  else Printf.printf {|"minor_words":%.0f}|} (Gc.minor_words () +. ended)
 
 (* The library's own account of the wall time in each phase, and in all that stops the program. *)
 let consume () =
@@ -33,12 +48,16 @@ let consume () =
       ()
   in
   let poll () = keep (Runtime_events.read_poll cursor callbacks None) in
-  let data = List.init 200_000 Option.some in
+  let data = List.init 200_000 Option.some and doomed = ref (Clock.slow_block Clock.step) in
+  Clock.slow_roots ~before:Clock.step ~after:0 ~away:0;
   for _ = 1 to 10 do
     allocate 1_000_000;
     poll ()
   done;
+  keep doomed;
+  doomed := Obj.repr 0;
   Gc.compact ();
+  Clock.slow_roots ~before:0 ~after:0 ~away:0;
   keep data;
   poll ();
   let seconds phases =
@@ -77,9 +96,12 @@ let fibers () =
 let () =
   match Sys.argv.(1) with
   | "four" -> in_domains [ 2_000_000; 4_000_000; 6_000_000; 8_000_000 ]; counts ()
+  | "crowded" ->
+      Clock.slow_roots ~before:0 ~after:0 ~away:Clock.step;
+      in_domains [ 600_000; 600_000 ]
   | "waves" ->
       for _ = 1 to 10 do
-        let collector = Domain.spawn Gc.compact in
+        let collector = spawn Gc.compact in
         in_domains [ 600_000; 600_000; 600_000 ];
         Domain.join collector
       done;

@@ -28,32 +28,24 @@ let counts () =
     s.minor_collections s.major_collections s.forced_major_collections s.compactions s.minor_words
     s.promoted_words major_words (8 * s.top_heap_words)
 
-(* Neither of these two allocates. *)
-let spin turns =
-  let x = ref 1 in
-  for i = 1 to turns do
-    x := (!x * 31) + i
-  done;
-  keep !x
-
-let spent = [| 0. |]
-
-let timed f =
-  spent.(0) <- spent.(0) -. Sys.time ();
-  f ();
-  spent.(0) <- spent.(0) +. Sys.time ()
+(* The scenes that put the clock forward do so in steps of [n] seconds. *)
+let slow_roots seconds = Clock.slow_roots ~before:seconds ~after:seconds ~away:0
 
 (* The program computes between explicit collections, which so start with an empty minor heap. *)
 let explicit collect =
-  let data = ref [] in
-  timed (fun () -> data := List.init 150_000 Option.some);
-  for i = 1 to 12 do
-    if i mod 2 = 0 then timed Gc.minor;
-    spin 4_000_000;
-    timed collect
+  let data = List.init 150_000 Option.some in
+  let doomed = Array.init 12 (fun _ -> Clock.slow_block (10 * n)) in
+  Gc.minor ();
+  slow_roots n;
+  for i = 0 to 11 do
+    doomed.(i) <- Obj.repr 0;
+    if i mod 2 = 1 then Gc.minor ();
+    Clock.work_for (10 * n);
+    collect ()
   done;
-  keep !data;
-  say {|{"collecting_s":%f}|} spent.(0)
+  slow_roots 0;
+  keep data;
+  say {|{"collecting_s":%d}|} (Clock.worked () - (120 * n))
 
 (* Each round takes 8 words, which divides the minor heap: 3 are the first's, and 5 the second's. *)
 let[@inline never] three_words i = (i, i)
@@ -82,21 +74,31 @@ let cache () =
     table.(i * 7919 mod 1000) <- Bytes.create (if i mod 4 = 0 then 20_000 else 1000)
   done
 
+(* Each finaliser works for a step, and causes a collection that takes another. *)
 let finalisers () =
+  let finalise _ =
+    Clock.work_for n;
+    keep (Clock.slow_block n);
+    Gc.minor ();
+    churn 5_000
+  in
   for i = 1 to 20 do
-    Gc.finalise
-      (fun _ ->
-        timed (fun () ->
-            spin 2_000_000;
-            churn 5_000))
-      (ref i)
+    Gc.finalise finalise (ref i)
   done;
   Gc.full_major ();
-  let slow = spent.(0) in
   Gc.finalise (fun _ -> raise Exit) (ref 0);
   (try Gc.full_major () with Exit -> ());
-  spin 60_000_000;
-  say {|{"finalising_s":%f}|} slow
+  Clock.work_for (100 * n)
+
+(* Ten minor collections take a step to scan the roots, and two more to free a block. *)
+let scans () =
+  for _ = 1 to 10 do
+    Gc.full_major ();
+    keep (Clock.slow_block (2 * Clock.step));
+    Clock.slow_roots ~before:Clock.step ~after:0 ~away:0;
+    Gc.minor ();
+    slow_roots 0
+  done
 
 let holes count bytes =
   Gc.set { (Gc.get ()) with max_overhead = 1_000_000 };
@@ -113,12 +115,14 @@ let holes count bytes =
 let rec deep depth = if depth = 0 then (periodic three_words; 0) else 1 + deep (depth - 1)
 
 let fragment () =
+  Clock.slow_free_list ();
   let cells = Array.init 200_000 Option.some in
   Gc.minor ();
   Array.iteri (fun i _ -> if i mod 2 = 0 then cells.(i) <- None) cells;
   Gc.full_major ();
   keep (List.init 40_000 (fun i -> Array.make (20 + (i mod 100)) 0.5));
-  keep cells
+  keep cells;
+  say {|{"searching_s":%d}|} (Clock.worked ())
 
 let bursts () =
   for _ = 1 to 4 do
@@ -153,7 +157,38 @@ let memprof () =
   say {|{"samples":%d}|} !samples
 
 let fork child =
-  match Unix.fork () with 0 -> child (); exit 0 | pid -> keep (Unix.waitpid [] pid)
+  match Unix.fork () with
+  | 0 -> child (); exit 0
+  | pid -> assert (snd (Unix.waitpid [] pid) = WEXITED 0)
+
+let work_and_fork () = periodic three_words; fork (fun () -> periodic three_words)
+
+(* Both this process and its child wait for their twin in another process, over the streams. *)
+let meet () =
+  let work () = print_newline (); keep (read_line ()); periodic three_words in
+  work ();
+  fork work
+
+let fill_temporary_folder () =
+  let file = Unix.openfile (Sys.getenv "TMPDIR" ^ "/filler") [ O_WRONLY; O_CREAT ] 0o600 in
+  try
+    while true do
+      keep (Unix.write file (Bytes.create 4096) 0 4096)
+    done
+  with Unix.Unix_error (ENOSPC, _, _) -> ()
+
+let exhaust_descriptors () =
+  try
+    while true do
+      keep (Unix.dup Unix.stdin)
+    done
+  with Unix.Unix_error (EMFILE, _, _) -> ()
+
+(* Under a limit of 64. *)
+let each_descriptor first action =
+  for number = first to 63 do
+    try action (Obj.magic number : Unix.file_descr) with Unix.Unix_error _ -> ()
+  done
 
 let[@inline never] short_strings () = keep (String.make 232 'x')
 let[@inline never] long_string () = keep (String.make 712 'x')
@@ -179,7 +214,14 @@ let () =
   | "finalisers" -> finalisers ()
   | "holes" -> holes 4000 4088
   | "riddle" -> holes 600_000 20
-  | "deep" -> keep (deep 200_000)
+  | "deep" -> keep (deep 400_000)
+  | "scans" -> scans ()
+  | "preempted" ->
+      Clock.preempt_at_clock Clock.step;
+      Clock.slow_roots ~before:0 ~after:0 ~away:Clock.step;
+      churn n;
+      Gc.compact ()
+  | "one_slow" -> periodic three_words; keep (Clock.slow_block Clock.step); periodic three_words
   | "fragment" -> fragment ()
   | "bursts" -> bursts ()
   | "custom" -> keep (Array.init n (fun _ -> alloc_costly ()))
@@ -201,7 +243,13 @@ let () =
       List.init 4 (Thread.create (fun _ -> churn n; Thread.yield (); Gc.major (); churn n))
       |> List.iter Thread.join;
       counts ()
-  | "fork" -> periodic three_words; fork (fun () -> periodic three_words)
+  | "fork" -> work_and_fork ()
+  | "meet" -> meet ()
+  | "fill" -> fill_temporary_folder (); work_and_fork ()
+  | "vanish" -> assert (Sys.command {|rm -r "$TMPDIR"/*|} = 0); work_and_fork ()
+  | "exhaust" -> exhaust_descriptors (); work_and_fork ()
+  | "close" -> each_descriptor 3 Unix.close; work_and_fork ()
+  | "reuse" -> each_descriptor 32 (Unix.dup2 Unix.stdin); work_and_fork ()
   | "spawn" -> fork (fun () -> Unix.execvp "true" [| "true" |])
   | "exec" -> churn n; Unix.execv Sys.argv.(0) [| Sys.argv.(0); "unforced"; Sys.argv.(2) |]
   | "kill" -> churn 100_000; Gc.compact (); counts (); Unix.kill (Unix.getpid ()) n
