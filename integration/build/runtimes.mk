@@ -101,7 +101,8 @@ build/lib/libasmrun_tree_check$2.a: $(call redirects_of,checker,asmrun.)
 build/lib/libcamlrun_tree_check$2.a: $(call redirects_of,checker,camlrun.)
 build/lib/libasmrun_tree_check$2.a build/lib/libcamlrun_tree_check$2.a: \
   build/lib/lib%_tree_check$2.a: build/obj/$1/lib%.a build/obj/$1/treealloc_checker.o \
-  $(call origin_of,$1) $(call redirects_of,checker,) $(MAKE_ARCHIVE)
+  $(call origin_of,$1) $(call redirects_of,checker,) $(call redirects_of,checker/$(ALLOC),) \
+  $(MAKE_ARCHIVE)
 	$$(make_archive)
 endef
 $(eval $(call archive_rules,pie,))

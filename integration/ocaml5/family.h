@@ -1,4 +1,4 @@
-/* OCaml 5 as the common part of the checker sees it. ocaml4/checker/view.h states the contracts. */
+/* OCaml 5 as the shared code sees it. integration/common/family.h states the contracts. */
 #ifndef TREEALLOC_INTEGRATION_OCAML5_FAMILY_H
 #define TREEALLOC_INTEGRATION_OCAML5_FAMILY_H
 
@@ -10,7 +10,8 @@ enum { TA_MOST_DOMAINS = Max_domains_max };
 #define TA_CONST const
 #define TA_VOLATILE volatile
 
-/* A thread that releases its domain loses Caml_state. */
+/* Caml_state is NULL in a thread that has released its domain's lock, so we keep a copy for
+ * reports. */
 extern _Thread_local caml_domain_state *ta_kept_domain_state;
 
 static inline caml_domain_state *ta_domain_state(void) {
@@ -38,6 +39,7 @@ static inline bool ta_has_runtime(bool seen) {
   return Caml_state_opt != NULL;
 }
 
+/* The innermost OCaml frame on a fiber's stack, or NULL if it has none. */
 static inline char *ta_top_of_fiber(const struct stack_info *fiber) {
   return fiber == NULL || (value *)fiber->sp == Stack_high(fiber) ? NULL
                                                                   : First_frame((char *)fiber->sp);
@@ -56,7 +58,9 @@ static inline uintptr_t ta_ocaml_return_address(void) {
   return top == NULL ? 0 : (uintptr_t)Saved_return_address(top);
 }
 
-/* A fiber may be moved as it grows, but it keeps its number. */
+/* The runtime moves a fiber's stack when it grows, so its address cannot identify a call. This
+ * mixes what stays the same: the base of the C stack, the depth in the fiber, and the fiber's id.
+ */
 static inline uintptr_t ta_ocaml_position(void) {
   const struct stack_info *fiber = Caml_state->current_stack;
   const uintptr_t depth = (uintptr_t)(Stack_high(fiber) - (value *)fiber->sp);
@@ -75,7 +79,8 @@ static inline struct ta_frames ta_frames_start(void) {
                             top == NULL ? NULL : ta_domain_state()->current_stack};
 }
 
-/* It goes on from a fiber into the one that handles its effects. */
+/* At the end of a fiber, the walk goes on in its parent, which is the fiber that handles its
+ * effects. */
 static inline uintptr_t ta_frames_step(struct ta_frames *frames) {
   while (frames->top != NULL) {
     const frame_descr *frame = caml_next_frame_descriptor(

@@ -1,5 +1,6 @@
-/* OCaml 5's runtime as we see it: its headers, what they leave undeclared, and the layouts that we
- * rely on. configure compiles this file, so a version that differs is refused with the cause. */
+/* The one way in which our code includes OCaml 5's headers. It also declares what they leave out,
+ * and asserts the layouts that we rely on. configure compiles this file, so an OCaml whose layouts
+ * differ is refused, with the cause. */
 #ifndef TREEALLOC_INTEGRATION_OCAML5_RUNTIME_H
 #define TREEALLOC_INTEGRATION_OCAML5_RUNTIME_H
 
@@ -65,7 +66,8 @@ _Static_assert((POOL_WSIZE & (POOL_WSIZE - 1)) == 0 && POOL_WSIZE >= 512,
 
 enum { TA_FORBIDS_NAKED_POINTERS = true };
 
-/* Symbols that this runtime lacks, and that the programs of another release need. */
+/* Symbols that this runtime lacks, but that a program compiled by another release refers to.
+ * integration/common/origin/ defines them, so that such a program is told what is wrong. */
 #define TA_EACH_FOREIGN_SYMBOL(DO) DO(caml_sys_const_naked_pointers_checked)
 
 #endif

@@ -1,22 +1,19 @@
-/* Fibers' stacks come from malloc and lie close together, so Valgrind would take a switch between
- * two for a large frame, and forbid the memory between them. Each is registered as a stack. */
+#include "integration/ocaml5/checker/fibers.h"
+
 #include "checker/memcheck.h"
 #include "checker/memory.h"
-#include "integration/common/family.h"
 
 #include <pthread.h>
 #include <search.h>
 #include <stdlib.h>
-
-TA_SHARED void *treealloc_checker_allocate_fiber(asize_t bytes);
-TA_SHARED void treealloc_checker_free_fiber(void *memory);
+#include <string.h>
 
 struct fiber {
   const void *memory;
-  unsigned name; /* Valgrind's */
+  unsigned name; /* what Valgrind calls this stack */
 };
 
-static void *fibers;
+static void *fibers; /* a tree of tsearch, ordered by `memory` */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
 static int compare(const void *left, const void *right) {
@@ -40,7 +37,14 @@ void *treealloc_checker_allocate_fiber(asize_t bytes) {
   return memory;
 }
 
-/* The runtime frees other memory here too. */
+/* Valgrind also expects to find a little memory accessible below the stack pointer. The runtime
+ * keeps at least Stack_threshold bytes free there. */
+void *treealloc_checker_move_frames(void *to, const void *from, size_t bytes) {
+  ta_memcheck_undefine((char *)to - Stack_threshold, Stack_threshold + bytes);
+  return memcpy(to, from, bytes);
+}
+
+/* fiber.o also frees memory that it did not get from us, which is not in the tree. */
 void treealloc_checker_free_fiber(void *memory) {
   pthread_mutex_lock(&mutex);
   struct fiber *const *node = tfind(&(struct fiber){.memory = memory}, &fibers, compare);

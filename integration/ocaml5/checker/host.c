@@ -1,63 +1,16 @@
-/* What integration/common/checker/host.h asks of OCaml 5, but for the minor heap. */
+/* What integration/common/checker/host.h asks of OCaml 5. The part about the minor heap is in
+ * minor.c. */
 #include "integration/common/checker/host.h"
 
-#include "checker/patterns.h"
 #include "checker/symbols.h"
-#include "integration/common/checker/checker.h"
 #include "integration/common/checker/code.h"
 #include "integration/common/checker/host_major.h"
-#include "integration/common/checker/stubs/hooks.h"
-#include "integration/common/checker/stubs/lock.h"
-#include "integration/common/checker/wrap.h"
 #include "integration/common/checker/young/area.h"
-#include "integration/common/family.h"
-
-DECLARE_REAL(caml_acquire_domain_lock);
-extern TA_SHARED _Noreturn void REAL(caml_bad_caml_state)(void);
-TA_SHARED value treealloc_checker_allocate_for_profiler(mlsize_t wosize, tag_t tag);
-TA_SHARED void treealloc_checker_shut_down(void);
-TA_SHARED value treealloc_checker_interpret(code_t program, asize_t bytes, value environment,
-                                            intnat extra_arguments);
-TA_SHARED value caml_bytecode_interpreter(code_t program, asize_t bytes, value environment,
-                                          intnat extra_arguments) __attribute__((weak));
-
-_Thread_local caml_domain_state *ta_kept_domain_state;
-
-value treealloc_checker_interpret(code_t program, asize_t bytes, value environment,
-                                  intnat extra_arguments) {
-  if (program != NULL)
-    ta_hook_primitives();
-  return caml_bytecode_interpreter(program, bytes, environment, extra_arguments);
-}
-
-/* A new thread comes in only by this. */
-void caml_acquire_domain_lock(void) {
-  REAL(caml_acquire_domain_lock)();
-  ta_lock_taken();
-}
-
-void caml_bad_caml_state(void) {
-  ta_lock_require("a function or macro of the runtime");
-  REAL(caml_bad_caml_state)();
-}
-
-/* The profiler of 5.3 can lose a young call stack if a collection follows at once, as under
- * --stress it would. */
-value treealloc_checker_allocate_for_profiler(mlsize_t wosize, tag_t tag) {
-  if (wosize == 0)
-    return Atom(tag);
-  const value block = caml_alloc_shr(wosize, tag);
-  ta_fill((ta_word *)block, wosize, Val_unit);
-  return block;
-}
-
-/* This frees the domain's state, so nothing can be checked afterwards. */
-void treealloc_checker_shut_down(void) {
-  ta_checker.shut_down = true;
-  caml_stat_destroy_pool();
-}
+#include "integration/ocaml5/releases/differences.h"
 
 const char *ta_host_phase_name(void) {
+  if (!ta_marking_has_started())
+    return ta_domain_state() != NULL && ta_domain_state()->sweeping_done != 0 ? "idle" : "sweeping";
   switch (caml_gc_phase) {
   case Phase_sweep_and_mark_main:
     return "sweeping and marking";
@@ -70,7 +23,8 @@ const char *ta_host_phase_name(void) {
   }
 }
 
-/* The second cycle frees what died while the first was under way. */
+/* The cycle under way keeps whatever was alive when its marking began, so it takes a second one to
+ * free all that is dead now. The second also compacts. */
 void ta_host_collect_fully(void) {
   caml_finish_major_cycle(false);
   caml_finish_major_cycle(true);
@@ -84,13 +38,16 @@ void ta_host_each_global_root(ta_root_visitor *visit) {
   caml_scan_global_roots(visit_root, (void *)visit);
 }
 
-/* There is no table of static data, so that of any library passes. */
+/* OCaml 5 keeps no table of the static data of plug-ins, so any address in a shared library is
+ * given the benefit of the doubt. */
 bool ta_host_is_outside(const void *address) {
   return !ta_area_holds(address) && !ta_major_holds(address) &&
          (ta_module_of((uintptr_t)address) == NULL || ta_is_c_variable(address));
 }
 
-/* Every call to C starts at the base of the C stack, and only such a one comes from OCaml code. */
+/* Each call from OCaml to C switches to the C stack, and pushes its return address just below that
+ * stack's base. An ordinary call goes through caml_c_call, so the address is in the runtime. Only a
+ * [@@noalloc] call is made by OCaml code itself. */
 bool ta_host_entered_as_noalloc(void) {
   return ta_c_stack_base() != 0 && ta_is_ocaml_code(((const uintptr_t *)ta_c_stack_base())[-1]);
 }

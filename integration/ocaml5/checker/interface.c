@@ -1,17 +1,9 @@
-/* The functions that OCaml 5 adds to the C interface. */
+#include "integration/ocaml5/checker/interface.h"
+
 #include "integration/common/checker/stubs/callbacks.h"
 #include "integration/common/checker/stubs/stress.h"
-#include "integration/common/checker/stubs/watch.h"
 #include "integration/common/checker/wrap.h"
-#include "integration/common/family.h"
 
-TA_SHARED value caml_atomic_exchange(value atomic, value content);
-TA_SHARED value caml_atomic_cas(value atomic, value expected, value content);
-TA_SHARED value caml_uniform_array_fill(value array, value offset, value length, value content);
-DECLARE_REAL(caml_atomic_exchange);
-DECLARE_REAL(caml_atomic_cas);
-DECLARE_REAL(caml_atomic_cas_field);
-DECLARE_REAL(caml_uniform_array_fill);
 DECLARE_REAL(caml_process_pending_actions_res);
 DECLARE_REAL(caml_alloc_small);
 
@@ -41,6 +33,7 @@ caml_result caml_process_pending_actions_res(void) {
   return REAL(caml_process_pending_actions_res)();
 }
 
+/* Either call may collect, so the fields are roots during both. */
 static value allocate_filled(struct ta_entry entry, tag_t tag, size_t wosize, value *fields) {
   ta_may_collect(entry, fields, wosize);
   CAMLparam0();
@@ -86,26 +79,4 @@ value caml_alloc_8(tag_t tag, value a, value b, value c, value d, value e, value
 value caml_alloc_9(tag_t tag, value a, value b, value c, value d, value e, value f, value g,
                    value h, value i) {
   return allocate_filled(TA_ENTRY(), tag, 9, (value[]){a, b, c, d, e, f, g, h, i});
-}
-
-/* The rest have a copy of the barrier inside them, so the watch would not see their stores. */
-
-value caml_atomic_exchange(value atomic, value content) {
-  ta_barrier_settle();
-  return REAL(caml_atomic_exchange)(atomic, content);
-}
-
-value caml_atomic_cas(value atomic, value expected, value content) {
-  ta_barrier_settle();
-  return REAL(caml_atomic_cas)(atomic, expected, content);
-}
-
-int caml_atomic_cas_field(value block, intnat index, value expected, value content) {
-  ta_barrier_settle();
-  return REAL(caml_atomic_cas_field)(block, index, expected, content);
-}
-
-value caml_uniform_array_fill(value array, value offset, value length, value content) {
-  ta_barrier_settle();
-  return REAL(caml_uniform_array_fill)(array, offset, length, content);
 }

@@ -1,4 +1,5 @@
-/* OCaml 5's minor heaps, in the checker's area, and the way into their collections. */
+#include "integration/ocaml5/checker/minor.h"
+
 #include "integration/common/checker/checker.h"
 #include "integration/common/checker/collector.h"
 #include "integration/common/checker/host.h"
@@ -8,19 +9,9 @@
 #include "integration/common/checker/wrap.h"
 #include "integration/common/checker/young/area.h"
 #include "integration/common/checker/young/blocks.h"
-#include "integration/common/family.h"
-
-TA_SHARED void *treealloc_checker_reserve_minor_heaps(uintnat bytes, int reserve_only);
-TA_SHARED void *treealloc_checker_keep_minor_heaps(void *start, uintnat bytes);
-TA_SHARED void treealloc_checker_leave_minor_heaps(void *start, uintnat bytes);
-TA_SHARED void treealloc_checker_new_minor_heap(caml_domain_state *domain);
-TA_SHARED void treealloc_checker_minor_phase_starts(ev_runtime_phase phase);
-TA_SHARED void treealloc_checker_minor_phase_ends(ev_runtime_phase phase);
 
 enum { LEAST_LANE_BYTES = 32 << 20 };
 
-/* The runtime reserves room for all domains as it starts, and again, with the world stopped, when
- * one needs more. It gets the area, and what it then does to that memory is ignored. */
 void *treealloc_checker_reserve_minor_heaps(uintnat bytes, int reserve_only) {
   (void)reserve_only;
   if (ta_area.bytes == 0)
@@ -38,7 +29,7 @@ void treealloc_checker_leave_minor_heaps(void *start, uintnat bytes) {
   (void)start, (void)bytes;
 }
 
-/* All of the area counts as young. */
+/* The area is larger than the runtime asked for, and Is_young has to hold for all of it. */
 void treealloc_checker_new_minor_heap(caml_domain_state *domain) {
   if (caml_minor_heaps_end != ta_area_end())
     caml_minor_heaps_end = ta_area_end();
@@ -71,7 +62,8 @@ static void before_minor(struct ta_entry entry) {
   ta_collector_enter(entry);
   ta_young_check_all();
   ta_remembered_offer();
-  /* No domain starts to promote until the last has looked at the heap. */
+  /* The last domain to arrive checks the major heap, while the barrier keeps the others from
+   * promoting into it. */
   Caml_global_barrier_if_final(caml_global_barrier_num_participating()) {
     if (ta_full_check_is_due())
       ta_full_check(false);
@@ -81,8 +73,6 @@ static void before_minor(struct ta_entry entry) {
   ta_area_note_use();
 }
 
-/* A minor collection is called within its own object, but it announces each phase, on each domain.
- */
 void treealloc_checker_minor_phase_starts(ev_runtime_phase phase) {
   if (phase == EV_MINOR)
     before_minor(TA_ENTRY());

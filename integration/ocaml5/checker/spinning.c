@@ -1,12 +1,8 @@
-/* A domain that waits for the others spins. Valgrind runs one thread at a time,
- * and --stress asks for many cycles, so here it gives up its turn instead. */
-#include "integration/common/family.h"
+#include "integration/ocaml5/checker/spinning.h"
+
+#include "integration/ocaml5/releases/differences.h"
 
 #include <sched.h>
-
-TA_SHARED __typeof__(caml_try_run_on_all_domains) treealloc_checker_try_to_stop;
-TA_SHARED __typeof__(caml_try_run_on_all_domains_with_spin_work) treealloc_checker_try_minor;
-TA_SHARED void treealloc_checker_major_phase_starts(ev_runtime_phase phase);
 
 typedef void stop_handler(caml_domain_state *, void *, int, caml_domain_state **);
 
@@ -16,14 +12,13 @@ static int yield_unless(int stopped) {
   return stopped;
 }
 
-int treealloc_checker_try_to_stop(stop_handler *handler, void *argument,
-                                  void (*setup)(caml_domain_state *)) {
+int treealloc_checker_try_to_stop(stop_handler *handler, void *argument, ta_leader_setup *setup) {
   return yield_unless(caml_try_run_on_all_domains(handler, argument, setup));
 }
 
 int treealloc_checker_try_minor(int wait, stop_handler *handler, void *argument,
-                                void (*setup)(caml_domain_state *),
-                                int (*work)(caml_domain_state *, void *), void *work_argument) {
+                                ta_leader_setup *setup, int (*work)(caml_domain_state *, void *),
+                                void *work_argument) {
   return yield_unless(caml_try_run_on_all_domains_with_spin_work(wait, handler, argument, setup,
                                                                  work, work_argument));
 }

@@ -1,5 +1,5 @@
-/* Allocation in the major heap: each block is taken from the runtime together with its red zone. */
-#include "alloc/options/options.h"
+#include "integration/ocaml5/checker/major/allocate.h"
+
 #include "checker/finding.h"
 #include "checker/history.h"
 #include "checker/invariants/invariants.h"
@@ -14,8 +14,7 @@
 #include "integration/common/checker/sites.h"
 #include "integration/common/checker/stubs/calls.h"
 #include "integration/common/checker/wrap.h"
-#include "integration/common/family.h"
-#include "integration/ocaml5/checker/major/major.h"
+#include "integration/ocaml5/checker/shared_heap.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -23,14 +22,12 @@
 DECLARE_REAL(caml_alloc_shr);
 DECLARE_REAL(caml_alloc_shr_noexc);
 DECLARE_REAL(caml_alloc_shr_reserved);
-TA_SHARED __typeof__(caml_shared_try_alloc) treealloc_checker_allocate_promoted,
-    treealloc_checker_allocate_unmarshalled, treealloc_checker_allocate_directly;
 
 static atomic_uint_fast64_t allocations;
 
 __attribute__((destructor)) static void print_summary(void) {
   if (ta_checker.options.stats != 0)
-    fprintf(stderr, TA_STATS_FORMAT "\n", "stock", (uint64_t)allocations);
+    fprintf(stderr, TA_STATS_FORMAT "\n", ta_shared_heap_name, (uint64_t)allocations);
 }
 
 ta_word *ta_major_allocate(struct caml_heap_state *heap, size_t words, unsigned tag,
@@ -43,13 +40,8 @@ ta_word *ta_major_allocate(struct caml_heap_state *heap, size_t words, unsigned 
   if (!ta_major_holds(block) || state == TA_LIVE || state == TA_ZONE || state == TA_IN_QUARANTINE)
     ta_found((struct ta_finding){.invariant = TA_MEMBERSHIP, .address = block},
              "the allocator handed out %p, which is not free", (const void *)block);
-  ta_lot_note(block, words + zone_words);
   ta_memcheck_block_born(block, words);
-  *block = ta_header(words, ta_colour(*block), tag);
-  if (ta_memcheck_mode == TA_MEMCHECK_OFF)
-    ta_zone_write(block + words, zone_words, TA_WHITE);
-  else if (words + zone_words > SIZECLASS_MAX)
-    ta_memcheck_forbid(block + words, Bsize_wsize(zone_words));
+  ta_shared_heap_add_zone(block, words, zone_words);
   ta_history_begin(block, words, zone_words, tag, born);
   return block;
 }
@@ -82,13 +74,15 @@ value *treealloc_checker_allocate_unmarshalled(struct caml_heap_state *heap, mls
   if (block == NULL)
     return NULL;
   ta_history_find(block)->padded = tag == String_tag;
-  /* If the input is bad, the block is left as it is. The collector never looks at it, but we do. */
+  /* If the input turns out to be bad, Marshal abandons the block unfilled. The collector never
+   * scans it, because it is unreachable, but the full check does. */
   if (tag < No_scan_tag)
     ta_fill(block + 1, wosize, Val_unit);
   return (value *)block;
 }
 
-/* What the call of caml_alloc_shr that is under way has to tell. */
+/* Who called caml_alloc_shr. Our wrapper leaves this for treealloc_checker_allocate_directly, since
+ * the runtime's own caml_alloc_shr lies between the two. */
 static _Thread_local struct request {
   ta_stack born;
   bool from_stub;
@@ -104,7 +98,8 @@ value *treealloc_checker_allocate_directly(struct caml_heap_state *heap, mlsize_
   return (value *)block;
 }
 
-/* Says whether there is anything to allocate: an empty block is static. */
+/* Fills in `request`. Returns false for an empty block, which is a static atom and not allocated.
+ */
 static bool begin(struct ta_entry entry, mlsize_t wosize) {
   if (wosize != 0)
     request =

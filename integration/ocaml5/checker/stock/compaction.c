@@ -1,38 +1,34 @@
-/* Compaction under the checker.
+/* We copy every live block ourselves, and leave in each original the forwarding pointer that the
+ * runtime's compactor would leave. A first call of the compactor then updates the heap and the
+ * roots. We turn the originals into garbage and sweep them, and a second call gives back the empty
+ * pools.
  *
- * The compactor moves few blocks, and those into the gaps between others, so a stale address would
- * usually stay good or land in some other live block. Instead we copy every block to fresh memory,
- * leave the forwarding pointers that the compactor would, and let it update the heap and the roots.
- * The old pools are then empty, and a second call gives them back to be protected.
- *
- * The colours have just turned: a live block is unmarked, and marked means forwarded.
+ * Compaction comes just after the runtime has rotated the colours for a new cycle. So a live block
+ * is UNMARKED, and the compactor takes a MARKED one for an original that has been forwarded.
  */
+#include "integration/ocaml5/checker/stock/compaction.h"
+
 #include "checker/history.h"
 #include "checker/memcheck.h"
 #include "integration/common/checker/access.h"
 #include "integration/common/checker/collector.h"
 #include "integration/common/checker/host_major.h"
-#include "integration/common/family.h"
-#include "integration/ocaml5/checker/major/major.h"
+#include "integration/ocaml5/checker/major/allocate.h"
+#include "integration/ocaml5/checker/major/quarantine.h"
+#include "integration/ocaml5/checker/shared_heap.h"
+#include "integration/ocaml5/checker/stock/lots.h"
+#include "integration/ocaml5/releases/differences.h"
 
 #include <string.h>
 
-TA_SHARED __typeof__(caml_compact_heap) treealloc_checker_compact;
-TA_SHARED void *treealloc_checker_allocate_for_heap(asize_t bytes);
-
 static _Thread_local bool in_compactor;
-static struct caml_heap_state *destination;
+static struct caml_heap_state *destination; /* a new heap, so that copies go to fresh pools */
 
-/* The compactor moves nothing itself if it has no memory for its counts. */
 void *treealloc_checker_allocate_for_heap(asize_t bytes) {
   return in_compactor ? NULL : caml_stat_alloc_noexc(bytes);
 }
 
-static bool is_in_pool(size_t whole_words) {
-  return whole_words <= SIZECLASS_MAX;
-}
-
-/* Copies stay marked until all are made, so that none is copied again. */
+/* The walk may come to a copy too, so copies are MARKED until all have been made. */
 static void move(ta_word *block) {
   if (ta_history_state(block) != TA_LIVE || !is_unmarked(Val_hp(block)))
     return;
@@ -42,13 +38,15 @@ static void move(ta_word *block) {
   ta_word *copy = ta_major_allocate(destination, words, ta_tag(*block), zone_words, before.born);
   if (copy == NULL)
     return;
+  *copy = With_status_hd(*copy, caml_global_heap_state.MARKED);
   memcpy(copy + 1, block + 1, Bsize_wsize(words - 1));
   ta_history_find(copy)->padded = before.padded;
   ta_history_find(copy)->promoted = before.promoted;
   ta_history_end(block, words, TA_MOVED);
   ta_memcheck_block_died(block);
-  /* The compactor follows no large block's pointer, so that passes for a small one meanwhile. */
-  const bool large = !is_in_pool(words);
+  /* The compactor never moves a large block, and so looks for no forwarding pointer in one. Until
+   * drop_original, a large original therefore claims to be small. */
+  const bool large = !ta_fits_a_pool(words);
   *block = ta_header(large ? SIZECLASS_MAX : words, (enum ta_colour)caml_global_heap_state.MARKED,
                      ta_tag(*block));
   block[1] = (ta_word)Val_hp(copy);
@@ -59,20 +57,21 @@ static void unmark_copy(ta_word *block) {
     *block = With_status_hd(*block, caml_global_heap_state.UNMARKED);
 }
 
-/* The record of a block that an earlier compaction moved may linger at a free slot. */
-static void drop_original(ta_word *block) {
+/* Makes garbage of an original, or of a block in the quarantine that would keep a pool in use. */
+static void drop_original(ta_word *block, size_t room_words, void *unused) {
+  (void)room_words, (void)unused;
   const enum ta_state_of_block state = ta_history_state(block);
-  if (state == TA_IN_QUARANTINE && is_in_pool(ta_words(*block)))
+  if (state == TA_IN_QUARANTINE && ta_fits_a_pool(ta_words(*block)))
     ta_quarantine_leave(block, caml_global_heap_state.GARBAGE);
-  if (state != TA_MOVED || *block == 0)
+  if (state != TA_MOVED)
     return;
   const size_t words = ta_words(*((const ta_word *)block[1] - 1));
-  ta_major_make_inert(block, words + ta_history_find(block + words)->zone_words,
-                      caml_global_heap_state.GARBAGE);
+  ta_make_inert(block, words + ta_history_find(block + words)->zone_words,
+                caml_global_heap_state.GARBAGE);
 }
 
-/* The compactor sees only pools that are due for sweeping. This sweeps ours, makes them due again,
- * and takes on any that have no owner. */
+/* The compactor looks only at pools that are waiting to be swept. This sweeps this domain's pools,
+ * puts them all back in that state, and adopts any that belong to no domain. */
 static void renew_pools(void) {
   while (caml_sweep(Caml_state->shared_heap, INT32_MAX) <= 0)
     continue;
@@ -86,7 +85,7 @@ static void move_all(void) {
     return;
   ta_major_walk(move);
   ta_major_walk(unmark_copy);
-  caml_teardown_shared_heap(destination);
+  ta_abandon_shared_heap(destination);
   renew_pools();
 }
 
@@ -106,8 +105,8 @@ void treealloc_checker_compact(caml_domain_state *domain, int domain_count,
   }
   call_compactor(domain_count, domains);
   Caml_global_barrier_if_final(domain_count) {
-    ta_major_walk(drop_original);
-    caml_compactions_count--;
+    ta_shared_heap_each_used(drop_original, NULL);
+    caml_compactions_count--; /* the two calls are one compaction */
   }
   renew_pools();
   call_compactor(domain_count, domains);

@@ -1,36 +1,41 @@
-/* Spans are cut from a few large regions, and each keeps its size for good. One that is given back
- * waits its turn in a queue for that size. A pool waits protected. */
+/* Lots are cut from a few large regions of address space. A region holds either pools or large
+ * blocks, and has a table that describes its lots. Lots are never split or merged: one that the
+ * runtime gives back joins a queue of lots of its size. It is used again only once that queue is
+ * long, so that a stale pointer into it goes on being caught for a while. */
+#include "integration/ocaml5/checker/stock/lots.h"
+
 #include "checker/history.h"
 #include "checker/memcheck.h"
 #include "checker/memory.h"
 #include "integration/common/checker/host_major.h"
-#include "integration/common/family.h"
-#include "integration/ocaml5/checker/major/major.h"
 
 #include <pthread.h>
 #include <sys/mman.h>
 
-TA_SHARED void *treealloc_checker_take_large(size_t bytes);
-TA_SHARED void treealloc_checker_give_large(void *memory);
-TA_SHARED void *treealloc_checker_take_pool(uintnat bytes, int reserve_only);
-TA_SHARED void treealloc_checker_give_pool(void *memory, uintnat bytes);
-
 enum {
   POOL_BYTES = Bsize_wsize(POOL_WSIZE),
-  GRAIN_BYTES = 256, /* of large lots; more than the runtime's head */
-  SIZES = 256,       /* four to each doubling, and 0 for pools */
+  /* Large lots start at multiples of this. It exceeds the runtime's bookkeeping for a large block,
+   * so the block's header is always in the lot's first grain. */
+  GRAIN_BYTES = 256,
+  /* The sizes of lots are numbered. 0 is a pool, and large lots have four sizes to each doubling.
+   */
+  SIZES = 256,
   MOST_REGIONS = 128,
   LEAST_REGION_BYTES = 64 << 20,
+  /* How much a queue must hold before its oldest lot is used again. */
   WAITING_POOL_BYTES = 64 << 20,
-  WAITING_LARGE_BYTES = 1 << 20, /* of each size */
+  WAITING_LARGE_BYTES = 1 << 20,
+  /* The pages of a large lot of this size or more go back to the system while it waits. */
   LEAST_PURGED_BYTES = 64 << 10,
 };
 
 struct lot {
   char *next_waiting;
-  uint16_t layout_words; /* a pool's slot, or a large block's offset; 0 if not known */
-  uint8_t size;
-  bool waiting;
+  /* For a pool, the size of a slot. For a large block, its header's offset in the lot. It is 0
+   * until ta_lot_note has seen a block there. */
+  uint16_t layout_words;
+  uint8_t size; /* the number of its size: see SIZES */
+  bool waiting; /* it has been given back, and is in its queue */
 };
 
 /* Regions are only added, so they are read without the mutex. */
@@ -38,7 +43,7 @@ static struct region {
   char *start;
   size_t bytes, grain_bytes;
   atomic_size_t used_bytes;
-  struct lot *lots; /* one for each grain */
+  struct lot *lots; /* an entry for each grain, of which only a lot's first is filled in */
 } regions[MOST_REGIONS];
 static atomic_size_t region_count, bytes_in_use;
 
@@ -163,11 +168,11 @@ void ta_lot_note(const ta_word *block, size_t words) {
   const struct region *region = region_of(block);
   const size_t offset_bytes = (size_t)((const char *)block - region->start) % GRAIN_BYTES;
   lot_in(region, block)->layout_words =
-      (uint16_t)(words <= SIZECLASS_MAX ? wsize_sizeclass[sizeclass_wsize[words]]
-                                        : Wsize_bsize(offset_bytes));
+      (uint16_t)(ta_fits_a_pool(words) ? wsize_sizeclass[sizeclass_wsize[words]]
+                                       : Wsize_bsize(offset_bytes));
 }
 
-/* A pool's slots end where it does. */
+/* The runtime puts a pool's spare words before its first slot, so the last slot ends the pool. */
 static struct ta_slots slots_of(char *start, const struct lot *lot) {
   const size_t words = Wsize_bsize(bytes_of(lot->size));
   const size_t layout_words = lot->layout_words;
