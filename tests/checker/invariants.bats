@@ -44,6 +44,12 @@ breaks() {
   breaks link membership
 }
 
+@test "a run of free slots that covers a live block breaks membership" {
+  from_release 5.5
+  breaks run membership
+  contains "$REPORT" "covers a block in use"
+}
+
 @test "a field that points into free space breaks dangling-field" {
   breaks dangling dangling-field
   contains "$REPORT" "field 7"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# What only OCaml 5 has: domains and effects.
+# What only OCaml 5 has: domains and effects, and what its later releases add.
 
 load helpers
 
@@ -56,6 +56,72 @@ unremarkable() {
   OCAMLRUNPARAM=c=1 TREEALLOC_OPTIONS=stats=1 check no-valgrind "$(own_program native effects)"
   exited 0
   says '^treealloc: allocator=stock allocations=[1-9][0-9]{2,}$'
+}
+
+@test "Gc.ramp_up and atomic record fields raise no alarm" {
+  from_release 5.4
+  local items=("native valgrind --" {native,custom}" no-valgrind --stress")
+  ! is_full || items+=("native valgrind --stress" "custom valgrind --")
+  for mode in native custom; do own_program "$mode" ramp_up; done
+  side_by_side unremarkable "${items[@]/%/ ramp_up whole_true,_deferred_true,_swapped_true none}"
+}
+
+@test "a fault during Gc.ramp_up is found" {
+  from_release 5.4
+  check no-valgrind --stress "$(own_program native ramp_up)" unrooted
+  found use-after-free
+  blames ramp_up_box_unrooted
+}
+
+@test "the clean-up at exit finalises each live block once, with or without a domain left running" {
+  from_release 5.4
+  local path
+  path=$(own_program native clean_up)
+  for tool in valgrind no-valgrind; do
+    OCAMLRUNPARAM=c=1 check "$tool" "$path" none
+    clean
+    [[ $(sort <<<"$output") == $'finalised large\nfinalised small' ]] || refute "printed: $output"
+  done
+  OCAMLRUNPARAM=c=1 check no-valgrind "$path" unjoined
+  clean
+}
+
+@test "a faulty finaliser is found in the clean-up at exit" {
+  from_release 5.4
+  local path
+  path=$(own_program native clean_up)
+  OCAMLRUNPARAM=c=1 check valgrind "$path" reads-past
+  found overflow
+  blames finalise_reading_past
+  OCAMLRUNPARAM=c=1 check no-valgrind "$path" allocates
+  found finaliser-allocates
+  blames finalise_allocating
+}
+
+@test "blocks made and moved while a cycle sweeps, idles or marks stay whole" {
+  from_release 5.5
+  own_program native phases
+  TREEALLOC_OPTIONS=check_every=20 side_by_side unremarkable \
+    "native no-valgrind -- phases whole_true "{sweeping,idle,marking} \
+    "native valgrind -- phases whole_true idle"
+}
+
+@test "a report names the phases that come before marking" {
+  from_release 5.5
+  local path
+  path=$(own_program native phases)
+  for phase in sweeping idle marking; do
+    check no-valgrind "$path" "$phase" overflow
+    found overflow
+    says "^GC phase: ${phase/marking/sweeping and marking}\$"
+  done
+}
+
+@test "a root that goes bad while a cycle idles is found before the marker follows it" {
+  from_release 5.5
+  check no-valgrind "$(own_program native phases)" idle root
+  found naked-pointer
+  says '^GC phase: idle$'
 }
 
 @test "flags says that there is no allocator to link" {

@@ -1,6 +1,7 @@
 /* Each way in which corrupt.ml breaks an invariant of the heap. */
 #define CAML_NAME_SPACE
 #define CAML_INTERNALS
+#include <assert.h> /* for 5.5's sizeclasses.h */
 #include <caml/alloc.h>
 #include <caml/fail.h>
 #include <caml/gc.h>
@@ -37,10 +38,17 @@ static void miscount(value row) {
 
 #define WRONG_COLOUR NOT_MARKABLE
 
+/* The header of a free slot of a pool that lies between two slots in use. */
+#if OCAML_VERSION_MINOR < 5
+#define FREE_HEADER 0
+#else
+#define FREE_HEADER Make_header(0, No_scan_tag, NOT_MARKABLE)
+#endif
+
 /* A free slot beside the row, which is of the largest size that a pool takes. */
 static value find_hole(value row) {
   for (intnat step = -1; step <= 1; step += 2)
-    if (Hd_val((value)&Field(row, step * SIZECLASS_MAX)) == 0)
+    if (Hd_val((value)&Field(row, step * SIZECLASS_MAX)) == FREE_HEADER)
       return (value)&Field(row, step * SIZECLASS_MAX);
   caml_failwith("found no hole");
 }
@@ -48,7 +56,8 @@ static value find_hole(value row) {
 /* Takes a slot from the runtime, and makes it look free again. */
 static void miscount(value row) {
   value *slot = caml_shared_try_alloc(Caml_state->shared_heap, Wosize_val(row), 0, 0);
-  slot[0] = slot[1] = 0;
+  slot[0] = FREE_HEADER;
+  slot[1] = 0;
 }
 #endif
 
@@ -62,6 +71,8 @@ value corrupt_damage(value name, value row, value other) {
     miscount(row);
   else if (strcmp(damage, "link") == 0)
     Field(find_hole(row), 0) = (value)Hp_val(other);
+  else if (strcmp(damage, "run") == 0) /* from 5.5 on, this claims the next slot as free too */
+    *(header_t *)Hp_val(find_hole(row)) += Make_header(1, 0, 0);
   else if (strcmp(damage, "dangling") == 0)
     Field(row, 7) = find_hole(row);
   else if (strcmp(damage, "interior") == 0)

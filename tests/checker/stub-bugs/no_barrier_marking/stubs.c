@@ -1,7 +1,19 @@
+#define CAML_INTERNALS
 #include <caml/memory.h>
 #include <caml/mlvalues.h>
+#include <caml/version.h>
 
 #define NOINLINE __attribute__((noinline))
+
+/* From OCaml 5.5 on, a cycle does not start to mark until the program has allocated enough. */
+value marking_is_ahead(value unit) {
+  (void)unit;
+#if OCAML_VERSION >= 50500
+  return Val_bool(!caml_marking_started());
+#else
+  return Val_false;
+#endif
+}
 
 NOINLINE value take_last_item(value node, value taken) {
   while (Is_some(Field(node, 1)))
