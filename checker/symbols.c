@@ -56,13 +56,22 @@ static struct ta_symbol exported_symbol(uintptr_t pc) {
   return symbol;
 }
 
+/* The loader has no name for the main program. Only the bytes that readlink counts are valid: newer
+ * Valgrinds write the program's path over their own, and leave the rest of that in the buffer. */
+static bool find_file(const struct link_map *module, char path[PATH_MAX]) {
+  if (module->l_name[0] != '\0')
+    return snprintf(path, PATH_MAX, "%s", module->l_name) < PATH_MAX;
+  const ssize_t length = readlink("/proc/self/exe", path, PATH_MAX - 1);
+  if (length > 0)
+    path[length] = '\0';
+  return length > 0;
+}
+
 /* Starts addr2line on addresses of one module, and returns its output, or NULL. */
 static FILE *start_addr2line(const struct link_map *module, const uintptr_t *pcs, size_t count,
                              pid_t *child) {
-  char path[PATH_MAX] = "";
-  if (module->l_name[0] != '\0')
-    snprintf(path, sizeof path, "%s", module->l_name);
-  else if (readlink("/proc/self/exe", path, sizeof path - 1) < 0)
+  char path[PATH_MAX];
+  if (!find_file(module, path))
     return NULL;
   enum { FIXED = 3 };
   char offsets[TA_TRACE_FRAMES][24];
