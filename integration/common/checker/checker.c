@@ -3,6 +3,7 @@
 #include "alloc/options/options.h"
 #include "checker/finding.h"
 #include "checker/history.h"
+#include "checker/image.h"
 #include "checker/memcheck.h"
 #include "checker/memory.h"
 #include "checker/protocol.h"
@@ -58,6 +59,7 @@ __attribute__((constructor(101))) static void start(void) {
                                               .suppression_count = pattern_count,
                                               .stress = ta_checker.options.stress != 0,
                                               .seed = ta_checker.options.seed});
+  ta_image_start();
   ta_history_start();
   ta_memcheck_start(folder != NULL);
 }

@@ -1,18 +1,26 @@
 #include "integration/common/checker/naked.h"
 
+#include "checker/image.h"
 #include "checker/memcheck.h"
+#include "integration/common/checker/code.h"
 #include "integration/common/checker/host_major.h"
+#include "integration/common/checker/trace.h"
 #include "integration/common/checker/young/area.h"
 #include "integration/common/family.h"
 
 #include <sys/mman.h>
 
-/* The linker's marks round the program, whose static data most pointers out of the heap are to. */
-extern const char __ehdr_start[], __etext[], _end[];
+/* A pointer to a function is no value, whatever the bytes before it look like. */
+static bool is_code(uintptr_t address) {
+  return ta_image_is_executable(address) &&
+         (ta_is_runtime_code(address) || ta_is_ocaml_code(address) ||
+          ta_code_function_start(address) != 0);
+}
 
-static bool is_data(const ta_word *word) {
-  if ((const char *)word >= __ehdr_start && (const char *)word < _end)
-    return (const char *)word >= __etext;
+/* Most pointers out of the heap are to the program's static data, which needs no system call. */
+static bool is_readable(const ta_word *word) {
+  if (ta_image_holds((uintptr_t)word))
+    return true;
   uint8_t resident = 0;
   return mincore((void *)((uintptr_t)word & -ta_page_bytes()), 1, &resident) == 0 &&
          !ta_memcheck_is_freed(word);
@@ -25,10 +33,10 @@ static bool is_unmarkable(ta_word header) {
 /* Whether `header` is that of a static block. The colour is only two bits, which other data may
  * match by chance, so the block's last word has to be in mapped memory too. */
 static bool is_unmarkable_block(const ta_word *header) {
-  if (is_data(header) && ta_tag(*header) == Infix_tag && !is_unmarkable(*header))
+  if (is_readable(header) && ta_tag(*header) == Infix_tag && !is_unmarkable(*header))
     header -= Wosize_hd(*header) % UINT32_MAX;
-  return is_data(header) && is_unmarkable(*header) && ta_words(*header) < UINT32_MAX &&
-         is_data(header + ta_words(*header) - 1);
+  return is_readable(header) && is_unmarkable(*header) && ta_words(*header) < UINT32_MAX &&
+         is_readable(header + ta_words(*header) - 1);
 }
 
 /* A value may point outside the heap only if the header before it has the colour that the
@@ -38,7 +46,7 @@ bool ta_is_forbidden_pointer(ta_word word) {
   if (Is_long(word) || ta_area_holds(header) || ta_major_holds(header))
     return false;
   ta_memcheck_mute();
-  const bool naked = word % sizeof word != 0 || !is_unmarkable_block(header);
+  const bool naked = word % sizeof word != 0 || is_code(word) || !is_unmarkable_block(header);
   ta_memcheck_unmute();
   return naked;
 }

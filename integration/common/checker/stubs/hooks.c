@@ -1,5 +1,6 @@
 #include "integration/common/checker/stubs/hooks.h"
 
+#include "checker/image.h"
 #include "checker/memcheck.h"
 #include "integration/common/arch/machine.h"
 #include "integration/common/arch/thunks.h"
@@ -35,11 +36,10 @@ static void redirect(uint8_t *call, uintptr_t thunk) {
   mprotect(page, bytes, PROT_READ | PROT_EXEC);
 }
 
-/* The linker's marks round the code of the program, or of the shared object that it is in. */
-extern const char __ehdr_start[], __etext[];
-
+/* Whether `target` is the start of a C function in this file, outside the runtime. `ocaml` spans
+ * all the compiled OCaml code. */
 static bool is_stub(uintptr_t target, struct ta_segment ocaml) {
-  return target > (uintptr_t)__ehdr_start && target < (uintptr_t)__etext &&
+  return ta_image_is_executable(target) &&
          (target < (uintptr_t)ocaml.begin || target >= (uintptr_t)ocaml.end) &&
          !ta_is_runtime_code(target) && ta_code_function_start(target) == target &&
          !ta_is_linker_table((const uint8_t *)target);
