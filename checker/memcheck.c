@@ -103,14 +103,27 @@ static long set_thread_pointer(long thread, uintptr_t pointer) {
   return ta_processor_set_thread_pointer(pointer);
 }
 
-/* Provides for what a compiler adds to code by itself. A stack protector reads through the thread
- * pointer, which Valgrind only simulates, and the calls that copy and clear have to be bound. */
-static bool prepare_real_processor(void) {
-  char bytes[2] = {0};
+/* A compiler may turn any loop or assignment into a call of memset, memcpy or memmove. Calling them
+ * here has the dynamic linker bind them, on the simulated processor. With _FORTIFY_SOURCE, a call
+ * on an object of known size goes to __memset_chk and the like, so each is made in both ways. */
+static bool bind_memory_functions(void) {
+  char bytes[4] = {0};
+  char *volatile const of_unknown_size = bytes;
+  const char *volatile const source = bytes + 3;
   const volatile size_t one = 1;
-  memset(bytes, 1, one);
-  memcpy(bytes + 1, bytes, one);
-  return bytes[1] == 1 &&
+  memset(bytes + 3, 1, one);
+  memcpy(bytes + 1, source, one);
+  memmove(bytes + 2, source, one);
+  memset(of_unknown_size, 1, one);
+  memcpy(of_unknown_size, source, one);
+  memmove(of_unknown_size, source, one);
+  return bytes[0] == 1;
+}
+
+/* Provides for what a compiler adds to code by itself: those calls, and a stack protector, which
+ * reads through the thread pointer that Valgrind only simulates. */
+static bool prepare_real_processor(void) {
+  return bind_memory_functions() &&
          VALGRIND_NON_SIMD_CALL1(set_thread_pointer, ta_processor_thread_pointer()) == 0;
 }
 

@@ -37,7 +37,8 @@ static char second_form(uint8_t opcode) {
   const bool computes = (opcode >= 0x28 && opcode <= 0x2f) || (opcode >= 0x40 && opcode <= 0x5f) ||
                         (opcode >= 0x90 && opcode <= 0x9f) || opcode == 0xaf;
   const bool widens = opcode == 0xb6 || opcode == 0xb7 || opcode == 0xbe || opcode == 0xbf;
-  if (moves || computes || widens)
+  const bool is_endbr = opcode == 0x1e;
+  if (moves || computes || widens || is_endbr)
     return 'm';
   return opcode == 0xc2 ? 'B' : '?';
 }

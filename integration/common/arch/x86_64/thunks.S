@@ -11,6 +11,7 @@
         .weak   treealloc_real_\entry
 \entry:
         .cfi_startproc
+        endbr64
         cmpq    __start_treealloc_runtime@GOTPCREL(%rip), %rax
         jb      1f
         cmpq    __stop_treealloc_runtime@GOTPCREL(%rip), %rax
@@ -30,13 +31,14 @@
 ta_thunks:
         .set    number, 0
         .rept   4096
+        endbr64
         decq    ta_thunk_table + 24 * number + 16(%rip)
         js      1f
         jmp     *ta_thunk_table + 24 * number(%rip)
-1:      movq    ta_thunk_table + 24 * number + 8(%rip), %xmm15
+1:      movlps  ta_thunk_table + 24 * number + 8(%rip), %xmm15
         jmp     enter
-        .p2align 5
         .set    number, number + 1
+        .org    ta_thunks + 32 * number, 0xcc /* an error if the thunk is longer */
         .endr
 
 /* Calls ta_stub_starts and jumps to the function that it returns. The stack and the argument
@@ -44,6 +46,7 @@ ta_thunks:
         .type   enter, @function
 enter:
         .cfi_startproc
+        endbr64
         subq    $120, %rsp
         .cfi_adjust_cfa_offset 120
         .set    offset, 0
@@ -91,8 +94,19 @@ ta_stub_return:
         movq    8(%rsp), %xmm0
         addq    $32, %rsp
         .cfi_undefined rip
-        jmp     *%r11
+        notrack jmp *%r11 /* a return address has no endbr64 */
         .cfi_endproc
         .size   return_from_stub, . - return_from_stub
+
+/* Control-flow protection (-fcf-protection). A program has a feature only if all its objects claim
+ * it. This code suits indirect branch tracking. It must not claim the shadow stack, because it
+ * replaces return addresses, so a checked program runs without that. */
+        .section .note.gnu.property, "a", @note
+        .p2align 3
+        .long   4, 16, 5   /* the sizes of the name and the contents, and NT_GNU_PROPERTY_TYPE_0 */
+        .asciz  "GNU"
+        .long   0xc0000002 /* GNU_PROPERTY_X86_FEATURE_1_AND */
+        .long   4, 1       /* its size, and GNU_PROPERTY_X86_FEATURE_1_IBT */
+        .p2align 3
 
         .section .note.GNU-stack, "", @progbits

@@ -3,7 +3,6 @@
 #include "checker/finding.h"
 #include "checker/history.h"
 #include "checker/memcheck.h"
-#include "integration/common/arch/machine.h"
 #include "integration/common/checker/host_major.h"
 #include "integration/common/checker/report.h"
 #include "integration/common/checker/stubs/calls.h"
@@ -13,16 +12,21 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+enum { MOST_ARGUMENTS = 6 };
 
 typedef long system_function(long, long, long, long, long, long);
 
 struct system_call {
   const char *name;
-  long number;
+  long number;       /* of the system call that does its work if libc's function cannot be found */
   const char *kinds; /* of its arguments: p for a pointer, n for a number */
   system_function *_Atomic next;
   atomic_bool was_sought;
@@ -47,9 +51,15 @@ static void seek_next(struct system_call *call) {
   call->was_sought = true;
 }
 
+/* The calls that start with a path are made in their "at" forms, which every processor has. */
+static long call_kernel(const struct system_call *call, const long *a) {
+  return call->kinds[0] == 'p' ? syscall(call->number, (long)AT_FDCWD, a[0], a[1], a[2])
+                               : syscall(call->number, a[0], a[1], a[2], a[3], a[4], a[5]);
+}
+
 static long perform(struct system_call *call, long *arguments) {
   const bool released = ta_lock_is_released_by_stub();
-  for (size_t i = 0; i < TA_ARGUMENT_REGISTERS; i++) {
+  for (size_t i = 0; i < MOST_ARGUMENTS; i++) {
     if (i >= strlen(call->kinds))
       arguments[i] = 0;
     else if (released && call->kinds[i] == 'p' && is_in_heap((const void *)arguments[i]))
@@ -58,9 +68,8 @@ static long perform(struct system_call *call, long *arguments) {
   if (!call->was_sought)
     seek_next(call);
   const long *const a = arguments;
-  const long result = call->next != NULL
-                          ? call->next(a[0], a[1], a[2], a[3], a[4], a[5])
-                          : syscall(call->number, a[0], a[1], a[2], a[3], a[4], a[5]);
+  const long result =
+      call->next != NULL ? call->next(a[0], a[1], a[2], a[3], a[4], a[5]) : call_kernel(call, a);
   /* Some return an int. After a success, errno may still be that of a call that we did not see. */
   if (released && (int)result == -1 && errno == EFAULT)
     ta_lock_excuse_efault();
@@ -89,8 +98,65 @@ STAND_IN(recv, SYS_recvfrom, "npnn")
 STAND_IN(recvfrom, SYS_recvfrom, "npnnpp")
 STAND_IN(send, SYS_sendto, "npnn")
 STAND_IN(sendto, SYS_sendto, "npnnpn")
-STAND_IN(open, SYS_open, "pnn")
-STAND_IN(open64, SYS_open, "pnn")
-STAND_IN(access, SYS_access, "pn")
-STAND_IN(stat, SYS_stat, "pp")
-STAND_IN(stat64, SYS_stat, "pp")
+STAND_IN(open, SYS_openat, "pnn")
+STAND_IN(open64, SYS_openat, "pnn")
+STAND_IN(access, SYS_faccessat, "pn")
+STAND_IN(stat, SYS_newfstatat, "pp")
+STAND_IN(stat64, SYS_newfstatat, "pp")
+
+/* With _FORTIFY_SOURCE, the compiler calls the functions below in place of some of those above.
+ * libc's versions go to the kernel without passing through our stand-ins. So these make the same
+ * test as libc's, and then do what the stand-in does. `room` is the size of the buffer. */
+
+TA_SHARED _Noreturn void __chk_fail(void);
+
+#define FORTIFIED(function, ...)                                                                   \
+  TA_SHARED __attribute__((weak)) long our##function(__VA_ARGS__) __asm__(#function);              \
+  long our##function(__VA_ARGS__)
+
+static long perform_within(struct system_call *call, size_t room, long *arguments) {
+  if ((size_t)arguments[2] > room)
+    __chk_fail();
+  return perform(call, arguments);
+}
+
+FORTIFIED(__read_chk, long file, long buffer, long bytes, size_t room) {
+  return perform_within(&call_of_read, room, (long[MOST_ARGUMENTS]){file, buffer, bytes});
+}
+
+FORTIFIED(__pread_chk, long file, long buffer, long bytes, long offset, size_t room) {
+  return perform_within(&call_of_pread, room, (long[MOST_ARGUMENTS]){file, buffer, bytes, offset});
+}
+
+FORTIFIED(__pread64_chk, long file, long buffer, long bytes, long offset, size_t room) {
+  return perform_within(&call_of_pread64, room,
+                        (long[MOST_ARGUMENTS]){file, buffer, bytes, offset});
+}
+
+FORTIFIED(__recv_chk, long file, long buffer, long bytes, size_t room, long flags) {
+  return perform_within(&call_of_recv, room, (long[MOST_ARGUMENTS]){file, buffer, bytes, flags});
+}
+
+FORTIFIED(__recvfrom_chk, long file, long buffer, long bytes, size_t room, long flags, long sender,
+          long sender_bytes) {
+  return perform_within(&call_of_recvfrom, room,
+                        (long[MOST_ARGUMENTS]){file, buffer, bytes, flags, sender, sender_bytes});
+}
+
+/* For a call of open that has two arguments, and flags that the compiler could not see. */
+static long open_without_mode(struct system_call *call, long path, int flags) {
+  if ((flags & O_CREAT) != 0 || (flags & O_TMPFILE) == O_TMPFILE) {
+    dprintf(STDERR_FILENO, "%s was called with O_CREAT or O_TMPFILE, but without a mode\n",
+            call->name);
+    abort();
+  }
+  return perform(call, (long[MOST_ARGUMENTS]){path, flags});
+}
+
+FORTIFIED(__open_2, long path, int flags) {
+  return open_without_mode(&call_of_open, path, flags);
+}
+
+FORTIFIED(__open64_2, long path, int flags) {
+  return open_without_mode(&call_of_open64, path, flags);
+}
