@@ -68,10 +68,13 @@ static long perform(struct system_call *call, long *arguments) {
   if (!call->was_sought)
     seek_next(call);
   const long *const a = arguments;
+  const bool had_efault = errno == EFAULT;
   const long result =
       call->next != NULL ? call->next(a[0], a[1], a[2], a[3], a[4], a[5]) : call_kernel(call, a);
-  /* Some return an int. After a success, errno may still be that of a call that we did not see. */
-  if (released && (int)result == -1 && errno == EFAULT)
+  /* This call was given no address in the heap, so its own EFAULT is no finding. One that was in
+   * errno already is from a call that we did not see, and must still count. Some of the functions
+   * return an int, so only the low half of the result is compared. */
+  if (released && (int)result == -1 && errno == EFAULT && !had_efault)
     ta_lock_excuse_efault();
   return result;
 }
