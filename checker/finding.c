@@ -203,6 +203,9 @@ void ta_report(const struct ta_finding *finding) {
   print_trace(&finding->trace);
   if (finding->story.block != NULL)
     print_story(&finding->story, finding->address);
+  if (ta_symbols_are_incomplete())
+    say("note: files and lines are missing, because addr2line, from binutils, could not be run or "
+        "could not read the program\n");
   say("GC phase: %s\n", finding->phase);
   if (settings.stress)
     say("replay: treealloc check%s --stress --seed %" PRIu64 "\n",

@@ -82,9 +82,8 @@ void ta_memcheck_remove_stack(unsigned name) {
 bool ta_memcheck_is_freed(const void *address) {
   enum { NOT_ADDRESSABLE = 3 };
   uint8_t bits = 0;
-  void *const page = (void *)((uintptr_t)address & -ta_page_bytes());
   return ta_memcheck_mode != TA_MEMCHECK_OFF &&
-         VALGRIND_GET_VBITS(address, &bits, 1) == NOT_ADDRESSABLE && mincore(page, 1, &bits) == 0;
+         VALGRIND_GET_VBITS(address, &bits, 1) == NOT_ADDRESSABLE && ta_is_mapped(address);
 }
 
 unsigned ta_memcheck_error_count(void) {

@@ -1,6 +1,10 @@
 #include "checker/memory.h"
 
+#include "checker/gaps.h"
+
+#include <errno.h>
 #include <stdatomic.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -42,6 +46,17 @@ void *ta_pages_once(void *_Atomic *place, size_t bytes) {
   if (!atomic_compare_exchange_strong(place, &earlier, pages))
     ta_pages_free(pages, bytes);
   return *place;
+}
+
+bool ta_is_mapped(const void *address) {
+  const int saved_errno = errno;
+  unsigned char resident = 0;
+  void *const page = (void *)((uintptr_t)address & -(uintptr_t)getpagesize());
+  const bool mapped = mincore(page, 1, &resident) == 0;
+  if (!mapped && errno != ENOMEM)
+    ta_gap_announce(TA_GAP_MAPPINGS, errno);
+  errno = saved_errno;
+  return mapped;
 }
 
 void *ta_make_room(void *items, size_t count, size_t *capacity, size_t item_bytes) {

@@ -9,10 +9,17 @@
 #include <limits.h>
 #include <link.h>
 #include <spawn.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+static atomic_bool incomplete;
+
+bool ta_symbols_are_incomplete(void) {
+  return incomplete;
+}
 
 static const struct link_map *module_of(uintptr_t pc, Dl_info *info) {
   void *map = NULL;
@@ -118,6 +125,8 @@ static void symbolise_module(const uintptr_t *pcs, size_t count, ta_symbol_visit
   FILE *output = module == NULL ? NULL : start_addr2line(module, pcs, count, &child);
   char line[sizeof(struct ta_symbol){0}.place];
   read_line(output, line, sizeof line);
+  if (module != NULL && line[0] == '\0')
+    incomplete = true;
   for (size_t i = 0; i < count; i++) {
     read_line(output, line, sizeof line);
     do {

@@ -22,6 +22,9 @@ void ta_symbolise(const uintptr_t *pcs, size_t count, ta_symbol_visitor *visit, 
 /* The function whose code holds `pc`. */
 struct ta_symbol ta_symbol_at(uintptr_t pc);
 
+/* Whether addr2line has ever failed to answer, so that some symbols had no file and line. */
+bool ta_symbols_are_incomplete(void);
+
 /* Identifies the executable or library that holds `pc`; NULL if none does. */
 const void *ta_module_of(uintptr_t pc);
 

@@ -20,8 +20,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The address of a thunk that stands in for `function`, or 0 if all thunks are taken. Call it only
- * while a single thread runs. */
+/* The address of a thunk that stands in for `function`, or 0, with a warning, if all are taken.
+ * Call it only while a single thread runs. */
 uintptr_t ta_thunk_for(uintptr_t function, bool noalloc);
 
 /* The stub's address. It differs from `target` exactly if the call is [@@noalloc]. */

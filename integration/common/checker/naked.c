@@ -1,14 +1,14 @@
 #include "integration/common/checker/naked.h"
 
+#include "checker/gaps.h"
 #include "checker/image.h"
 #include "checker/memcheck.h"
+#include "checker/memory.h"
 #include "integration/common/checker/code.h"
 #include "integration/common/checker/host_major.h"
 #include "integration/common/checker/trace.h"
 #include "integration/common/checker/young/area.h"
 #include "integration/common/family.h"
-
-#include <sys/mman.h>
 
 /* A pointer to a function is no value, whatever the bytes before it look like. */
 static bool is_code(uintptr_t address) {
@@ -19,11 +19,7 @@ static bool is_code(uintptr_t address) {
 
 /* Most pointers out of the heap are to the program's static data, which needs no system call. */
 static bool is_readable(const ta_word *word) {
-  if (ta_image_holds((uintptr_t)word))
-    return true;
-  uint8_t resident = 0;
-  return mincore((void *)((uintptr_t)word & -ta_page_bytes()), 1, &resident) == 0 &&
-         !ta_memcheck_is_freed(word);
+  return ta_image_holds((uintptr_t)word) || (ta_is_mapped(word) && !ta_memcheck_is_freed(word));
 }
 
 static bool is_unmarkable(ta_word header) {
@@ -48,5 +44,6 @@ bool ta_is_forbidden_pointer(ta_word word) {
   ta_memcheck_mute();
   const bool naked = word % sizeof word != 0 || is_code(word) || !is_unmarkable_block(header);
   ta_memcheck_unmute();
-  return naked;
+  /* If mincore is refused, a valid header in a library looks unreadable, so there is no verdict. */
+  return naked && !ta_gap_is_open(TA_GAP_MAPPINGS);
 }

@@ -1,5 +1,6 @@
 #include "integration/common/checker/trace.h"
 
+#include "checker/gaps.h"
 #include "checker/stacks.h"
 #include "checker/symbols.h"
 #include "integration/common/arch/thunks.h"
@@ -19,13 +20,28 @@ static __typeof__(_Unwind_Backtrace) *unwind;
 static __typeof__(_Unwind_GetIPInfo) *frame_pc;
 static __typeof__(_Unwind_FindEnclosingFunction) *function_before;
 
+/* A static program has a copy of the unwinder linked in, and a loaded one would not find its code.
+ */
+#pragma weak _Unwind_Backtrace
+#pragma weak _Unwind_GetIPInfo
+#pragma weak _Unwind_FindEnclosingFunction
+
+static bool has_unwinder(void) {
+  return unwind != NULL && frame_pc != NULL && function_before != NULL;
+}
+
 void ta_trace_start(void) {
-  void *library = dlopen("libgcc_s.so.1", RTLD_NOW);
+  unwind = _Unwind_Backtrace;
+  frame_pc = _Unwind_GetIPInfo;
+  function_before = _Unwind_FindEnclosingFunction;
+  void *library = has_unwinder() ? NULL : dlopen("libgcc_s.so.1", RTLD_NOW);
   if (library != NULL) {
     unwind = (__typeof__(unwind))dlsym(library, "_Unwind_Backtrace");
     frame_pc = (__typeof__(frame_pc))dlsym(library, "_Unwind_GetIPInfo");
     function_before = (__typeof__(function_before))dlsym(library, "_Unwind_FindEnclosingFunction");
   }
+  if (!has_unwinder())
+    ta_gap_announce(TA_GAP_UNWINDER, 0);
 }
 
 uintptr_t ta_code_function_start(uintptr_t pc) {
@@ -60,7 +76,7 @@ static _Unwind_Reason_Code note_frame(struct _Unwind_Context *frame, void *argum
 
 void ta_code_unwind(struct ta_trace *trace, uintptr_t from) {
   trace->count = 0;
-  if (unwind != NULL && frame_pc != NULL)
+  if (has_unwinder())
     unwind(note_frame, &(struct unwinding){trace, from});
   if (trace->count == 0 && from != 0)
     ta_trace_add(trace, from);

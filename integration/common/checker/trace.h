@@ -7,7 +7,7 @@
 
 #include <stdint.h>
 
-/* Loads the unwinder. Call it once, before the others. */
+/* Loads the unwinder, or warns that it cannot. Call it once, before the others. */
 void ta_trace_start(void);
 
 /* The start of the function that holds `pc`, according to the unwind tables, or 0. */

@@ -1,6 +1,7 @@
 /* The table from which each thunk of thunks.S learns its stub. */
 #include "integration/common/arch/thunks.h"
 
+#include "checker/gaps.h"
 #include "checker/history.h"
 
 /* thunks.S depends on the first two, and on the layout of an entry. */
@@ -18,8 +19,10 @@ uintptr_t ta_thunk_for(uintptr_t function, bool noalloc) {
   size_t i = 0;
   while (i < thunk_count && ta_thunk_table[i].function != function)
     i++;
-  if (i == THUNKS)
+  if (i == THUNKS) {
+    ta_gap_announce(TA_GAP_THUNKS, 0);
     return 0;
+  }
   ta_thunk_table[i] =
       (struct ta_thunk){function, function + (noalloc ? (i + 1) << TA_ADDRESS_LOG : 0), 0};
   thunk_count += i == thunk_count;

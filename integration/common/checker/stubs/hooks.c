@@ -1,5 +1,6 @@
 #include "integration/common/checker/stubs/hooks.h"
 
+#include "checker/gaps.h"
 #include "checker/image.h"
 #include "checker/memcheck.h"
 #include "integration/common/arch/machine.h"
@@ -8,6 +9,7 @@
 #include "integration/common/checker/trace.h"
 #include "integration/common/family.h"
 
+#include <errno.h>
 #include <sys/mman.h>
 
 void ta_hook_primitives(void) {
@@ -26,12 +28,17 @@ static bool starts_an_instruction(const uint8_t *place) {
   return function != NULL && ta_starts_an_instruction(function, place);
 }
 
-/* If the system forbids changes to code, the call stays unseen. */
+/* The page stays executable while it is written to. A system that forbids that, as with
+ * PR_SET_MDWE, would not let it become executable again either. */
 static void redirect(uint8_t *call, uintptr_t thunk) {
   void *const page = (void *)((uintptr_t)call & -ta_page_bytes());
   const size_t bytes = (size_t)(call + TA_CALL_BYTES - (uint8_t *)page);
-  if (thunk == 0 || mprotect(page, bytes, PROT_READ | PROT_WRITE | PROT_EXEC) != 0)
+  if (thunk == 0)
     return;
+  if (mprotect(page, bytes, PROT_READ | PROT_WRITE | PROT_EXEC) != 0) {
+    ta_gap_announce(TA_GAP_NOALLOC, errno);
+    return;
+  }
   ta_call_retarget(call, thunk);
   mprotect(page, bytes, PROT_READ | PROT_EXEC);
 }

@@ -5,7 +5,8 @@
 
 /* Native code calls a [@@noalloc] external directly. This rewrites each such call instruction in
  * the program to call a thunk. Calls from a plug-in, and calls into a shared library, stay as they
- * are. Call it once, before any OCaml code runs. It does nothing in bytecode. */
+ * are. Call it once, before any OCaml code runs. It does nothing in bytecode. If the system forbids
+ * changes to code, it warns that the check is off. */
 void ta_hook_noalloc_calls(void);
 
 /* Bytecode calls stubs through the table of primitives. This replaces each stub there by a thunk.

@@ -1,5 +1,6 @@
 #include "integration/ocaml4/checker/major/compaction.h"
 
+#include "checker/gaps.h"
 #include "checker/history.h"
 #include "checker/memcheck.h"
 #include "checker/patterns.h"
@@ -114,12 +115,13 @@ static void unfold(ta_word *block) {
  * there is no memory for it, the compactor slides blocks as usual. */
 static void add_destination(void) {
   const double wanted_words = (double)caml_percent_free * ((double)live_words / 100 + 1);
-  if (wanted_words > (double)Max_wosize / 2)
+  char *chunk = NULL;
+  if (wanted_words <= (double)Max_wosize / 2)
+    chunk = treealloc_new_chunk(Bsize_wsize(live_words + (size_t)wanted_words + Heap_chunk_min));
+  if (chunk == NULL) {
+    ta_gap_announce(TA_GAP_COMPACTION, 0);
     return;
-  const size_t words = live_words + (size_t)wanted_words + Heap_chunk_min;
-  char *chunk = treealloc_new_chunk(Bsize_wsize(words));
-  if (chunk == NULL)
-    return;
+  }
   *(ta_word *)chunk = ta_hole_header(ta_chunk_words(chunk));
   ta_chunk_list_insert(&caml_heap_start, chunk);
 }
