@@ -19,7 +19,7 @@ ifneq ($(FIRST_GOALS),)
 # and fuzz. The compiler's libraries, whose package has changed its name, come with ocaml.
 PACKAGES := gcc libc6-dev binutils ocaml valgrind libjansson-dev libdw-dev libelf-dev
 PACKAGES_demo := python3 time
-PACKAGES_test := bats jq python3 libzstd-dev libcmocka-dev valgrind
+PACKAGES_test := bats jq python3 libzstd-dev libcmocka-dev valgrind lld mold
 PACKAGES_test-matrix := $(PACKAGES_test) clang libclang-rt-dev ocaml-source
 PACKAGES_test-checker := $(PACKAGES_test)
 PACKAGES_test-bindings := bats ocaml-findlib \
