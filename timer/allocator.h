@@ -1,4 +1,5 @@
-/* The allocators that a process may be on. */
+/* The major-heap allocators that a measured process may be using: OCaml 4's three policies, the
+ * tree, and OCaml 5's pools. The module writes one into the record, and the command names it. */
 #ifndef TREEALLOC_TIMER_ALLOCATOR_H
 #define TREEALLOC_TIMER_ALLOCATOR_H
 
@@ -7,7 +8,7 @@
 
 enum ta_allocator { TA_NO_ALLOCATOR, TA_NEXT_FIT, TA_FIRST_FIT, TA_BEST_FIT, TA_TREE, TA_POOLS };
 
-/* Its name in the reports, or NULL if the number is that of none. */
+/* The allocator's name in the reports. NULL for TA_NO_ALLOCATOR and for a number out of range. */
 static inline const char *ta_allocator_name(uint64_t allocator) {
   static const char *const names[] = {NULL, "next-fit", "first-fit", "best-fit", "tree", "pools"};
   return allocator <= TA_POOLS ? names[allocator] : NULL;

@@ -15,16 +15,17 @@
 #endif
 
 struct ta_instant {
-  uint64_t at, cpu_ns;
-  const void *thread;
+  uint64_t at;        /* nanoseconds of CLOCK_MONOTONIC */
+  uint64_t cpu_ns;    /* the CPU time that the thread has used */
+  const void *thread; /* tells one thread's instants from another's */
 };
 
 struct ta_instant ta_now(void);
 
-/* The CPU time that one thread used between them; 0 if they were taken on different threads. */
+/* The CPU time that a thread used between two instants; 0 if different threads took them. */
 uint64_t ta_cpu_between(struct ta_instant from, struct ta_instant to);
 
-/* For a forked child, whose CPU clock starts again. */
+/* Call in a forked child, whose CPU clock starts again from zero. */
 void ta_clock_reset(void);
 
 #endif

@@ -28,31 +28,32 @@ enum {
   TA_MAP_CELLS = 1024,
   TA_HOLE_CLASSES = 48,
   TA_PATH_BYTES = 1024,
-  TA_PAUSE_STEPS = 32, /* buckets for each doubling */
+  TA_PAUSE_STEPS = 32, /* buckets of the histogram for each doubling of a pause's length */
   TA_PAUSE_BUCKETS = 40 * TA_PAUSE_STEPS,
-  TA_UNVISITED = 255,
+  TA_UNVISITED = 255, /* as a cell's free_percent: the walk did not reach it */
 };
 
 enum ta_phase { TA_MINOR, TA_MARK, TA_SWEEP, TA_COMPACT, TA_FINALISE, TA_OTHER, TA_PHASES };
 
-/* Figures that add up over domains and processes. The first are each phase's nanoseconds of CPU. */
+/* Figures that can be summed over domains and processes. The indexes below TA_PHASES are those of
+ * enum ta_phase, and hold the nanoseconds of CPU time in each phase. */
 enum ta_count {
-  TA_EXPLICIT_NS = TA_PHASES,
-  TA_FREE_LIST_NS,
-  TA_STACK_SCAN_NS,
-  TA_PREEMPTED_NS, /* OCaml 5: off the CPU in the middle of the collector's work */
+  TA_EXPLICIT_NS = TA_PHASES, /* the part of the phases in Gc.major, full_major and compact */
+  TA_FREE_LIST_NS,            /* the part spent searching the free list */
+  TA_STACK_SCAN_NS,           /* the part of TA_MINOR spent scanning stacks and other roots */
+  TA_PREEMPTED_NS,            /* OCaml 5: off the CPU in the middle of the collector's work */
   TA_MINOR_WORDS,
   TA_PROMOTED_WORDS,
   TA_MAJOR_WORDS,
-  TA_MINORS_JOINED, /* all domains join in each minor collection */
+  TA_MINORS_JOINED, /* the minor collections in which this domain took part */
   TA_FORCED_CYCLES,
   TA_PAUSES,
   TA_LOST_EVENT_WORDS,
-  TA_STACK_BYTES, /* summed over TA_MINORS_JOINED */
-  TA_GROWN_WORDS,
+  TA_STACK_BYTES,         /* the stack's depth at each of those collections, summed */
+  TA_GROWN_WORDS,         /* by which the major heap has grown */
   TA_GROWN_IN_VAIN_WORDS, /* each growth, times the share of the heap that was free but unusable */
-  TA_PACE,                /* the major collector's work, in any unit */
-  TA_CUSTOM_PACE,
+  TA_PACE,                /* the work that was asked of major slices, in any unit */
+  TA_CUSTOM_PACE,         /* the part of that which custom blocks caused */
   /* These belong to the process, and are kept with domain 0. */
   TA_MINOR_COLLECTIONS,
   TA_MAJOR_CYCLES,
@@ -61,22 +62,24 @@ enum ta_count {
   TA_COUNTS
 };
 
-/* Why some figures are unknown. */
+/* Flags for the reasons why some of a record's figures are unknown. */
 enum ta_gap {
-  TA_GAP_HOOKS = 1,          /* the program took the collector's hooks: no times */
-  TA_GAP_FINALISE_HOOKS = 2, /* it took the finalisers' */
+  TA_GAP_HOOKS = 1,          /* the program replaced the collector's hooks: no times */
+  TA_GAP_FINALISE_HOOKS = 2, /* it replaced the finalisers' hooks: no time for finalisers */
   TA_GAP_EVENTS = 4,         /* runtime events were lost, paused or unreadable: no times */
-  TA_GAP_FREE_LIST = 8,      /* the runtime has none */
+  TA_GAP_FREE_LIST = 8,      /* the runtime has no free list, so no figures about one */
   TA_GAP_DOMAINS = 16,       /* more than TA_DOMAINS at once: no times */
 };
 
+/* The collector's settings, as in Gc.control. */
 struct ta_settings {
   uint64_t allocator; /* TA_NO_ALLOCATOR until the runtime has started */
   uint64_t minor_heap_words, space_overhead, custom_major_ratio, custom_minor_ratio;
   uint64_t allocation_policy, max_overhead, heap_increment; /* not for TA_POOLS */
 };
 
-/* Times of day (`_at`) are nanoseconds of CLOCK_MONOTONIC. */
+/* One domain's figures; OCaml 4 has only domain 0. Throughout the record, a name that ends in `at`
+ * is an instant, in nanoseconds of CLOCK_MONOTONIC. */
 struct ta_domain {
   uint64_t first_at, last_at; /* 0 if the domain never ran */
   uint64_t counts[TA_COUNTS];
@@ -84,19 +87,23 @@ struct ta_domain {
   uint64_t max_pause_ns, max_stack_bytes;
 };
 
+/* One piece of the collector's work, for the timeline: its start, and its length in wall time. */
 struct ta_event {
   uint64_t at, ns : 48, domain : 12, phase : 3, is_explicit : 1;
 };
 
-/* A file of code. Its time of modification tells whether it is still the same when it is read. */
+/* An executable, a library or a bytecode file. The command reads names from it after the run, if
+ * its time of modification shows that it has not been replaced. */
 struct ta_code_file {
   uint64_t modified_ns;
   char path[TA_PATH_BYTES];
 };
 
+/* A place in the program that allocates, with the sums of its samples. `pc` and `client` are its
+ * key. The client is the function on whose behalf the standard library allocates. */
 struct ta_site {
   uint64_t pc;     /* 0 if the slot is empty */
-  uint64_t client; /* the address of that name, or 0; with pc, the key */
+  uint64_t client; /* the address of the client's name in the process, or 0 */
   uint64_t offset; /* the address as its ELF file has it, or the offset into the bytecode */
   uint64_t young_words, major_words, samples;
   uint32_t code_file; /* TA_CODE_FILES if unknown */
@@ -105,6 +112,8 @@ struct ta_site {
   char client_name[72];        /* see ta_caller_client */
 };
 
+/* The free space of the major heap at one moment. For the map, the heap is cut into cells of equal
+ * size, in address order. */
 struct ta_survey {
   uint64_t at; /* 0 if there is none, or while it is written */
   uint64_t heap_words, free_words, walked_words, largest_words, cell_words;
@@ -136,20 +145,23 @@ struct ta_record {
   /* OCaml 5 keeps a ring of events in OCAML_RUNTIME_EVENTS_DIR only because the timer asked it to.
    */
   uint64_t has_own_ring;
-  /* The collector's work in progress, for a process that is killed in the middle of it. */
+  /* When the collector's current interval began, or 0 if the program is running; and its phase.
+   * With these the command can count that interval if the process is killed during it. */
   uint64_t busy_at, busy_phase;
   struct ta_settings settings, startup_settings;
   struct ta_domain domains[TA_DOMAINS];
-  uint64_t pauses[TA_PAUSE_BUCKETS];
-  uint64_t events_seen, events_shift; /* each slot has the longest of 2^events_shift events */
+  uint64_t pauses[TA_PAUSE_BUCKETS]; /* a histogram: see ta_pause_bucket */
+  /* Each slot of `events` holds the longest of 2^events_shift consecutive events. */
+  uint64_t events_seen, events_shift;
   struct ta_event events[TA_EVENTS];
   struct ta_code_file code_files[TA_CODE_FILES];     /* the first is the program */
-  uint64_t sampled_young_words, sampled_major_words; /* with those of sites that made way */
+  uint64_t sampled_young_words, sampled_major_words; /* also those of evicted sites */
   struct ta_site sites[TA_SITES];
   struct ta_survey survey;
 };
 
-/* The buckets are linear within each doubling, so each is at most 1/32 wider than its start. */
+/* The histogram's bucket for a pause. Each doubling of the length is cut into TA_PAUSE_STEPS equal
+ * buckets, so a bucket's width is at most 1/32 of the length at which it starts. */
 static inline unsigned ta_pause_bucket(uint64_t ns) {
   if (ns < TA_PAUSE_STEPS)
     return (unsigned)ns;
@@ -173,7 +185,7 @@ static inline uint64_t ta_least(uint64_t a, uint64_t b) {
   return a < b ? a : b;
 }
 
-/* `a` - `b`, or 0. */
+/* `a` - `b`, or 0 if `b` is the larger. */
 static inline uint64_t ta_excess(uint64_t a, uint64_t b) {
   return a > b ? a - b : 0;
 }

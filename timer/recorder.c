@@ -21,7 +21,8 @@
 static struct ta_record private_record;
 struct ta_record *ta_record = &private_record;
 
-/* A mutex would be a tenth of the hooks' cost. */
+/* A spin lock, because a mutex would add a tenth to the cost of the hooks. `wants_lock` is set
+ * while this thread holds it or waits for it. */
 static atomic_flag lock = ATOMIC_FLAG_INIT;
 TA_PER_THREAD volatile bool wants_lock;
 
@@ -32,10 +33,11 @@ static struct {
   struct ta_code_file program;
   uint64_t start_at, cpu_before_ns, pid_namespace;
   pid_t pid;
-  bool asleep;
+  bool asleep; /* in a forked child, until ta_recorder_wake */
 } recorder;
 
-/* Returns NULL with errno set. The blocks are allocated first: a full disk must not be a SIGBUS. */
+/* Creates and maps the record's file, or returns NULL with errno set. The disk blocks are reserved
+ * first, because a write to a sparse mapping on a full disk raises SIGBUS. */
 static struct ta_record *map_new_file(void) {
   char path[PATH_MAX];
   struct rlimit limit;
@@ -100,7 +102,7 @@ static void on_fork(void) {
     munmap(ta_record, sizeof *ta_record);
   ta_record = &private_record;
   recorder.asleep = true;
-  ta_recorder_unlock(); /* a thread of C may fork while another collects */
+  ta_recorder_unlock(); /* another thread may have held the lock at the fork */
   ta_clock_reset();
   begin_process();
   recorder.runtime->on_fork();
@@ -118,7 +120,8 @@ __attribute__((destructor)) static void on_process_exit(void) {
   if (recorder.runtime == NULL || !owns_record())
     return;
   ta_recorder_wake();
-  if (!wants_lock) /* as when a signal handler calls exit in the middle of a hook */
+  /* A signal handler may call exit while a hook holds the lock. Taking it again would hang. */
+  if (!wants_lock)
     recorder.runtime->on_exit();
   struct ta_record_head *const head = &ta_record->head;
   ta_read_rss(head, "/proc/self/status");

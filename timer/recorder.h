@@ -1,4 +1,6 @@
-/* The life of this process's record: from attaching, over fork, to exit. */
+/* Owns this process's record. It creates and maps the file as the timer attaches, gives each forked
+ * child a record of its own, and completes the record at exit. No failure here harms the program.
+ */
 #ifndef TREEALLOC_TIMER_RECORDER_H
 #define TREEALLOC_TIMER_RECORDER_H
 
@@ -22,10 +24,11 @@ extern struct ta_record *ta_record;
  * `runtime` must last as long as the process. */
 bool ta_recorder_start(const char *folder, const struct ta_recorded_runtime *runtime);
 
-/* A forked child gets its file only now, so that fork and exec alone make none. Each hook calls
- * this first. Keeps errno. */
+/* Opens the record of a forked child, and otherwise does nothing. Each hook calls this first. The
+ * child waits for a hook so that one which only calls exec leaves no record. Keeps errno. */
 void ta_recorder_wake(void);
 
+/* Tells the command that some figures are unknown, and why. */
 static inline void ta_recorder_note_gap(enum ta_gap gap) {
   __atomic_fetch_or(&ta_record->gaps, gap, __ATOMIC_RELAXED);
 }
@@ -34,14 +37,16 @@ static inline void ta_recorder_note_gap(enum ta_gap gap) {
 void ta_recorder_lock(void);
 void ta_recorder_unlock(void);
 
-/* Names the program after its bytecode file, which is relative to where the process started. */
+/* Records the bytecode file as the program, in place of the interpreter. A relative `path` counts
+ * from the folder in which the process started. */
 void ta_recorder_name_bytecode(const char *path);
 
-/* Keeps the settings in effect, and the heap's size. */
+/* These write the settings in effect, the heap's size and the live data to the record, and raise
+ * the peaks. */
 void ta_recorder_publish(const struct ta_settings *settings, uint64_t heap_words);
 void ta_recorder_publish_live(uint64_t live_words);
 
-/* Fills in a file of code, or leaves it empty if the path does not fit. */
+/* Stores `path` and its time of modification in `file`. Does nothing if the path does not fit. */
 void ta_code_file_set(struct ta_code_file *file, const char *path);
 
 #endif

@@ -6,6 +6,7 @@
 #include <link.h>
 #include <string.h>
 
+/* The slots of the hash table in which a key may lie. */
 enum { PROBES = 8 };
 
 static const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
@@ -20,7 +21,8 @@ static uint64_t weight(const struct ta_site *site) {
   return site->young_words + site->major_words;
 }
 
-/* The slot that has this key, or else the best one to give it. */
+/* The slot that has this key; else an empty one; else the one with the fewest words, to be reused.
+ */
 static struct ta_site *slot_for(uintptr_t pc, uintptr_t client) {
   const uint64_t hash = (pc + (client << 16)) * golden_ratio >> 32;
   struct ta_site *lightest = &ta_record->sites[hash % TA_SITES];
@@ -34,7 +36,8 @@ static struct ta_site *slot_for(uintptr_t pc, uintptr_t client) {
   return lightest;
 }
 
-/* The end of a name tells more than its start. */
+/* Copies `text`. One that is too long loses its start, since the end of a qualified name or a path
+ * says more. */
 static void copy_end(char *to, size_t room, const char *text) {
   const size_t bytes = strlen(text) + 1;
   memcpy(to, text + ta_excess(bytes, room), ta_least(bytes, room));
@@ -63,6 +66,7 @@ void ta_sites_sample(uint64_t young_words, uint64_t major_words) {
   ta_recorder_unlock();
 }
 
+/* The index of `path` in the record's code_files, where it is added if it is new. */
 static uint32_t code_file_of(const char *path) {
   if (path[0] == '\0')
     return 0;
@@ -95,7 +99,7 @@ static int search_object(struct dl_phdr_info *object, size_t bytes, void *contex
   return 0;
 }
 
-/* Not dladdr, which goes through all the symbols. */
+/* dladdr would do, but it also searches all the object's symbols, which is slow. */
 struct ta_object ta_object_of(uintptr_t address) {
   struct search search = {.address = address};
   dl_iterate_phdr(search_object, &search);

@@ -10,7 +10,7 @@ static inline uint64_t ta_timespec_ns(struct timespec time) {
   return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
 }
 
-/* 0 if the clock cannot be read. */
+/* The clock's reading, or 0 if it cannot be read. */
 static inline uint64_t ta_clock_ns(clockid_t clock) {
   struct timespec time = {0, 0};
   clock_gettime(clock, &time);
@@ -24,10 +24,11 @@ uint64_t ta_pid_namespace(void);
 /* Whether the calling thread is the only one in its process. False if /proc is missing. */
 bool ta_is_only_thread(void);
 
-/* 0 if the file is not there. */
+/* A file's time of modification, or 0 if it does not exist. */
 uint64_t ta_modified_ns(const char *path);
 
-/* Sets the head's RSS and raises its peak from a /proc/PID/status, if that can be read. */
+/* Reads `status_path`, a /proc/PID/status, into the RSS and the peak RSS of `head`. Changes nothing
+ * if the file cannot be read. */
 void ta_read_rss(struct ta_record_head *head, const char *status_path);
 
 #endif

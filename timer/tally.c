@@ -4,6 +4,8 @@
 
 #include <stddef.h>
 
+/* All the time that this thread has tallied, so that a finaliser's collections can be subtracted.
+ */
 TA_PER_THREAD uint64_t thread_gc_ns;
 TA_PER_THREAD struct {
   struct ta_instant began;
@@ -28,6 +30,8 @@ void ta_tally_cpu(unsigned domain, enum ta_phase phase, bool is_explicit, uint64
   __atomic_fetch_add(&ta_record->head.gc_ns, cpu_ns, __ATOMIC_RELAXED);
 }
 
+/* When the array is full, each pair of slots is merged into one that keeps the longer event. So the
+ * timeline always covers the whole run, and keeps its longest pauses. */
 static void keep_event(struct ta_record *record, struct ta_event event) {
   struct ta_event *const events = record->events;
   if (record->events_seen >> record->events_shift == TA_EVENTS) {
@@ -77,7 +81,8 @@ void ta_tally_finalisers_begin(void) {
 
 void ta_tally_finalisers_end(unsigned domain) {
   const struct ta_instant began = finalisers.began, now = ta_now();
-  /* Nested by Gc.finalise_release, or begun before a fork. */
+  /* There is no start to count from if the finalisers began before a fork, or if a nested run of
+   * them, which Gc.finalise_release allows, has used it. */
   if (began.at < ta_record->head.start_at || began.at == 0)
     return;
   finalisers.began.at = 0;

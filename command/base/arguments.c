@@ -22,7 +22,8 @@ int ta_next_option(int argc, char **argv, const struct option *options) {
   const char *const word = argv[optind];
   optarg = NULL;
   const int option = getopt_long(argc, argv, "+:h", options, NULL);
-  /* OCaml's own tools take one dash, and -html is not -h. */
+  /* OCaml's tools write long options with one dash, so a user may type -html. getopt would read
+   * that as -h and print the help. */
   if (option == '?' ||
       (option == TA_OPTION_HELP && word[1] == 'h' && word[2] != '\0' && strcmp(word, "-help") != 0))
     refuse(word, argv[0], options);

@@ -1,10 +1,11 @@
-/* A subcommand's options. They end at `--` or at the first other word, so PROGRAM keeps its own. */
+/* Parses a subcommand's options. They end at `--` or at the first word that is not an option, so
+ * that PROGRAM's own options are left alone. */
 #ifndef TREEALLOC_COMMAND_BASE_ARGUMENTS_H
 #define TREEALLOC_COMMAND_BASE_ARGUMENTS_H
 
 #include <getopt.h>
 
-/* The value of --help, which -h gives too. */
+/* What ta_next_option returns for --help and for -h. */
 enum { TA_OPTION_HELP = 'h' };
 
 /* getopt_long, except that a bad option ends the command with a message. */

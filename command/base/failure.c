@@ -11,7 +11,7 @@
 #include <string.h>
 
 void ta_fail(int status, const char *format, ...) {
-  /* Escaping takes memory, and comes back here if there is none. */
+  /* Printing the message allocates, and calls this function again if memory has run out. */
   static bool is_failing;
   char *message = NULL;
   va_list arguments;

@@ -1,4 +1,5 @@
-/* The other products, which lie in bin/ and lib/ beside the command, built or installed. */
+/* Finds treealloc's other files. They lie in bin/ and lib/ under the same folder as the command,
+ * both in the build folder and when installed. */
 #ifndef TREEALLOC_COMMAND_BASE_HOME_H
 #define TREEALLOC_COMMAND_BASE_HOME_H
 

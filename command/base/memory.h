@@ -7,7 +7,7 @@
 /* Returns its argument, the result of an allocation, unless that is NULL. */
 __attribute__((returns_nonnull)) void *ta_allocated(void *memory);
 
-/* Zeroed. `count` may be 0. */
+/* calloc, except that `count` may be 0. */
 __attribute__((returns_nonnull)) void *ta_allocate(size_t count, size_t bytes);
 
 #endif

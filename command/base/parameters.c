@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Without the one variable, the runtime reads the other. */
+/* The runtime reads CAMLRUNPARAM only if OCAMLRUNPARAM is not set. */
 static const char *inherited(void) {
   const char *text = getenv("OCAMLRUNPARAM");
   if (text == NULL)

@@ -1,4 +1,5 @@
-/* OCAMLRUNPARAM, as the user's program inherits it from us. Its items are named by one letter. */
+/* Reads OCAMLRUNPARAM as the user's program will inherit it from us. It is a list of items such as
+ * `s=4M,b`, each named by its first letter. */
 #ifndef TREEALLOC_COMMAND_BASE_PARAMETERS_H
 #define TREEALLOC_COMMAND_BASE_PARAMETERS_H
 
@@ -6,7 +7,7 @@
 
 bool ta_parameters_have(char letter);
 
-/* The items but those with one of these `letters`, in their order, from malloc. */
+/* The list without the items that these `letters` name, from malloc. The rest keep their order. */
 char *ta_parameters_without(const char *letters);
 
 /* The shell's text that sets the variable to `items`, from malloc. */

@@ -1,5 +1,5 @@
-/* The user's text on a terminal. Each byte of a character that could control one, and each that is
- * not UTF-8, is shown as \xNN. */
+/* Shows text that we do not control, such as names and arguments, safely on a terminal. Each byte
+ * of a control character, and each byte that is not valid UTF-8, is shown as \xNN. */
 #ifndef TREEALLOC_COMMAND_BASE_TERMINAL_H
 #define TREEALLOC_COMMAND_BASE_TERMINAL_H
 
@@ -15,11 +15,11 @@ struct ta_label {
 /* Formats as printf does, and escapes nothing. */
 __attribute__((format(printf, 1, 2))) struct ta_label ta_label(const char *format, ...);
 
-/* All of `text`, from malloc. */
+/* `text` with those escapes, from malloc. */
 char *ta_printable(const char *text);
 
-/* "..." replaces what goes past `columns`, which is at most TA_COLUMNS. The second pads the text to
- * that width. */
+/* `text` with those escapes, cut to `columns` with "..." if it is wider. `columns` is at most
+ * TA_COLUMNS. The second function also pads a narrower text with spaces. */
 struct ta_label ta_fitted(const char *text, int columns);
 struct ta_label ta_padded(const char *text, int columns);
 

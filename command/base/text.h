@@ -6,7 +6,8 @@
 
 __attribute__((format(printf, 1, 2), returns_nonnull)) char *ta_format(const char *format, ...);
 
-/* Lengthens `*text`, which may be NULL. The separator is left out if it is empty so far. */
+/* Appends `separator` and `more` to `*text`. If that is NULL or empty, the separator is left out.
+ */
 void ta_append(char **text, const char *separator, const char *more);
 
 /* `text` with `prefix` before each of its characters that is in `special`. */

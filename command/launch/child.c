@@ -14,7 +14,8 @@
 
 static const int awaited[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
 
-/* The terminal sends these to the whole process group, so the child has its own. */
+/* The terminal sends Ctrl-C and Ctrl-\ to the whole process group, so the child has had the signal
+ * already, and must not get it twice. */
 static bool is_from_keyboard(const siginfo_t *info) {
   return info->si_code == SI_KERNEL && (info->si_signo == SIGINT || info->si_signo == SIGQUIT);
 }
@@ -45,7 +46,7 @@ struct ta_child ta_child_run(const char *path, char *const *arguments) {
   if (child < 0)
     ta_fail(TA_EXIT_FAILURE, "cannot start a process: %s", strerror(errno));
   if (child == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL); /* the one signal that cannot be forwarded */
+    prctl(PR_SET_PDEATHSIG, SIGKILL); /* if we get SIGKILL, we cannot forward it */
     signal(SIGCHLD, inherited_action);
     sigprocmask(SIG_SETMASK, &inherited_mask, NULL);
     execv(path, arguments);
@@ -72,5 +73,5 @@ void ta_child_imitate(struct ta_child child) {
   signal(number, SIG_DFL);
   sigprocmask(SIG_UNBLOCK, &fatal, NULL);
   raise(number);
-  exit(128 + number); /* a container's first process survives its own signals */
+  exit(128 + number); /* pid 1, as in a container, is not killed by its own signal */
 }

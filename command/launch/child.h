@@ -14,8 +14,8 @@ struct ta_child {
  * Ends the command, as env would, if `path` cannot be run. */
 struct ta_child ta_child_run(const char *path, char *const *arguments);
 
-/* Exits with the child's status, or dies of its signal. Handlers of atexit run only for the first.
- */
+/* Ends the command as the child ended: exits with its status, or dies of its signal. In the second
+ * case, atexit's handlers do not run. */
 _Noreturn void ta_child_imitate(struct ta_child child);
 
 #endif

@@ -18,7 +18,8 @@ static bool is_privileged(const char *path) {
           (getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0));
 }
 
-/* Every runtime can print this. It is put together here, or the command would pass for one. */
+/* Every OCaml runtime contains this message. It is built from two pieces here, or the treealloc
+ * command would contain it too, and be taken for an OCaml program. */
 static bool has_ocaml_runtime(const struct ta_contents *file) {
   char *const message = ta_format("Fatal error: %s", "exception %s");
   const bool found = ta_contents_find(file, 0, message) != NULL;

@@ -1,4 +1,4 @@
-/* What a program's file shows of whether anything can be preloaded into it. */
+/* Inspects an executable, to explain why nothing could be preloaded into it. */
 #ifndef TREEALLOC_COMMAND_LAUNCH_EXECUTABLE_H
 #define TREEALLOC_COMMAND_LAUNCH_EXECUTABLE_H
 

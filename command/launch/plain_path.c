@@ -24,7 +24,8 @@ static bool make_own_folder(const char *path) {
          (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }
 
-/* Links are numbered. Takes the one that leads to `target`, or the first free number. */
+/* The links in the folder `links` are called 0, 1, 2 and so on. Returns the one that leads to
+ * `target`, which is made if there is none; or NULL. */
 static char *link_in(const char *links, const char *target) {
   for (unsigned number = 0;; number++) {
     char *const link = ta_format("%s/%u", links, number);

@@ -1,4 +1,5 @@
-/* LD_PRELOAD splits at spaces and colons, expands `$`, and has no quoting. */
+/* Gives a folder a path that can stand in LD_PRELOAD. That variable is split at spaces and colons,
+ * has `$` expanded, and has no quoting. */
 #ifndef TREEALLOC_COMMAND_LAUNCH_PLAIN_PATH_H
 #define TREEALLOC_COMMAND_LAUNCH_PLAIN_PATH_H
 

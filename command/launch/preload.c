@@ -28,7 +28,8 @@ bool ta_preload_leave_note(const char *folder, const char *name) {
   return is_made;
 }
 
-/* An enclosing `run` will hear from none of our processes, and must not conclude that it failed. */
+/* This command may itself be running under `treealloc run`. Our processes will answer in our folder
+ * and not in that command's, so tell it that attaching has worked. */
 static void answer_for_enclosing_run(void) {
   const char *const folder = getenv(ta_module_variable(TA_MODULE_TREE));
   if (folder != NULL)
@@ -37,7 +38,7 @@ static void answer_for_enclosing_run(void) {
 
 void ta_preload_request(enum ta_module module, const char *folder) {
   if (module == TA_MODULE_TREE) {
-    ta_options_read(NULL); /* the module would end the program, which would look like silence */
+    ta_options_read(NULL); /* refuse bad options now, before they end the program */
     answer_for_enclosing_run();
   }
   char *const home = ta_home_path("lib/treealloc");
@@ -47,7 +48,7 @@ void ta_preload_request(enum ta_module module, const char *folder) {
             strerror(errno));
   char *const plain = ta_plain_path(home);
   char *const loader = ta_format("%s/preload.so", plain);
-  /* After the user's own, some of which insist on coming first. */
+  /* Ours goes last, because some libraries, such as AddressSanitizer's, must come first. */
   if (!is_preloaded_last(loader))
     ta_environment_append("LD_PRELOAD", ":", loader);
   ta_environment_set(ta_module_variable(module), folder);
@@ -83,7 +84,8 @@ static char *read_refusal(const char *folder) {
   return line;
 }
 
-/* No process answered, so the program's file has to tell why. */
+/* No process has left a note, so the loader never ran in an OCaml program. Looks for the cause in
+ * the program's file. */
 static const char *reason_for_silence(const char *path) {
   const struct ta_executable executable = ta_executable_inspect(path);
   if (executable.is_privileged)

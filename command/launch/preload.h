@@ -1,4 +1,5 @@
-/* The command's side of preloading: asks for a module, and finds out what became of that. */
+/* The command's side of preloading: has a module loaded into the user's program, and finds out
+ * afterwards whether that worked. protocol.h says how the two sides talk. */
 #ifndef TREEALLOC_COMMAND_LAUNCH_PRELOAD_H
 #define TREEALLOC_COMMAND_LAUNCH_PRELOAD_H
 

@@ -71,7 +71,8 @@ static char *unquote(const char *quoted) {
 }
 
 static char *interpreter_name(const struct ta_contents *file) {
-  /* OCaml 5 names the shell by wherever it found it. */
+  /* A header either names the interpreter after #!, or is a shell script that runs it with exec.
+   * OCaml 5 writes the shell's path as it found it, so that need not be /bin/sh. */
   char *const shell = header_part(file, "#!", "\n");
   char *const prefix = ta_format("#!%s\nexec ", shell == NULL ? "" : shell);
   char *const quoted = header_part(file, prefix, " \"$0\" \"$@\"\n");
@@ -107,7 +108,8 @@ static const char *hint(const char *name) {
   return strchr(name, ' ') != NULL ? "; give each argument as a word of its own, or use sh -c" : "";
 }
 
-/* A shell's own test, for a file that the system will not run. */
+/* Whether a file with no #! line is a script. As in a shell, it is if its start has no zero byte.
+ */
 static bool is_text(const struct ta_contents *file) {
   enum { TESTED_BYTES = 128 };
   return file->bytes > 0 &&

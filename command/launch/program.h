@@ -16,7 +16,7 @@ enum ta_program_kind {
 struct ta_program {
   enum ta_program_kind kind;
   char *path;
-  char *interpreter; /* the path of the one that the header of bytecode names, or NULL */
+  char *interpreter; /* for bytecode, the interpreter that its header names; else NULL */
 };
 
 /* Searches as execvp does. Returns a path from malloc, or NULL with errno set. */

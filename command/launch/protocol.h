@@ -5,17 +5,19 @@
 #ifndef TREEALLOC_COMMAND_LAUNCH_PROTOCOL_H
 #define TREEALLOC_COMMAND_LAUNCH_PROTOCOL_H
 
-/* In the order of attaching, so that the timer's hooks enclose the tree's work. */
+/* The modules attach in this order. The timer's hooks are then called first, and call the tree's,
+ * so the tree's work is timed. */
 enum ta_module { TA_MODULE_TREE, TA_MODULE_TIMER, TA_MODULES };
 
 static inline const char *ta_module_variable(enum ta_module module) {
   return module == TA_MODULE_TREE ? "TREEALLOC_RUN_DIR" : "TREEALLOC_TIME_DIR";
 }
 
-/* An empty file: some process has the module. */
+/* An empty file, which says that the module has attached to at least one process. */
 #define TA_NOTE_ATTACHED "preload.attached"
 
-/* From the first OCaml process that is left alone: its name, a zero byte, and the reason. */
+/* Written by the first OCaml process to which the module cannot attach: the program's name and the
+ * reason, each ended by a zero byte. */
 #define TA_NOTE_REFUSED "preload.refused"
 
 #endif

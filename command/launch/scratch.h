@@ -5,7 +5,7 @@
 /* Makes the command's one folder, and returns its absolute path. It is removed at exit. */
 const char *ta_scratch_create(void);
 
-/* Removes it now, for an end that is no exit. */
+/* Removes the folder now. Call it before dying of a signal, when atexit's handlers do not run. */
 void ta_scratch_remove(void);
 
 /* In a forked child: leaves the folder to the parent. The child may then make its own. */

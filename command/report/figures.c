@@ -113,7 +113,7 @@ void ta_print_holes(FILE *stream, const json_t *report) {
   fputc('\n', stream);
 }
 
-/* The end of a path tells more than its start. */
+/* "file:line", from malloc. A path that is too long loses its leading folders. */
 static char *place_of(const json_t *allocator, size_t columns) {
   const char *file = ta_string(allocator, "file");
   while (strlen(file) + strlen(":1234") > columns && strchr(file, '/') != NULL)
@@ -122,7 +122,7 @@ static char *place_of(const json_t *allocator, size_t columns) {
   return *file != '\0' && line > 0 ? ta_format("%s:%.0f", file, line) : ta_format("%s", file);
 }
 
-/* A caller that does not fit loses its outer modules. */
+/* "function in caller", from malloc. If that is too long, the caller loses its outer modules. */
 static char *name_of(const json_t *allocator, size_t columns) {
   const char *const function = ta_string(allocator, "function");
   const char *caller = ta_string(allocator, "caller");

@@ -5,7 +5,8 @@
 #include <math.h>
 #include <string.h>
 
-/* Three digits, in the largest of `units` that the value reaches. Each is `step` of the last. */
+/* Three digits, in the largest of `units` that the value reaches. Each unit is `step` times the one
+ * before it. */
 static struct ta_label scaled(double value, double step, const char *const *units) {
   if (!isfinite(value))
     return ta_label("unknown");

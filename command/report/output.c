@@ -40,7 +40,8 @@ static int inherited_descriptor(const struct ta_output *output) {
   return -1;
 }
 
-/* Opening the file as the shell would, but for truncation, gives the kernel's own verdict. */
+/* Opens the file as the shell's > would, but without truncating it, so that the kernel itself says
+ * whether it can be written. A file that this creates is removed again. */
 static void prepare(struct ta_output *output) {
   const int inherited = inherited_descriptor(output);
   output->descriptor = inherited >= 0
@@ -85,7 +86,8 @@ static bool holds_a_program(const char *path) {
   return found;
 }
 
-/* An option whose file name is forgotten takes the next word, which the user wants to keep. */
+/* If the user forgets the file's name, as in `--json ./prog input`, the option takes the next word
+ * for it. Refuses to overwrite what looks like such a file. */
 static void refuse_if_precious(const struct ta_output *output, const char *program_path,
                                char *const *words) {
   if (!output->existed || !S_ISREG(output->identity.st_mode) || inherited_descriptor(output) >= 0)
@@ -115,7 +117,7 @@ void ta_outputs_prepare(struct ta_output *outputs, size_t count, const char *pro
   }
 }
 
-/* These three return 0 or an errno. This one closes the descriptor. */
+/* This function and the next two return 0 or an errno. This one also closes the descriptor. */
 static int print_into(int descriptor, const struct ta_output *output, const json_t *document) {
   FILE *const stream = descriptor < 0 ? NULL : fdopen(descriptor, "w");
   if (stream == NULL)

@@ -8,7 +8,8 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-/* Enough for a microsecond in a day, and too few to show the noise of binary fractions. */
+/* Significant digits of a number in JSON: enough for a microsecond in a day-long run, and few
+ * enough that 0.1 does not print as 0.10000000000000001. */
 enum { TA_JSON_DIGITS = 12 };
 
 typedef void ta_printer(FILE *stream, const json_t *document);
@@ -20,7 +21,7 @@ struct ta_output {
   const char *name; /* as the user gave it, "-" for standard output; NULL if it is not wanted */
 
   char *path;     /* the absolute path of a regular file, which is replaced whole; or else NULL */
-  int descriptor; /* and then the pipe, device or inherited descriptor */
+  int descriptor; /* if `path` is NULL: the open pipe, device or inherited descriptor */
   bool existed;
   struct stat identity;
 };

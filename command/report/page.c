@@ -16,7 +16,8 @@ TA_EMBED(ta_course_js, ASSETS "time/course.js");
 TA_EMBED(ta_heap_js, ASSETS "time/heap.js");
 TA_EMBED(ta_summary_js, ASSETS "time/summary.js");
 
-/* In JSON, '<' occurs only inside strings. Without it, none can end the element that holds them. */
+/* Writes JSON with each '<' escaped, so that no string in it can hold "</script>" and end the
+ * element. JSON has '<' only inside strings, where the escape means the same. */
 static int put_escaped(const char *text, size_t bytes, void *stream) {
   for (size_t i = 0; i < bytes; i++)
     if (text[i] == '<')

@@ -1,4 +1,4 @@
-/* What several readers ask of a report of `treealloc time`. */
+/* Questions about a report of `treealloc time` that the screen, the rules and `tune` all ask. */
 #ifndef TREEALLOC_COMMAND_REPORT_QUERY_H
 #define TREEALLOC_COMMAND_REPORT_QUERY_H
 
@@ -7,7 +7,7 @@
 /* The free space in those of the report's `holes` whose size is in that range. */
 double ta_bytes_in_holes(const json_t *holes, double from_bytes, double to_bytes);
 
-/* For a report with no program in it. The text belongs to the report. */
+/* The reason why a report has no program in it. The text lasts as long as the report. */
 const char *ta_why_nothing_was_measured(const json_t *report);
 
 #endif

@@ -1,7 +1,8 @@
 /* The rules behind the diagnoses. Each looks at one row of the report's `programs`.
  *
- * Counts decide what the trouble is, since they do not move with the machine's load. Times only
- * decide whether it matters. An unknown figure is NAN, so a test of it fails, and says nothing. */
+ * Counts decide what the trouble is, since they do not change with the machine's load. Times only
+ * decide whether it is worth reporting. An unknown figure is NAN, and every comparison with NAN is
+ * false, so a rule that needs such a figure gives no diagnosis. */
 #ifndef TREEALLOC_COMMAND_REPORT_RULES_H
 #define TREEALLOC_COMMAND_REPORT_RULES_H
 
@@ -12,8 +13,8 @@ enum { TA_MEBI = 1 << 20, TA_BYTES_PER_WORD = 8 };
 
 struct ta_advice {
   const char *id, *title;
-  double seconds;          /* spent on what it is about; the order of the diagnoses */
-  char *evidence, *remedy; /* from malloc, like the next */
+  double seconds;          /* the time that the trouble costs, which orders the diagnoses */
+  char *evidence, *remedy; /* from malloc, as is `setting` */
   char *setting;           /* to paste, or NULL if no one line helps */
 };
 
@@ -28,18 +29,22 @@ ta_rule ta_rule_free_list, ta_rule_fragmentation, ta_rule_compactions;
 double ta_evidence(const json_t *program, const char *key);
 double ta_setting(const json_t *program, const char *key);
 
-/* "pools" is OCaml 5's. */
+/* Whether the program's allocator has this name in the report; and whether it is next-fit or
+ * first-fit, which search a list of holes. */
 bool ta_allocator_is(const json_t *program, const char *name);
 bool ta_walks_a_list(const json_t *program);
 
+/* `total` as a mean for each of the program's processes, and `seconds` as a share of its CPU time.
+ */
 double ta_each_process(const json_t *program, double total);
 double ta_of_cpu(const json_t *program, double seconds);
 
-/* Whether it is at least that share of the CPU time, and more than a few milliseconds. */
+/* Whether `seconds` is at least 20 ms, and at least that share of the program's CPU time. */
 bool ta_matters(const json_t *program, double seconds, double least_share);
 
-/* What gives `program` this `value` of the setting that the report calls `key`: OCAMLRUNPARAM, with
- * what it already holds, or else Gc.set, if the program has overridden that setting itself. */
+/* The text that the user can paste to give `value` to the setting that the report calls `key`, from
+ * malloc. It sets OCAMLRUNPARAM and keeps its other items. If the program changes that setting
+ * itself, the variable would have no effect, so the text is a call of Gc.set. */
 char *ta_setting_text(const json_t *program, const char *key, double value);
 
 #endif

@@ -6,14 +6,16 @@
 
 #include <math.h>
 
-/* The runtime's count of forced cycles includes those that it runs to see whether to compact. */
+/* The major cycles that the program did not ask for. OCaml 4 also counts as forced the cycles that
+ * it runs to decide whether to compact, so that count is ignored if the program made no such call.
+ */
 static double paced_cycles(const json_t *program) {
   if (ta_figure(program, "explicit_s") == 0)
     return ta_figure(program, "major_cycles");
   return ta_figure(program, "major_cycles") - fmax(ta_figure(program, "forced_major_cycles"), 0);
 }
 
-/* No setting of the collector's pace changes what the program asks for itself. */
+/* `seconds` less the share of it that is in explicit collections, which no setting would reduce. */
 static double unless_explicit(const json_t *program, double seconds) {
   const double compact_s = fmax(ta_figure(program, "compact_s"), 0);
   const double explicit_s = fmax(ta_figure(program, "explicit_s") - compact_s, 0);

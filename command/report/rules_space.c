@@ -28,8 +28,9 @@ struct ta_advice ta_rule_free_list(const json_t *program) {
               : ta_format("treealloc run -- PROGRAM")};
 }
 
-/* A walk is cut short where blocks are many. The free total is exact, so once a walk has found many
- * small holes, they get their share of the free space that it missed. */
+/* The bytes in holes under 4 KiB. A partial walk stops early just where blocks are small, and so
+ * finds too few of those. The total of free space is exact, though. So if the walk has found many
+ * small holes, they are given their share of the free space that it missed. */
 static double small_hole_bytes(const json_t *holes) {
   const double bytes = ta_bytes_in_holes(holes, 0, 4096);
   const double found = ta_bytes_in_holes(holes, 0, INFINITY),
@@ -40,8 +41,8 @@ static double small_hole_bytes(const json_t *holes) {
   return bytes + missed * bytes / fmax(found - largest, bytes);
 }
 
-/* Holes are no fault by themselves: space_overhead buys them. They are if the heap grows in spite
- * of them, or if there are far more than it asks for. */
+/* Free space as such is normal: space_overhead asks for it. It is fragmentation if the heap grows
+ * although much is free, or if small holes take far more than space_overhead allows. */
 struct ta_advice ta_rule_fragmentation(const json_t *program) {
   const json_t *const holes = json_object_get(program, "holes");
   const double heap_bytes = ta_figure(holes, "heap_bytes");
@@ -83,7 +84,8 @@ struct ta_advice ta_rule_compactions(const json_t *program) {
   const double seconds =
       fmax(ta_figure(program, "compact_s"),
            !is_automatic && 2 * count >= forced ? ta_figure(program, "explicit_s") : 0);
-  /* One compaction may take two passes, which both count. Each forces one cycle. */
+  /* OCaml 4 may compact twice in one go, and counts both. It forces only one cycle each time, so
+   * the smaller count is the number of occasions. */
   const double occasions = fmin(count, forced);
   if (!(ta_each_process(program, occasions) >= 3 && ta_matters(program, seconds, 0.05)))
     return (struct ta_advice){0};

@@ -6,8 +6,8 @@
 
 #include <math.h>
 
-/* One size for both of the diagnoses that want one: a power of two, at most 32 Mwords unless the
- * minor heap is that large already. */
+/* The size in words that both diagnoses in this file advise, so that they agree. It is a power of
+ * two, and at most 32M unless the minor heap is that large already. */
 static double larger_minor_heap(const json_t *program) {
   const double words = ta_setting(program, "minor_heap_words");
   const double wanted_bytes =
@@ -31,7 +31,8 @@ struct ta_advice ta_rule_promotion(const json_t *program) {
   const double searching_s =
       ta_walks_a_list(program) ? fmax(ta_evidence(program, "free_list_s"), 0) : 0;
   const double seconds = ta_figure(program, "minor_s") - searching_s;
-  /* Collections that something else brings forward would come as often with any size. */
+  /* How often the minor heap was filled. The count of collections would also include those with
+   * other causes, which a larger minor heap would not prevent. */
   const double fills = ta_figure(program, "minor_words") / ta_setting(program, "minor_heap_words");
   if (!(share >= 0.5 && ta_each_process(program, fills) >= 8 && ta_matters(program, seconds, 0.1)))
     return (struct ta_advice){0};

@@ -11,7 +11,8 @@
 
 enum { SCREEN_LINES = 40 };
 
-/* How many of each thing to show. The first plan that fits the screen is used. */
+/* How many of each thing the screen shows, from the fullest plan to the shortest. The first that
+ * fits is used. `explained` counts the diagnoses that are given with their evidence. */
 static const struct plan {
   size_t allocators, rows, explained, diagnoses, notes;
 } plans[] = {{8, 20, 8, 8, 8}, {5, 20, 8, 8, 8}, {3, 20, 8, 8, 8},

@@ -1,4 +1,5 @@
-/* Each process has a track for its life, one for each domain's GC work, and counters. */
+/* Writes the report as Chrome's trace events. Each process has a track for its lifetime, one for
+ * each domain's GC work, and counters of memory. */
 #include "command/base/json.h"
 #include "command/base/memory.h"
 #include "command/base/text.h"
@@ -7,7 +8,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Ids that we make up lie above Linux's, so that no viewer takes one for another process. */
+/* Tracks need ids of their own. Ours start above the largest pid that Linux can give, so that they
+ * cannot clash with a real one. */
 enum { FIRST_SPARE_ID = 1 << 22, IDS_PER_PROCESS = 1 << 13, MAX_DEPTH = 16 };
 
 struct process {
@@ -15,7 +17,8 @@ struct process {
   json_int_t pid, spare_id;
 };
 
-/* Eighths are exact in binary, so a viewer's rounding cannot make neighbours overlap. */
+/* Rounds to an eighth of a microsecond. Those are exact in binary, so a viewer that adds a start
+ * and a duration cannot make neighbours overlap. */
 static double microseconds(double seconds) {
   return round(fmax(seconds, 0) * 8e6) / 8;
 }
@@ -58,8 +61,9 @@ struct track {
   size_t depth;
 };
 
-/* Viewers drop an interval that lies partly in another, as clocks and rounding can leave it. It
- * goes to the side where most of it is. */
+/* Viewers drop an interval that lies only partly inside another, which clocks and rounding can
+ * cause. Trims such an interval to lie wholly inside or wholly after, whichever keeps more of it.
+ */
 static void nest(struct track *track, struct interval *interval) {
   interval->start_us = fmax(interval->start_us, track->now_us);
   for (; track->depth > 0; track->depth--) {
@@ -148,7 +152,8 @@ static void add_process(const struct process *process, const json_t *timeline,
   add_counters(process, json_object_get(timeline, "series"));
 }
 
-/* A process keeps its pid across exec, but a trace has one name for each pid. */
+/* A trace has one process for each pid. But two timelines share a pid after exec, when a pid is
+ * reused, or when they are from different PID namespaces. */
 static bool pid_is_taken(const json_t *timelines, size_t index) {
   const double pid = ta_figure(json_array_get(timelines, index), "pid");
   for (size_t i = 0; i < index; i++)

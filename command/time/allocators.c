@@ -21,6 +21,7 @@ struct site {
   char *client; /* empty if there is none */
 };
 
+/* A file of code, and the sites that were sampled in it. */
 struct ta_origin {
   struct ta_origin *next;
   struct ta_code_file file; /* an empty path if it is unknown */
@@ -47,7 +48,7 @@ static int by_offset(const void *a, const void *b) {
   return order != 0 ? order : strcmp(left->client, right->client);
 }
 
-/* NULL if it is new and there is no room. */
+/* Finds or adds our entry for a record's site. NULL if it is new and there is no room. */
 static struct site *site_of(struct ta_allocators *allocators, const struct ta_record *record,
                             const struct ta_site *sampled) {
   static const struct ta_code_file unknown;
@@ -73,7 +74,8 @@ static struct site *site_of(struct ta_allocators *allocators, const struct ta_re
   return origin->sites = site;
 }
 
-/* Samples are scaled to the exact total, unless they missed most of it. */
+/* The factor that makes the sampled words add up to the runtime's exact total. It is at most 2:
+ * samples that have missed most of the allocation say too little about the rest. */
 static double scale(uint64_t words, uint64_t sampled_words) {
   return words / 2 >= sampled_words ? 2 : (double)words / (double)sampled_words;
 }
@@ -101,7 +103,8 @@ void ta_allocators_add(struct ta_allocators *allocators, const struct ta_record 
   }
 }
 
-/* A file that has changed since would give wrong names. */
+/* Names the sites that the process could not name, from the file itself. If that has changed since
+ * the run its names would be wrong, so the sites get offsets instead. */
 static void name_sites(const struct ta_origin *origin) {
   const char *const path = origin->file.path;
   struct ta_names *names = NULL;
@@ -135,8 +138,8 @@ static int by_function(const void *a, const void *b) {
   return order != 0 ? order : by_words(a, b);
 }
 
-/* Sums each function's sites for one client into its heaviest, and leaves the others without words.
- */
+/* Merges the sites that have the same function and client into the one with most words, sets the
+ * others' words to 0, and sorts by words. */
 static void sum_by_function(struct site *sites, size_t count) {
   qsort(sites, count, sizeof *sites, by_function);
   for (struct site *first = sites, *site = sites + 1; site < sites + count; site++) {

@@ -13,6 +13,7 @@ struct ta_allocators {
   double allocated_words;
 };
 
+/* Adds the samples of one process. */
 void ta_allocators_add(struct ta_allocators *allocators, const struct ta_record *record);
 
 /* Names the sites, and returns the report's `allocators`. Frees all that `allocators` holds. */

@@ -17,7 +17,8 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-/* The looks get rarer as the run gets longer. */
+/* The thread looks at the folder every 2 ms at first, so that a short run has a chart. The gap
+ * grows by 1/64 of the run's age, up to 50 ms. */
 enum { FIRST_GAP_NS = 2000000, LAST_GAP_NS = 50000000, LOOKS_PER_DOUBLING = 64 };
 
 struct followed {

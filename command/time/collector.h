@@ -1,5 +1,6 @@
-/* Follows the records in a folder while the user's program runs. Each one whose process has ended
- * is handed over and deleted, so neither memory nor disk grows with the number of processes. */
+/* Watches the records in the scratch folder while the user's program runs. When a process ends, its
+ * record is added to the summary and deleted, so neither memory nor disk grows with the number of
+ * processes. */
 #ifndef TREEALLOC_COMMAND_TIME_COLLECTOR_H
 #define TREEALLOC_COMMAND_TIME_COLLECTOR_H
 
@@ -8,7 +9,7 @@
 /* Starts a thread, which alone touches `summary` until ta_collector_stop. */
 void ta_collector_start(const char *folder, struct ta_summary *summary);
 
-/* Hands over all the records that are left, those of running processes too. */
+/* Stops the thread, and adds the remaining records, even those of processes that still run. */
 void ta_collector_stop(void);
 
 #endif

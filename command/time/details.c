@@ -38,8 +38,8 @@ static json_t *holes(const struct ta_survey *survey, uint64_t start_at) {
                    ta_json_share(survey->walked_words, survey->heap_words), "by_size", by_size);
 }
 
-/* OCaml 5 counts only the sum of its pools' free slots. `largest_words` is the largest there can
- * be. */
+/* `holes` for OCaml 5, whose runtime knows only the total of its pools' free slots. That is shown
+ * as one class of sizes, up to `largest_words`, the largest slot that a pool can have. */
 static json_t *free_slots(const struct ta_survey *survey, uint64_t start_at) {
   json_t *const object = holes(survey, start_at);
   json_object_update_new(object, json_pack("{sn sn sf s[{so so sn so}]}", "count", "largest_bytes",

@@ -6,7 +6,7 @@
 
 #include <jansson.h>
 
-/* A new object with the keys that docs/time-json.md calls details, but for `allocators`. */
+/* A new object with the keys under "Details" in docs/time-json.md, except `allocators`. */
 json_t *ta_details(const struct ta_record *record, uint64_t start_at);
 
 #endif

@@ -34,7 +34,8 @@ json_t *ta_measure(const struct ta_program *program, char *const *words, enum ta
   ta_preload_request(TA_MODULE_TIMER, folder);
   if (extent == TA_WITH_WHOLE_MAP)
     ta_preload_leave_note(folder, TA_WANTS_MAP);
-  const uint64_t cpu_before_ns = children_cpu_ns(); /* of a shell that has become us by exec */
+  /* If a shell has started us with exec, its earlier children count as ours. */
+  const uint64_t cpu_before_ns = children_cpu_ns();
   summary.start_at = ta_clock_ns(CLOCK_MONOTONIC);
   ta_collector_start(folder, &summary);
   *child = ta_program_run(program, words);

@@ -7,7 +7,7 @@
 
 #include <jansson.h>
 
-/* How much a report holds. Each has all of the one before, and costs more. */
+/* How much a report holds. Each level adds to the one before it, and costs more to measure. */
 enum ta_extent { TA_FIGURES_ONLY, TA_WITH_TIMELINES, TA_WITH_WHOLE_MAP };
 
 /* Returns the report of docs/time-json.md, and prints nothing. The program gets our streams and

@@ -27,7 +27,8 @@ static void note_processes(json_t *report, uint64_t count, const char *what) {
   free(text);
 }
 
-/* As when a program loads its data after the first cycle, and ends before the next. */
+/* Whether the figure for live data is likely to be far too low. That happens when a program loads
+ * its data after one major cycle, and ends before the next. */
 static bool is_live_stale(const struct ta_totals *totals) {
   enum { FEW_CYCLES = 3, GROWTH = 8, SMALL_HEAP_BYTES = 16 << 20 };
   return totals->counts[TA_MAJOR_CYCLES] < FEW_CYCLES && totals->peak_live_bytes != 0 &&

@@ -11,6 +11,7 @@ struct ta_notes {
   bool has_crowded_domains;
 };
 
+/* Notes what is amiss with one process's record. */
 void ta_notes_observe(struct ta_notes *notes, const struct ta_record *record, bool is_running);
 
 /* Appends to the report's `notes`. */

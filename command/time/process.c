@@ -8,6 +8,8 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+/* When the array is full, every second point is dropped, and later points are taken further apart.
+ */
 static void add_point(struct ta_process *process, uint64_t at, const struct ta_record_head *head) {
   struct ta_point *const points = process->points;
   if (process->point_count == TA_POINTS) {
@@ -50,7 +52,8 @@ enum ta_process_state ta_process_observe(struct ta_process *process, int file) {
     return TA_UNREADABLE;
   const uint64_t at = ta_clock_ns(CLOCK_MONOTONIC);
   ask_linux(&head);
-  /* Asked in this order, the answers cannot be about what the process has become by exec. */
+  /* Test the lock only after asking Linux. If it is still held, the pid was still this program's
+   * when we asked, and had been neither reused nor given to another program by exec. */
   if (flock(file, LOCK_EX | LOCK_NB) == 0)
     return TA_ENDED;
   if (head.exit_at != 0)
@@ -85,7 +88,8 @@ static void make_safe(struct ta_record *record) {
   }
 }
 
-/* What the collector was doing when the process was killed is not the program's time. */
+/* If the process was killed in the middle of a collection, that was never tallied. Counts it now,
+ * as far as we saw it last, so that it is not taken for the program's own time. */
 static void finish_work_in_progress(struct ta_record *record, const struct ta_process *process) {
   struct ta_domain *const domain = &record->domains[0];
   if (record->busy_at == 0 || record->busy_phase >= TA_PHASES)

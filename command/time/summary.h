@@ -1,4 +1,5 @@
-/* All the processes of a run, summed in bounded memory, and the report that they make. */
+/* Sums the records of a run, for each program and in total, and makes the report from the sums. Its
+ * memory is bounded, however many processes there are. */
 #ifndef TREEALLOC_COMMAND_TIME_SUMMARY_H
 #define TREEALLOC_COMMAND_TIME_SUMMARY_H
 
@@ -8,7 +9,7 @@
 
 enum { TA_ROWS = 256, TA_TIMELINES = 32 };
 
-/* Starts all zero, but for the first two. */
+/* The caller sets the first two fields, and leaves the rest zero. */
 struct ta_summary {
   uint64_t start_at;
   bool wants_timelines;

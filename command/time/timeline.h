@@ -1,4 +1,5 @@
-/* The course of one process, kept in its compact form until the report is made. */
+/* One process's memory and GC events over time. They are kept in this compact form during the run,
+ * and become JSON only if the process is among those that the report shows. */
 #ifndef TREEALLOC_COMMAND_TIME_TIMELINE_H
 #define TREEALLOC_COMMAND_TIME_TIMELINE_H
 

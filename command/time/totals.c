@@ -35,7 +35,7 @@ void ta_phases_describe(const uint64_t counts[TA_COUNTS], unsigned gaps, json_t 
   }
 }
 
-/* The middle of the bucket that has the pause of that rank. */
+/* A percentile of the pauses, as the middle of the histogram's bucket in which it lies. */
 static json_t *percentile(const struct ta_totals *totals, uint64_t percent) {
   const uint64_t rank = (totals->counts[TA_PAUSES] * percent + 99) / 100;
   uint64_t seen = 0;
@@ -75,7 +75,8 @@ static json_t *set_figures(json_t *object, const struct figure *figures) {
   return object;
 }
 
-/* With nothing to divide, nothing was to blame. */
+/* A share of nothing is 0 here, not unknown: if the heap never grew, none of its growth was in
+ * vain. */
 static json_t *share_or_zero(uint64_t part, uint64_t whole) {
   return whole == 0 ? json_real(0) : ta_json_share(part, whole);
 }

@@ -1,4 +1,4 @@
-/* The figures of some processes, summed. */
+/* Sums the figures of any number of records, and writes the sums as JSON. */
 #ifndef TREEALLOC_COMMAND_TIME_TOTALS_H
 #define TREEALLOC_COMMAND_TIME_TOTALS_H
 
@@ -18,12 +18,13 @@ struct ta_totals {
 
 void ta_totals_add(struct ta_totals *totals, const struct ta_record *record);
 
-/* Sets the keys that docs/time-json.md calls figures. */
+/* Sets in `object` the keys under "Figures" in docs/time-json.md. */
 void ta_totals_describe(const struct ta_totals *totals, json_t *object);
 
 /* Sets gc_s and each phase's seconds. */
 void ta_phases_describe(const uint64_t counts[TA_COUNTS], unsigned gaps, json_t *object);
 
+/* Whether the collector's times are known in spite of these flags of enum ta_gap. */
 static inline bool ta_has_times(unsigned gaps) {
   return (gaps & (TA_GAP_HOOKS | TA_GAP_EVENTS | TA_GAP_DOMAINS)) == 0;
 }

@@ -9,24 +9,24 @@
 
 enum ta_dimension { TA_ALLOCATOR, TA_MINOR_HEAP, TA_SPACE_OVERHEAD, TA_DIMENSIONS };
 
-/* An allocator, words of minor heap, and a percentage. */
+/* A value for each dimension: an enum ta_allocator, the minor heap in words, and space_overhead. */
 struct ta_setting {
   long values[TA_DIMENSIONS];
 };
 
-/* The first two are the costs that are traded. */
+/* What each run measures. Only the first two, the "costs", decide which setting is better. */
 enum ta_metric { TA_TIME, TA_MEMORY, TA_GC_TIME, TA_PAUSE, TA_METRICS };
 
 enum { TA_FEWEST_RUNS = 3, TA_MOST_RUNS = 50 };
 
 struct ta_candidate {
   struct ta_setting setting;
-  const char *rejection; /* why it is out of the race, or NULL */
+  const char *rejection; /* why it is no longer considered, or NULL */
   size_t runs;
-  double samples[TA_METRICS][TA_MOST_RUNS + 1]; /* the baseline runs before the rounds too */
+  double samples[TA_METRICS][TA_MOST_RUNS + 1]; /* the baseline has one extra run */
 };
 
-/* Of a candidate that has run. */
+/* The median over the candidate's runs, of which there must be at least one. */
 double ta_candidate_median(const struct ta_candidate *candidate, enum ta_metric metric);
 
 /* In how many dimensions the two settings differ. */

@@ -7,7 +7,8 @@ static bool gains_on(const struct ta_candidate *one, const struct ta_candidate *
   return ta_candidate_beats(one, other, TA_TIME) || ta_candidate_beats(one, other, TA_MEMORY);
 }
 
-/* Noise may hide a real loss, so a newcomer must not even look worse than one that it replaces. */
+/* Whether `one` makes `other` needless. Noise may hide a real loss from the test of significance,
+ * so this asks that the medians of `one` are no worse in either cost. */
 static bool replaces(const struct ta_candidate *one, const struct ta_candidate *other) {
   return !ta_candidate_looks_worse(one, other, TA_TIME) &&
          !ta_candidate_looks_worse(one, other, TA_MEMORY);

@@ -5,10 +5,11 @@
 #include "command/report/format.h"
 #include "command/tune/setting.h"
 
-/* The same in every supported release. */
+/* The runtime's defaults. The two sizes are the same in every supported release. */
 static const long defaults[TA_DIMENSIONS] = {TA_BEST_FIT, 256 << 10, 120};
 
-/* Above the baseline's where they can be, because programs tend to enforce a least value. */
+/* The setting for the run that looks for overrides. Its sizes are larger than the baseline's where
+ * possible, because many programs only enforce a minimum, and would accept those. */
 static struct ta_setting probe_setting(struct ta_setting own) {
   const long larger_minor_words = 1 << 20, larger_overhead = 200;
   struct ta_setting probe = own;

@@ -1,4 +1,4 @@
-/* Programs that choose their own settings, with Gc.set, whatever the environment says. */
+/* Detects programs that change a setting with Gc.set, so that OCAMLRUNPARAM cannot tune it. */
 #ifndef TREEALLOC_COMMAND_TUNE_OVERRIDES_H
 #define TREEALLOC_COMMAND_TUNE_OVERRIDES_H
 

@@ -32,7 +32,9 @@ void ta_replay_prepare(const char *folder) {
   free(path);
 }
 
-/* Returns false at the end of the input. A signal waits while bytes are neither here nor there. */
+/* Copies more of our standard input to the saved file, and returns false at its end. SIGTERM is
+ * blocked between the read and the write, or the bytes that were read would be lost to later runs.
+ */
 static bool save_more(char *buffer, size_t capacity, const sigset_t *stop) {
   poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, -1);
   sigprocmask(SIG_BLOCK, stop, NULL);

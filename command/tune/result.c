@@ -57,7 +57,7 @@ json_t *ta_result_of(const struct ta_study *study) {
   for (size_t i = 0; i < field->count; i++)
     if (field->candidates[i].runs > 0 || field->candidates[i].rejection != NULL)
       json_array_append_new(candidates, row_of(study, &field->candidates[i]));
-  /* A study that was cut short has only its first impressions to give. */
+  /* A study that was cut short has not repeated its runs, so a single run has to do. */
   const bool confirmed = study->state == TA_GOING;
   const struct ta_selection front = ta_front(field, confirmed ? TA_FEWEST_RUNS : 1);
   for (size_t i = 0; i < front.count; i++)

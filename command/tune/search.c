@@ -53,7 +53,8 @@ static void vary_alone(struct ta_study *study, double minor_words) {
   }
 }
 
-/* Adds to `predicted` each of its entries with the one change of `single` made as well. */
+/* `single` differs from the baseline in one dimension. Adds a copy of each of the first `entries`
+ * predictions with that change too, and with its costs multiplied by that change's effect. */
 static void multiply_out(struct ta_field *predicted, size_t entries,
                          const struct ta_candidate *single, enum ta_dimension dimension) {
   for (size_t i = 0; i < entries; i++) {
@@ -92,8 +93,9 @@ static void combine(struct ta_study *study) {
   }
 }
 
-/* Leaders go by their medians alone: it takes more runs to tell whether a lead is real. One that
- * cannot have those in the rounds that are left gives up its place. */
+/* The candidates to run again in the next round. They are chosen by their medians alone, since the
+ * purpose of the rounds is to find out whether a lead is more than noise. One that could no longer
+ * reach TA_FEWEST_RUNS in the remaining rounds is left out. */
 static struct ta_selection leaders(const struct ta_field *field, size_t rounds_left) {
   static struct ta_field medians;
   medians = *field;
@@ -121,7 +123,7 @@ static void confirm(struct ta_study *study) {
         round.indices[round.count++] = chosen.indices[i];
     if (round.count == 1 && all[0].runs >= TA_FEWEST_RUNS)
       return;
-    /* Each round starts with another, so that none always follows the same one. */
+    /* Rotate the order in each round, so that no candidate always runs after the same other one. */
     for (size_t i = 0; i < round.count; i++)
       run(study, &all[round.indices[(i + rounds_left) % round.count]]);
   }

@@ -44,7 +44,8 @@ char *ta_setting_parameters(struct ta_setting setting, const bool wanted[TA_DIME
     if (wanted[i])
       *end++ = letters[i];
   char *items = ta_parameters_without(replaced);
-  /* Best-fit is the default, and the tree and OCaml 5 have no number. */
+  /* Only next-fit and first-fit need `a=`: best-fit is the default, and the others are no policy.
+   */
   if (wanted[TA_ALLOCATOR] && setting.values[TA_ALLOCATOR] < TA_BEST_FIT)
     ta_append(&items, ",", setting.values[TA_ALLOCATOR] == TA_NEXT_FIT ? "a=0" : "a=1");
   for (size_t i = TA_MINOR_HEAP; i < TA_DIMENSIONS; i++)

@@ -1,4 +1,4 @@
-/* Settings as the runtime reads them, and as the timer reports them. */
+/* Converts a setting from the timer's report, to JSON, and to the text of OCAMLRUNPARAM. */
 #ifndef TREEALLOC_COMMAND_TUNE_SETTING_H
 #define TREEALLOC_COMMAND_TUNE_SETTING_H
 
@@ -6,7 +6,7 @@
 
 #include <jansson.h>
 
-/* For people. */
+/* The dimensions' names in messages. */
 extern const char *const ta_dimension_names[TA_DIMENSIONS];
 
 /* The settings in effect in a report, or in one of its programs. An unknown value is -1. */

@@ -15,7 +15,8 @@
 #include <string.h>
 #include <sys/wait.h>
 
-/* Next-fit can take hours where best-fit takes seconds. */
+/* A run is stopped after this many times the baseline's time, plus the margin. A bad setting can be
+ * very slow: next-fit may take hours where best-fit takes seconds. */
 static const double limit_factor = 5, limit_margin_s = 5;
 
 static bool is_baseline(const struct ta_study *study, const struct ta_candidate *candidate) {

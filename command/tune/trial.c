@@ -58,7 +58,8 @@ static void redirect(int stream, const char *path) {
     close(file);
 }
 
-/* The forked process, which ends as the program did. It keeps the timer's folder to itself. */
+/* Runs in a forked process: measures the program, saves the report, and ends as the program did. It
+ * makes a scratch folder of its own for the timer. */
 static _Noreturn void measure(const struct ta_trial *trial, int input) {
   ta_scratch_disown();
   setsid();
@@ -87,7 +88,8 @@ static int await(pid_t process, double limit_s) {
   const struct timespec limit = {.tv_sec = (time_t)fmin(limit_s, INT32_MAX),
                                  .tv_nsec = isfinite(limit_s) ? (long)(fmod(limit_s, 1) * 1e9) : 0};
   for (;;) {
-    /* It stays unreaped, so that the number of its group cannot be reused before we signal it. */
+    /* WNOWAIT leaves the process a zombie, so that its pid, which is also its group's, cannot be
+     * reused before we signal the group. */
     siginfo_t info = {0};
     if (waitid(P_PID, (id_t)process, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0)
       return SIGCHLD;
@@ -99,7 +101,8 @@ static int await(pid_t process, double limit_s) {
   }
 }
 
-/* Gives the program a moment to tidy up. Returns any ending signal that came meanwhile, or 0. */
+/* Sends the signal to the run's whole group, and SIGKILL after `grace_s`. Returns any signal that
+ * asked us to end meanwhile, or 0. */
 static int stop(pid_t process, int number) {
   if (kill(-process, number) != 0)
     kill(process, number); /* it has no session yet */

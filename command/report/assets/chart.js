@@ -26,7 +26,8 @@
  */
 
 /**
- * The roundest step that is at least `least`.
+ * The smallest step between ticks that is at least `least`: a power of two if `binary`, and otherwise
+ * 1, 2 or 5 times a power of ten.
  * @param {number} least @param {boolean} binary
  */
 function roundStep(least, binary) {
@@ -82,7 +83,7 @@ function drawSeries({ name, colour, kind, points, radius }, x, y, floor) {
 }
 
 /**
- * The point nearest to a pixel. A bar is as near all along its height.
+ * The point nearest to a pixel. For a bar only the horizontal distance counts.
  * @param {Series[]} series @param {Scale} x @param {Scale} y @param {number} left @param {number} top
  */
 function nearestPoint(series, x, y, left, top) {

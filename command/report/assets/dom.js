@@ -123,7 +123,8 @@ function known(value) {
 }
 
 /**
- * Three digits of `value`, in the largest of `units` that it reaches. Each is `step` of the last.
+ * Three digits of `value`, in the largest of `units` that it reaches. Each unit is `step` times the
+ * one before it.
  * @param {Figure} value @param {number} step @param {string[]} units
  */
 function scaled(value, step, units) {

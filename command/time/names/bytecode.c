@@ -1,7 +1,9 @@
-/* A bytecode executable ends in its sections, their table, their count and a magic word. Linked
- * with -g it has a section DBUG: for each compilation unit its place in the code, its list of debug
- * events, and a list of folders. Every function begins with an event, but those that the compiler
- * makes to wrap a primitive. */
+/* Reads the names of functions from a bytecode executable.
+ *
+ * The file ends with its sections, a table of them, their count and a magic string. If it was
+ * linked with -g, the section DBUG holds, for each compilation unit, its offset in the code, a list
+ * of debug events and a list of folders. Every function begins with a debug event, except the
+ * wrappers that the compiler makes when a primitive is used as a value. */
 #include "command/base/memory.h"
 #include "command/time/names/marks.h"
 #include "command/time/names/marshal.h"
@@ -78,8 +80,8 @@ static struct ta_contents *list_primitives(struct ta_contents section, size_t *c
   return names;
 }
 
-/* Names a wrapper, which calls its primitive and returns, after that. Any other function has an
- * event at the same place, and that wins. */
+/* A wrapper is a C_CALL instruction followed by RETURN. Marks each such place with the primitive's
+ * name. An ordinary function that ends in the same way has a debug event there, whose mark wins. */
 static void mark_wrappers(const struct ta_contents *executable, FILE *marks) {
   enum { RETURN = 40, FIRST_C_CALL = 93, LAST_C_CALL = 97 };
   const struct ta_contents code = find_section(executable, "CODE").rest;
@@ -105,7 +107,8 @@ void ta_bytecode_marks(const struct ta_contents *executable, FILE *marks) {
     const uint64_t unit_offset = ta_input_number(&section, 4);
     struct ta_value *const events = ta_marshal_read(&section);
     ta_marshal_skip(&section);
-    /* A tail that lies before its cell is shared, and in a damaged file it may make a loop. */
+    /* The reader stores each cell of a list before its tail. A tail that lies earlier is a shared
+     * value, which in a damaged file could make the list circular. */
     for (const struct ta_value *cell = events;
          cell != NULL && cell->kind == TA_BLOCK && cell->size == 2 && cell->fields > cell;
          cell = &cell->fields[1])

@@ -1,4 +1,5 @@
-/* Stretches of code with their names, as the reader of each kind of file lists them. */
+/* A mark is a range of code with the name of its function. The readers of ELF and of bytecode both
+ * produce marks, which names.c sorts and searches. */
 #ifndef TREEALLOC_COMMAND_TIME_NAMES_MARKS_H
 #define TREEALLOC_COMMAND_TIME_NAMES_MARKS_H
 
@@ -7,8 +8,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
-/* The strings lie in the file, and are not terminated. A later mark cuts an earlier one short, and
- * of two at one place, one with a line wins. */
+/* The strings point into the mapped file, and are not terminated. Where marks overlap, the one that
+ * starts later applies. Of two that start together, the one with a line number does. */
 struct ta_mark {
   uint64_t start, end, line;
   struct ta_contents function, file;

@@ -22,7 +22,8 @@ uint64_t ta_input_number(struct ta_input *input, size_t bytes) {
   return number;
 }
 
-/* The values lie in one array. Each takes a byte of input at least, which bounds every list. */
+/* All the values that are read go into one array. Each takes at least one byte of input, so the
+ * input's size is enough room for that array and for the two lists. */
 struct reader {
   struct ta_input input;
   struct ta_value *values;
@@ -53,7 +54,9 @@ static struct ta_value shared(struct reader *reader, uint64_t distance) {
                               : reader->values[reader->objects[reader->object_count - distance]];
 }
 
-/* Only boxed integers are expected: _i, _j, and _n, which says how wide it is. */
+/* Reads a custom block's identifier, and returns the size of its data. Debug events hold only boxed
+ * integers: "_i" is an int32, "_j" an int64, and "_n" a nativeint, whose next byte gives its width.
+ */
 static uint64_t custom_bytes(struct ta_input *input) {
   const uint64_t name = ta_input_number(input, 3);
   const bool is_native = name == ('_' << 16 | 'n' << 8);
@@ -114,7 +117,8 @@ static void read_item(struct reader *reader, uint32_t index) {
     reader->objects[reader->object_count++] = index;
 }
 
-/* The header goes on with three counts, which we have no reason to trust or to need. */
+/* Reads a value's header, and returns its data. The header's last 12 bytes are counts for the
+ * runtime's own reader, which we do not need. */
 static struct ta_contents take_body(struct ta_input *input) {
   input->failed |= ta_input_number(input, 4) != magic;
   const uint64_t bytes = ta_input_number(input, 4);

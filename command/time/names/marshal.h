@@ -20,7 +20,7 @@ struct ta_value {
   enum { TA_OPAQUE, TA_INTEGER, TA_STRING, TA_BLOCK } kind;
   uint32_t size; /* bytes or fields */
   union {
-    uint64_t integer; /* negative ones are not extended */
+    uint64_t integer; /* not sign-extended */
     const char *string;
     const struct ta_value *fields;
   };

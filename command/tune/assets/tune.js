@@ -44,7 +44,10 @@ function pointOf({ prefix, time_s: time, peak_rss_bytes: memory, times_s: times 
   };
 }
 
-/** The line goes through the baseline too, unless a setting beats it at no cost. */
+/**
+ * The points of the line of best trade-offs. The baseline is one of them, unless some setting is
+ * better in time or memory and no worse in the other.
+ */
 function front() {
   const isBeaten = result.best.some((each) => each.time !== "worse" && each.memory !== "worse");
   const members = isBeaten || result.best.length === 0 ? result.best : [result.baseline, ...result.best];

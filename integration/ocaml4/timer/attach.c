@@ -22,7 +22,8 @@ static void on_fork(void) {
 }
 
 static void on_process_exit(void) {
-  /* Another thread may be collecting, and the runtime's clean-up frees the heap. */
+  /* The heap can be walked only if no other thread can be changing it, and if the runtime has not
+   * freed it, as it does under OCAMLRUNPARAM=c. */
   if (has_started() && ta_hooks_finish() && ta_is_only_thread() && !caml_cleanup_on_exit)
     ta_survey_at_exit(ta_interval_start_at());
 }

@@ -1,10 +1,11 @@
-/* Which OCaml code has called the runtime. */
+/* Finds the OCaml code that has called the runtime, on OCaml 4. timer/sites.h has the contracts. */
 #include "integration/ocaml4/timer/internals.h"
 #include "timer/sites.h"
 
 #include <string.h>
 
-/* Enough for a balanced tree. A deeper recursion, as in List.map, stays without a client. */
+/* How far up the stack we look for a function outside the standard library. That is enough for the
+ * recursion of Map or Set. A deeper one, as in List.map, gets no client. */
 enum { MOST_FRAMES = 48 };
 
 static bool is_bytecode(uintptr_t word) {
@@ -36,7 +37,7 @@ const char *ta_caller_client(void) {
   for (size_t i = 0; i < MOST_FRAMES; i++) {
     frame_descr *const frame = caml_next_frame_descriptor(&pc, &stack);
     if (frame != NULL && frame == previous)
-      continue; /* a recursion, whose name is known */
+      continue; /* a recursive call, of a function that we have just looked at */
     previous = frame;
     debuginfo inlined = frame == NULL ? NULL : caml_debuginfo_extract(frame);
     if (inlined == NULL)

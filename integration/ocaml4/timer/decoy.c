@@ -4,22 +4,24 @@
 
 enum { DECOY_WORDS = 2 };
 
-/* The end of the minor heap that has the decoy, or NULL. */
+/* young_alloc_end as it was when the decoy was planted, or NULL if there is no decoy; and the count
+ * of minor collections at that time. */
 static value *planted_at;
 static intnat collections;
 
-/* What the decoy holds, so that no block of the program's is ever taken for it. */
+/* The contents of the decoy's one field, by which it is told from a block of the program's. */
 static value signature(void) {
   return ~(value)&planted_at;
 }
 
 void ta_decoy_plant(bool after_minor) {
-  /* A cycle starts only with an empty minor heap; and the debug runtime asserts that it stays empty
-   * in the explicit collection to which a minor one may belong. */
+  /* A slice that is due must find the minor heap empty, or it cannot start a major cycle. And the
+   * debug runtime asserts that the minor heap stays empty during an explicit collection, of which
+   * this minor collection may be the first step. */
   if (!ta_young_is_empty() || Caml_state->requested_major_slice ||
       (after_minor && caml_heap_check != NULL))
     return;
-  /* Gc.Memprof has drawn this very word. */
+  /* Gc.Memprof has chosen to sample one of these words, so the program must allocate it. */
   if (Caml_state->young_ptr - DECOY_WORDS < caml_memprof_young_trigger)
     return;
   planted_at = Caml_state->young_alloc_end;
@@ -35,14 +37,14 @@ bool ta_decoy_lift(void) {
   planted_at = NULL;
   if (end == NULL || collections != Caml_state->stat_minor_collections)
     return false;
-  const bool replaced = end != Caml_state->young_alloc_end; /* by Gc.set, with the whole heap */
+  const bool replaced = end != Caml_state->young_alloc_end; /* Gc.set made a new minor heap */
   const bool alone = !replaced && Caml_state->young_ptr == end - DECOY_WORDS &&
                      Tag_hp(Caml_state->young_ptr) == Abstract_tag && end[-1] == signature();
   if (alone)
     Caml_state->young_ptr += DECOY_WORDS;
   if (alone || replaced)
     Caml_state->stat_minor_words += DECOY_WORDS;
-  else /* it will be collected, and must not advance the clock that paces the slices */
+  else /* the next minor collection adds its words to caml_gc_clock, which paces the slices */
     caml_gc_clock -= (double)DECOY_WORDS / (double)Caml_state->minor_heap_wsz;
   return alone;
 }

@@ -6,6 +6,7 @@
 
 static uint64_t counts_at_fork[TA_COUNTS];
 
+/* As ta_figures_notice_heap last saw them. */
 static struct {
   intnat cycles;
   uint64_t heap_words, free_words, major_words, major_words_at_cycle_start;
@@ -32,7 +33,8 @@ static void publish_startup(void) {
       ta_watch_allocator(caml_init_policy), caml_init_minor_heap_wsz,     caml_init_percent_free,
       caml_init_custom_major_ratio,         caml_init_custom_minor_ratio, caml_init_policy,
       caml_init_max_percent_free,           caml_init_heap_chunk_sz};
-  /* As the runtime rounds it, or it would look as if the program had changed it. */
+  /* Round the minor heap's size as the runtime does. Otherwise it would differ from the size in
+   * effect, as if the program had called Gc.set. */
   uint64_t *const words = &ta_record->startup_settings.minor_heap_words;
   const uint64_t page_words = Wsize_bsize(Page_size);
   ta_raise_to(words, Minor_heap_min);
@@ -58,9 +60,10 @@ void ta_figures_publish(void) {
               Bsize_wsize((uint64_t)Caml_state->stat_top_heap_wsz));
 }
 
-/* A lower bound on the free space that did not save the heap from growing: what was free and has
- * not been allocated since; or, as promotion adds the smallest chunks, all that is free beyond one.
- */
+/* The heap has just grown. Returns a lower bound on the space that was free then, but in holes too
+ * small to use. It is what was free at the last look, less all that has been allocated since. After
+ * a minor collection there is a second bound: promotion grows the heap by the smallest chunk at a
+ * time, so any free space beyond one such chunk was there before. */
 static uint64_t unusable_words(uint64_t allocated_words, bool after_minor) {
   uint64_t words = ta_excess(last.free_words, allocated_words);
   if (after_minor && ta_watch_allocator(caml_allocation_policy) != TA_TREE)
@@ -79,7 +82,8 @@ void ta_figures_notice_heap(bool after_minor) {
     counts[TA_GROWN_IN_VAIN_WORDS] +=
         (uint64_t)((double)grown_words * (double)unusable / (double)last.heap_words);
   }
-  /* All that is allocated during a cycle survives it. The rest of what does was marked. */
+  /* A cycle has ended. The words in use are those that it marked, which are the live data, and
+   * those allocated since it began, which survive it whether they are live or not. */
   if (Caml_state->stat_major_collections != last.cycles)
     ta_recorder_publish_live(
         ta_excess(heap_words - caml_fl_cur_wsz, major_words - last.major_words_at_cycle_start));
@@ -93,8 +97,9 @@ void ta_figures_cycle_starts(void) {
   last.major_words_at_cycle_start = ta_major_allocated_words();
 }
 
-/* A slice does the larger of two shares of a cycle: one for the words allocated, and one for what
- * custom blocks have declared. */
+/* Repeats the runtime's sum for how much of a cycle a slice must do. That is the larger of two
+ * shares: one for the words allocated, and one for the resources that custom blocks have declared.
+ * Whatever the second adds is counted as the custom blocks' doing. */
 void ta_figures_slice_starts(void) {
   static const double unit = 1e9;
   uint64_t *const counts = ta_record->domains[0].counts;

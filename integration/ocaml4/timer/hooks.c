@@ -17,13 +17,13 @@ static void (*previous_roots_hook)(scanning_action);
 
 static struct {
   bool in_minor, in_slice, in_probe;
-  bool only_decoy;           /* the minor collection is none of the program's */
-  bool allocation_waits;     /* a young allocation caused this pause, and follows it */
-  bool hooks_lost;           /* for good */
-  unsigned doubtful_minors;  /* in a row, while a slice hook was not known to call ours */
-  enum ta_phase interrupted; /* by the minor collection */
+  bool only_decoy;           /* this minor collection happens only because of the decoy */
+  bool allocation_waits;     /* a young allocation caused this pause, and is retried after it */
+  bool hooks_lost;           /* a hook of ours was skipped, so times are unknown from now on */
+  unsigned doubtful_minors;  /* minor collections in a row with the slice hooks in doubt */
+  enum ta_phase interrupted; /* the phase to go back to after this minor collection */
   intnat cycles, surveyed_cycles, forced_cycles, compactions;
-  uint64_t minor_words; /* when the program went on */
+  uint64_t minor_words; /* the count when the program last resumed */
 } state;
 
 static bool holds_slices(void) {
@@ -35,7 +35,8 @@ static bool holds_collections(void) {
          ta_chain_holds(&minor_end);
 }
 
-/* Others' hooks must not see a slice that does nothing. */
+/* A probe is a slice that does nothing. If the program has slice hooks of its own, they would see
+ * slices that do not happen without the timer, so there are then no probes. */
 static bool may_probe(void) {
   return caml_major_slice_begin_hook == slice_begin.ours &&
          caml_major_slice_end_hook == slice_end.ours;
@@ -48,8 +49,9 @@ static void publish(void) {
   ta_figures_publish();
 }
 
-/* Starts an interval of the collector. `unseen` is what an explicit collection was doing, if this
- * hook shows that there is one; otherwise TA_PROGRAM. */
+/* Starts an interval of the collector in `phase`. Some hooks reveal that an explicit collection has
+ * been running since the last hook: they pass the phase that it was in as `unseen`, and the
+ * interval that ends here is counted as that. The other hooks pass TA_PROGRAM. */
 static void enter(enum ta_phase phase, enum ta_phase unseen) {
   ta_recorder_wake();
   ta_watch_stop();
@@ -64,6 +66,8 @@ static void enter(enum ta_phase phase, enum ta_phase unseen) {
   ta_interval_switch(phase, is_explicit);
 }
 
+/* Finds out whether this collection began because a young allocation reached `trigger`, and lets
+ * the two samplers use it if they have had no sample of their own. */
 static void notice_cause(const value *trigger) {
   if (ta_minor_words() != state.minor_words)
     state.allocation_waits = ta_young_has_reached(trigger);
@@ -72,7 +76,8 @@ static void notice_cause(const value *trigger) {
   ta_watch_fall_back();
 }
 
-/* The program goes on, for all we know. */
+/* Call at the end of a minor collection or a slice. The program is taken to resume now, though a
+ * later hook may show that an explicit collection went on instead. */
 static void leave(bool after_minor) {
   state.cycles = Caml_state->stat_major_collections;
   state.minor_words = ta_minor_words();
@@ -92,7 +97,7 @@ static void on_minor_begin(void) {
   state.interrupted = state.in_slice ? ta_interval_phase() : TA_PROGRAM;
   ta_probe_before_minor();
   enter(TA_MINOR, TA_PROGRAM);
-  state.hooks_lost |= state.in_minor; /* the end hook did not come */
+  state.hooks_lost |= state.in_minor; /* the last collection's end hook was not called */
   state.in_minor = true;
   if (!state.in_slice)
     notice_cause(Caml_state->young_alloc_start);
@@ -156,7 +161,8 @@ static void on_slice_end(void) {
   ta_record->domains[0].counts[TA_AUTOMATIC_COMPACTIONS] +=
       (uint64_t)(Caml_state->stat_compactions - state.compactions);
   ta_figures_notice_heap(false);
-  /* The count goes up as Gc.full_major or Gc.compact ends, so calls in a row are not one pause. */
+  /* The count of forced cycles goes up as Gc.full_major or Gc.compact returns. End the pause there,
+   * so that several calls in a row do not count as one. */
   if (state.forced_cycles != Caml_state->stat_forced_major_collections &&
       caml_gc_phase != Phase_idle) {
     state.forced_cycles = Caml_state->stat_forced_major_collections;
@@ -176,7 +182,9 @@ static void on_sweep_begin(void) {
   ta_chain_forward(&sweep_begin);
 }
 
-/* The runtime calls this when it has scanned its own roots, the stack above all. */
+/* The runtime calls this after it has scanned its own roots, chiefly the stack: in a minor
+ * collection, at the start of a major cycle, and in a compaction. `action` tells the last two
+ * apart. */
 static void on_roots(scanning_action action) {
   if (Caml_state->in_minor_collection && state.in_minor) {
     ta_record->domains[0].counts[TA_STACK_SCAN_NS] += ta_interval_cpu_so_far_ns();
@@ -215,7 +223,7 @@ static void on_finalise_end(void) {
 }
 
 bool ta_hooks_finish(void) {
-  /* A cycle that no slice has followed is that of caml_shutdown. */
+  /* If a cycle has ended since our last hook, caml_shutdown has run it to finalise the heap. */
   const bool is_at_rest = holds_collections() && ta_interval_phase() == TA_PROGRAM &&
                           Caml_state->stat_major_collections == state.cycles;
   ta_interval_switch(TA_PROGRAM, false);

@@ -1,4 +1,4 @@
-/* What only the timer needs from OCaml 4's runtime. */
+/* The parts of OCaml 4's runtime that the timer needs beyond those in runtime.h. */
 #ifndef TREEALLOC_INTEGRATION_OCAML4_TIMER_INTERNALS_H
 #define TREEALLOC_INTEGRATION_OCAML4_TIMER_INTERNALS_H
 
@@ -17,19 +17,21 @@ extern uintnat caml_percent_max, caml_custom_major_ratio, caml_custom_minor_rati
 #pragma weak caml_code_size
 void caml_heap_check(void) __attribute__((weak));
 
-/* Only a program linked with _tree has it: see tree/allocate.c. */
+/* Only a program that is linked with _tree has this hook: see tree/allocate.c. */
 extern void (*(*treealloc_allocation_hook)(mlsize_t wosize))(void) __attribute__((weak));
 #pragma GCC visibility pop
 
-/* Of both samplers, probe.c and watch.c: a short run needs close samples, and a long one cheap
- * ones. */
+/* The mean distance between samples, in probe.c and watch.c. The first TA_EARLY_SAMPLES are close
+ * together, so that a short run has enough. Later ones are far apart, so that a long run is cheap.
+ */
 enum { TA_EARLY_SAMPLES = 400, TA_EARLY_GAP_WORDS = 1 << 13, TA_GAP_WORDS = 1 << 18 };
 
 static inline bool ta_young_is_empty(void) {
   return Caml_state->young_ptr == Caml_state->young_alloc_end;
 }
 
-/* Whether the allocation that has stopped the program can have been the one to cross `trigger`. */
+/* Whether young_ptr is within one block of `trigger`, so that the allocation which called the
+ * collector may have done so by crossing it. */
 static inline bool ta_young_has_reached(const value *trigger) {
   return (uintnat)(Caml_state->young_ptr - trigger) < Max_young_whsize;
 }

@@ -7,26 +7,29 @@
 
 enum { NEAREST_WORDS = 2 * Max_young_whsize, FEWEST_SHARES = 32 };
 
-/* The messages of OCAMLRUNPARAM's v that every slice prints. */
+/* With this bit of OCAMLRUNPARAM's v, every slice prints messages, and a probe would too. */
 enum { SLICE_MESSAGES = 0x40 };
 
-/* What a slice changes even if it does no work. */
+/* The runtime's state for pacing slices, which a slice changes even if it does no work. */
 struct pace {
   double ring[Max_major_window], credit, clock;
   int ring_index, window;
 };
 
 static struct {
-  value *point; /* NULL if not armed */
-  bool in_second_half;
+  value *point;        /* where we have put young_trigger; NULL if no probe is armed */
+  bool in_second_half; /* of the minor heap: the runtime's half-way slice has run */
   uint64_t minor_heap_words;
-  uint64_t samples, sampled_words, due_words;
+  uint64_t samples;
+  uint64_t sampled_words, due_words; /* the count of young words at the last sample and the next */
+  /* The runtime's state, saved across a probe. */
   struct pace pace;
   uintnat allocated_words, dependent_words;
   double major_words, resources;
   int phase;
 } probe;
 
+/* Where young_trigger would be without the probe. */
 static value *true_trigger(void) {
   return probe.in_second_half ? Caml_state->young_alloc_start : Caml_state->young_alloc_mid;
 }
@@ -36,8 +39,10 @@ static const value *armed_point(void) {
   return probe.minor_heap_words == Caml_state->minor_heap_wsz ? probe.point : NULL;
 }
 
-/* No probe is armed before the first collection, or while the collector is idle. If the next sample
- * stood for all of such a stretch, a chance site would top the list of a short run. */
+/* The most words that one probe may stand for. Normally it stands for all since the last sample.
+ * But there are no probes before the first collection, or while the collector is idle. In a short
+ * run, the next sample would then outweigh all others, and its site would top the list by chance.
+ */
 static uint64_t most_probe_words(void) {
   uint64_t words = probe.samples < TA_EARLY_SAMPLES ? 2 * TA_EARLY_GAP_WORDS : 2 * TA_GAP_WORDS;
   ta_raise_to(&words, ta_minor_words() / FEWEST_SHARES);
@@ -58,11 +63,13 @@ static bool slice_is_due(void) {
 }
 
 void ta_probe_arm(void) {
-  /* When the collector is idle, any trigger brings a minor collection too. */
+  /* While the collector is idle, reaching any trigger also causes a minor collection, which a probe
+   * must not do. */
   if (caml_gc_phase == Phase_idle || Caml_state->requested_major_slice ||
       Caml_state->requested_minor_gc || (caml_verb_gc & SLICE_MESSAGES) != 0)
     return;
-  /* Never so near that a slice for another reason could pass for the probe. */
+  /* Keep the point more than a block away, or a slice that is requested for another reason just now
+   * would be mistaken for the probe. */
   uint64_t ahead_words = ta_excess(probe.due_words, ta_minor_words());
   if (ahead_words < NEAREST_WORDS)
     ahead_words = NEAREST_WORDS + ta_random_below(NEAREST_WORDS);
@@ -71,7 +78,8 @@ void ta_probe_arm(void) {
       Caml_state->young_ptr - true_trigger() <= (intnat)(ahead_words + NEAREST_WORDS) ||
       Caml_state->young_ptr - ahead_words == Caml_state->young_alloc_mid)
     return;
-  /* The pace is saved now, because a linked _tree adds to it before the slice's hook is called. */
+  /* Save the pace now and not in the slice's hook, because the linked tree allocator changes it
+   * before that hook is called. */
   probe.pace.credit = caml_major_work_credit;
   probe.pace.clock = caml_gc_clock;
   probe.pace.ring_index = caml_major_ring_index;
@@ -82,8 +90,9 @@ void ta_probe_arm(void) {
   caml_update_young_limit();
 }
 
-/* Returns whether the runtime has just chosen its work by our trigger, where its own would have
- * told it that the slice of this minor heap was done. */
+/* Puts young_trigger back, unless the runtime has already moved it. Returns true if the runtime has
+ * just been misled: our trigger told it that this minor heap's slice was still to come, when that
+ * has already run. */
 static bool disarm(void) {
   const value *const point = armed_point();
   probe.point = NULL;
@@ -105,7 +114,7 @@ void ta_probe_before_slice(void) {
   if (!disarm() || !slice_is_due())
     return;
   caml_empty_minor_heap();
-  Caml_state->requested_major_slice = 0; /* promotion asks for the one that now follows */
+  Caml_state->requested_major_slice = 0; /* promotion has asked for a slice, and this is it */
 }
 
 bool ta_probe_start(void) {
@@ -119,8 +128,9 @@ bool ta_probe_start(void) {
   probe.major_words = Caml_state->stat_major_words;
   probe.resources = caml_extra_heap_resources;
   probe.phase = caml_gc_phase;
-  /* An idle collector does nothing while the minor heap is in use. The demand is the most that a
-   * slice takes on, so that the runtime's private backlog stays as it is. */
+  /* In Phase_idle a slice does nothing unless the minor heap is empty, and here it is not. The
+   * runtime caps a slice at 0.3 of a cycle and keeps the excess in a static variable, which we
+   * cannot restore. Asking for exactly 0.3 neither adds to that backlog nor takes from it. */
   caml_gc_phase = Phase_idle;
   caml_allocated_words = caml_dependent_allocated = 0;
   caml_extra_heap_resources = 0.3;

@@ -1,32 +1,41 @@
-/* Samples young allocation, without changing when or how much the collector works.
+/* Samples allocation in the minor heap, without changing when or how much the collector works.
  *
- * The allocation that fills the minor heap is no fair sample: in a loop it is the same one each
- * time. But the runtime stops at a trigger, first half-way for a major slice and then at the end.
- * We move that trigger to random earlier points, where the runtime takes it for a slice's. The
- * slice that such a probe starts is made to do nothing, and the trigger goes back. Should we lose
- * our hooks, there is one slice more. */
+ * Compiled code allocates inline, and calls the runtime only when young_ptr passes young_trigger.
+ * The runtime sets that half-way down the minor heap, to run a major slice, and then at its end, to
+ * run a minor collection. Those two allocations are no fair sample: in a loop they are the same
+ * ones each time.
+ *
+ * So the timer moves young_trigger to a random earlier point. When the program reaches it, the
+ * runtime takes it for the half-way point and starts a major slice, which we call a probe. Our hook
+ * at its start takes the sample, and makes the collector look idle so that the slice does nothing.
+ * Our hook at its end restores the collector's state and the trigger. If the program replaces our
+ * hooks while a probe is armed, the only effect is one real slice more. */
 #ifndef TREEALLOC_INTEGRATION_OCAML4_TIMER_PROBE_H
 #define TREEALLOC_INTEGRATION_OCAML4_TIMER_PROBE_H
 
 #include <stdbool.h>
 
-/* At the end of a collection or of a probe, if both slice hooks are ours alone. */
+/* Moves the trigger to the next sample's point, if that comes before the runtime's own. Call it
+ * after a collection or a probe, and only if both slice hooks are ours. */
 void ta_probe_arm(void);
 
-/* At the start of true work. The runtime reads from its trigger whether a collection that was asked
- * for brings the other kind too, so these put right what ours has made it choose. The second may
- * run the minor collection that the runtime would have run a moment before. */
+/* Call at the start of a real minor collection or slice, which may come while a probe is armed.
+ * These restore the trigger. The runtime has just used its value to decide whether to run a slice,
+ * a minor collection or both, so they also correct that decision. The second may run the minor
+ * collection that the runtime left out. */
 void ta_probe_before_minor(void);
 void ta_probe_before_slice(void);
 
-/* At the start of a slice: whether it is a probe. If so, takes the sample, and the slice's end hook
- * must call ta_probe_finish. */
+/* Call at the start of a slice. Returns whether it is a probe. If so, the sample has been taken,
+ * and the slice's end hook must call ta_probe_finish. */
 bool ta_probe_start(void);
 void ta_probe_finish(void);
 
-/* At a collection that a young allocation has caused: takes it as a sample if there is no other. */
+/* Call at a collection that a young allocation has caused. If no probe has run for a long time, as
+ * while the major collector is idle, takes that allocation as a sample. */
 void ta_probe_fall_back(void);
 
+/* Call in a forked child, which starts sampling afresh. */
 void ta_probe_forget(void);
 
 #endif

@@ -8,14 +8,15 @@
 #include <string.h>
 #include <unistd.h>
 
-/* The budget is in steps, of about 8 instructions each, and is earned by counts and not by time, so
- * that it does not depend on the machine. A program spends at least 4 instructions on a young word,
- * 30 on a promoted one, and 60 on a block in each cycle: the walks get 0.6% of that. Most of it is
- * kept for the walk at exit. */
+/* The budget is counted in steps. A step visits one block, and takes about 8 instructions. Steps
+ * are earned by the program's counts and not by time, so that the walks do not depend on the
+ * machine. A program spends at least 4 instructions on each young word, 30 on each promoted word,
+ * and 60 on each block in each cycle. These constants give the walks 0.6% of that. Seven eighths of
+ * it are kept for the walk at exit. */
 enum { FREE_STEPS = 1 << 17, STEPS_PER_HOLE = 8, STEPS_PER_MAP = 8192, STEPS_PER_CHUNK = 200 };
 enum { YOUNG_WORDS_PER_STEP = 330, PROMOTED_WORDS_PER_STEP = 45, CYCLES_PER_WALK = 22 };
 
-/* A walk is a pause too. */
+/* The program waits during a walk, so each has a limit, however much budget has been saved. */
 enum { MOST_STEPS = 1 << 21, MOST_STEPS_ON_REQUEST = 1 << 24 };
 
 static struct {
@@ -24,7 +25,7 @@ static struct {
   intnat cycles_at_walk;
 } steps;
 
-/* With this a heap that has changed is walked in full. */
+/* The user has asked for the map, so a heap that has changed is walked whatever the budget. */
 static bool wants_map;
 
 struct walk {
@@ -33,7 +34,7 @@ struct walk {
   uint64_t holes[TA_HOLE_CLASSES], hole_words[TA_HOLE_CLASSES]; /* in this chunk */
 };
 
-/* Spreads the stretch of the heap from `start` over the cells that it lies in. */
+/* Adds the `words` that begin `start` words into the heap to the cells in which they lie. */
 static void spread(uint64_t *cells, uint64_t cell_words, uint64_t start, uint64_t words) {
   for (uint64_t cell = start / cell_words; words > 0 && cell < TA_MAP_CELLS; cell++) {
     const uint64_t part = ta_least(words, (cell + 1) * cell_words - start);
@@ -53,8 +54,9 @@ static void note_hole(struct walk *walk, uint64_t start, uint64_t words) {
   spread(walk->free_words, survey->cell_words, start, words);
 }
 
-/* The part that was walked stands for the whole chunk, but for holes so large that they say nothing
- * about the rest. */
+/* Adds a chunk's holes to the survey, scaled up from the part that was walked to the whole chunk. A
+ * "lone" hole, one of more than a sixteenth of that part, is no sign of others like it, and counts
+ * only once. */
 static void add_chunk_holes(struct walk *walk, uint64_t walked_words, uint64_t chunk_words) {
   uint64_t lone_words = 0;
   for (unsigned i = TA_HOLE_CLASSES; i-- > 0;) {
@@ -70,8 +72,8 @@ static void add_chunk_holes(struct walk *walk, uint64_t walked_words, uint64_t c
   }
 }
 
-/* Only a chunk's start is known to be a header, so a partial walk begins there. Returns its cost.
- */
+/* Walks a chunk for at most `quota` steps, and returns those that it took. A partial walk has to
+ * cover the chunk's start, the only place where a header is known to be. */
 static uint64_t walk_chunk(struct walk *walk, const char *chunk, uint64_t start, uint64_t quota) {
   const header_t *const first = (const header_t *)chunk, *const end = first + ta_chunk_words(chunk);
   const header_t *block = first;
@@ -92,7 +94,7 @@ static uint64_t walk_chunk(struct walk *walk, const char *chunk, uint64_t start,
   return (uint64_t)((int64_t)quota - left);
 }
 
-/* The free total is exact, so estimates that exceed it are scaled down. */
+/* The runtime's total of free words is exact, so estimates that add up to more are scaled down. */
 static void fit_estimates(struct ta_survey *survey) {
   uint64_t words = 0;
   for (size_t i = 0; i < TA_HOLE_CLASSES; i++)
@@ -108,7 +110,7 @@ static void fit_estimates(struct ta_survey *survey) {
 static void survey_heap(struct ta_survey *survey, uint64_t budget, uint64_t at) {
   static struct walk walk; /* too large for a stack that may be nearly full */
   const uint64_t heap_words = (uint64_t)Caml_state->stat_heap_wsz;
-  /* No block is smaller than two words. */
+  /* The first walk expects the worst case, a block in every two words. */
   const double expected_steps =
       (double)heap_words *
       (survey->at == 0 ? 0.5 : (double)steps.whole_walk / (double)survey->heap_words);
@@ -118,7 +120,9 @@ static void survey_heap(struct ta_survey *survey, uint64_t budget, uint64_t at) 
   survey->heap_words = heap_words;
   survey->free_words = caml_fl_cur_wsz;
   survey->cell_words = heap_words / TA_MAP_CELLS + (heap_words % TA_MAP_CELLS != 0);
-  /* Later chunks keep their share of the budget; less of it, if it should do for the whole heap. */
+  /* Each chunk leaves the later ones their share of the budget, by size. If the budget should cover
+   * the whole heap, it leaves only a quarter of that, so that a chunk of small blocks is not cut
+   * short. */
   const double kept_per_word =
       (double)budget / (double)heap_words / ((double)budget >= expected_steps ? 4 : 1);
   uint64_t start = 0, cost = 0;
@@ -172,7 +176,8 @@ static uint64_t earned_steps(void) {
 void ta_survey_consider(uint64_t at) {
   struct ta_survey *const survey = &ta_record->survey;
   steps.earned_by_cycles += steps.whole_walk / CYCLES_PER_WALK;
-  /* A heap that has changed is worth a look at once; otherwise we save up for a whole walk. */
+  /* A heap that has changed is walked at once, if only in part. Otherwise the budget is saved until
+   * it covers a whole walk. */
   const uint64_t saved = ta_least(ta_excess(earned_steps() / 8, steps.spent), MOST_STEPS);
   const bool changed = has_changed(survey);
   if (changed && wants_map)
@@ -184,7 +189,8 @@ void ta_survey_consider(uint64_t at) {
 void ta_survey_at_exit(uint64_t at) {
   struct ta_survey *const survey = &ta_record->survey;
   const uint64_t saved = wants_map ? MOST_STEPS_ON_REQUEST : ta_excess(earned_steps(), steps.spent);
-  /* A whole walk at the end of the last cycle is better than one amid the next one's garbage. */
+  /* Keep a whole walk from the end of the last cycle. One made now would count the garbage of the
+   * unfinished cycle as in use. */
   const bool is_recent =
       steps.cycles_at_walk == Caml_state->stat_major_collections &&
       !differs((uint64_t)Caml_state->stat_heap_wsz, survey->heap_words, survey->heap_words / 4);

@@ -1,20 +1,26 @@
-/* Walks the major heap for its holes and its map. */
+/* Walks the major heap block by block, and writes the sizes of its holes and its map to the record.
+ *
+ * A whole walk of a large heap would slow the program down. So walks have a budget, which grows
+ * with the words that the program has allocated and the cycles that have run. A walk that runs out
+ * of budget covers the start of each chunk, and estimates the rest from that. */
 #ifndef TREEALLOC_INTEGRATION_OCAML4_TIMER_SURVEY_H
 #define TREEALLOC_INTEGRATION_OCAML4_TIMER_SURVEY_H
 
 #include <stdint.h>
 
-/* Finds out from the command's folder whether the user wants the map. */
+/* Looks for TA_WANTS_MAP in the command's folder. With it, walks get a large fixed budget. */
 void ta_survey_start(const char *folder);
 
-/* At the end of a slice that ends a cycle, or of the first one. Walks as much as the work that the
- * program has done so far pays for, if that promises a better picture than the record has. */
+/* Call after the first major slice, and after each slice that ends a cycle; `at` is the time. Walks
+ * the heap again if its size or its free space has changed much since the last walk, or if that
+ * walk was partial and the budget now allows a whole one. */
 void ta_survey_consider(uint64_t at);
 
-/* Spends what is left, unless the record has a whole walk that still holds. */
+/* Call at exit. Walks with all the remaining budget, unless the record has a whole walk from this
+ * cycle, of a heap of about this size. */
 void ta_survey_at_exit(uint64_t at);
 
-/* For a forked child. */
+/* Call in a forked child, whose budget starts afresh. */
 void ta_survey_forget(void);
 
 #endif

@@ -5,8 +5,9 @@
 #include "timer/sites.h"
 #include "timer/tally.h"
 
-/* Where a list is searched, a few calls may take all the time. So after a slow call or a slow minor
- * collection the samples are close, which then costs little beside the search. */
+/* Under next-fit and first-fit a few long searches may take most of the time, and sparse samples
+ * would miss them. So after a slow call, or a slow minor collection, samples are taken close
+ * together for a while. That costs little beside such searches. */
 enum { SLOW_CALL_NS = 4000, SLOW_WORD_NS = 20, CLOSE_GAP_WORDS = 64, PROMOTION_GAP_WORDS = 4096 };
 enum { CLOSE_CALLS = 16 };
 
@@ -27,7 +28,8 @@ static bool is_linked_tree(void) {
   return &treealloc_allocation_hook != NULL;
 }
 
-/* `treealloc run` is what puts the allocator outside the object that has the runtime. */
+/* Whether `treealloc run` has replaced the free list. Its functions then lie in another shared
+ * object than the runtime's own do. */
 static bool is_preloaded_tree(void) {
   static uintptr_t known;
   static bool verdict;
@@ -60,7 +62,8 @@ static uint64_t direct_gap_words(void) {
   return watch.samples < TA_EARLY_SAMPLES || searches_a_list() ? TA_EARLY_GAP_WORDS : TA_GAP_WORDS;
 }
 
-/* A block stands for a gap for each sampling point in it. */
+/* Sampling points fall at random, `gap_words` apart on average. A block that holds n of them stands
+ * for n gaps, and a block that is sure to hold one stands for its own size. */
 static void begin_sample(mlsize_t wosize) {
   watch.call_words = wosize;
   watch.weight_words = watch.gap_words;
@@ -75,13 +78,13 @@ static void begin_sample(mlsize_t wosize) {
     ta_sites_sample(0, watch.weight_words);
     watch.samples++;
   }
-  ta_now(); /* any system call is made now, so that the next two measure the clock's own cost */
+  ta_now(); /* takes any system call, so that the next two show what a reading costs */
   watch.before = ta_now();
   watch.began = ta_now();
 }
 
-/* The first write to a block, that of its header, is the allocator's too, but no part of a search.
- */
+/* Counts the timed call. The first write to a new block may take a page fault, which is a cost of
+ * allocation but not of the search. So the header is written here, and timed apart. */
 static void end_sample_of(volatile header_t *block) {
   const struct ta_instant found = ta_now();
   const uint64_t clock_ns = ta_cpu_between(watch.before, watch.began);
@@ -89,7 +92,7 @@ static void end_sample_of(volatile header_t *block) {
   const uint64_t ns = call_ns * watch.weight_words / watch.call_words;
   uint64_t write_ns = 0;
   if (block != NULL && !Caml_state->in_minor_collection) {
-    *block = Make_header(watch.call_words, Abstract_tag, Caml_black); /* the caller's comes next */
+    *block = Make_header(watch.call_words, Abstract_tag, Caml_black); /* the caller overwrites it */
     write_ns = ta_excess(ta_cpu_between(found, ta_now()), clock_ns);
   }
   uint64_t gap_words = watch.gap_words;
@@ -144,7 +147,7 @@ void ta_watch_program(void) {
   start(direct_gap_words());
 }
 
-/* A change of policy has put other functions in place, and those stay. */
+/* If Gc.set has changed the policy, the runtime has already replaced our wrapper. */
 void ta_watch_stop(void) {
   if (is_linked_tree())
     treealloc_allocation_hook = NULL;
@@ -170,7 +173,7 @@ void ta_watch_promotion_done(uint64_t cpu_ns) {
   ta_record->domains[0].counts[TA_FREE_LIST_NS] += ta_least(watch.search_ns, cpu_ns);
 }
 
-/* The runtime sets its pointers as it starts, so we can watch only from the first collection on. */
+/* The runtime sets caml_fl_p_allocate as it starts, which is after the timer has attached. */
 void ta_watch_fall_back(void) {
   if (!watch.has_watched && caml_allocated_words > Caml_state->minor_heap_wsz)
     ta_sites_sample(0, caml_allocated_words);

@@ -1,4 +1,4 @@
-/* Which OCaml code has called the runtime. */
+/* Finds the OCaml code that has called the runtime, on OCaml 5. timer/sites.h has the contracts. */
 #include "integration/ocaml5/timer/internals.h"
 #include "timer/sites.h"
 

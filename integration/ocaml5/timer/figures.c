@@ -19,7 +19,8 @@ static const enum ta_count own_counts[OWN_COUNTS] = {TA_MINOR_WORDS, TA_PROMOTED
 static const enum ta_count shared_counts[SHARED_COUNTS] = {TA_MINOR_COLLECTIONS, TA_MAJOR_CYCLES,
                                                            TA_COMPACTIONS};
 
-/* A new domain takes the place of one that has ended, and counts from zero. */
+/* What each domain has already added to the record. A new domain may get the id of one that has
+ * ended, and its counters then start from zero again; `unique_id` shows when that has happened. */
 static struct {
   _Alignas(64) int unique_id;
   uint64_t published[OWN_COUNTS];
@@ -28,7 +29,8 @@ static struct {
 
 static struct {
   _Atomic uint64_t heap_words;
-  /* The runtime's own total leaves out what has been allocated since each domain's last slice. */
+  /* All domains' major words. The runtime's own total lacks those since each domain's last slice.
+   */
   _Atomic uint64_t major_words_so_far;
   _Atomic uintnat last_ending; /* the cycle, from 1, in which a domain was last seen to end */
   _Atomic uintnat cycles;
@@ -73,7 +75,8 @@ static void publish_own(int id) {
       process.major_words_so_far += growth;
     ta_raise_to(&domains[id].published[i], readings[i]);
   }
-  /* The heap of a domain that ends is counted with the orphans, until another adopts it. */
+  /* A domain that ends hands its pools to the runtime, which counts them as orphaned until another
+   * domain adopts them. whole_heap_words adds those. */
   const bool is_ending = caml_domain_is_terminating();
   if (is_ending)
     process.last_ending = caml_major_cycles_completed + 1;
@@ -83,7 +86,8 @@ static void publish_own(int id) {
   domains[id].heap_words = heap_words;
 }
 
-/* In this order, pools that are adopted meanwhile are not counted twice. */
+/* The domains' total is read before the orphans', so that pools which are adopted between the two
+ * readings are not counted twice. */
 static uint64_t whole_heap_words(void) {
   const uint64_t owned_words = process.heap_words;
   struct heap_stats orphans = {0};
@@ -101,8 +105,8 @@ static void publish_startup(void) {
     ta_recorder_name_bytecode(caml_params->exe_name);
 }
 
-/* The main domain alone speaks for the process. It takes part in every collection, if need be
- * through its backup thread. */
+/* Only the main domain writes the figures of the whole process, so they need no lock. It takes part
+ * in every collection: if it is blocked, its backup thread does so for it. */
 static void publish_process(void) {
   uint64_t *const counts = ta_record->domains[0].counts;
   uint64_t readings[SHARED_COUNTS];

@@ -1,5 +1,6 @@
-/* The timer's entry point on OCaml 5, and its hooks. The times come from the runtime's events; the
- * hooks are where each domain reads them, and copies its counts. */
+/* The timer's entry point on OCaml 5, and its hooks. The hooks do not time the phases themselves:
+ * the runtime's events do that. In each hook, the calling domain reads the events that it has
+ * logged since the last one, and copies its counts to the record. */
 #include "integration/common/timer/start.h"
 #include "integration/ocaml5/timer/figures.h"
 #include "integration/ocaml5/timer/internals.h"
@@ -21,8 +22,8 @@ static unsigned own_domain(void) {
   return (unsigned)Caml_state->id;
 }
 
-/* A forked child may start domains before its first collection, and then all come here at once.
- * None may go on until the record is there. */
+/* Opens a forked child's record. The child may start domains before its first collection, and they
+ * then all come here at once. The lock holds each until the record exists. */
 static void wake(void) {
   if (!is_asleep)
     return;
@@ -32,7 +33,8 @@ static void wake(void) {
   ta_recorder_unlock();
 }
 
-/* Returns whether the record has room for this domain. */
+/* Tallies the calling domain's new events. Returns false if the record has no room for the domain.
+ */
 static bool catch_up(void) {
   wake();
   if (own_domain() >= TA_DOMAINS) {
@@ -80,8 +82,9 @@ static void on_slice_end(void) {
   catch_up();
 }
 
-/* The only hook in a compaction and at the start of a cycle, and the last one that is left to us
- * if the program takes the others. */
+/* The runtime calls this whenever it scans a domain's roots. No other hook is called during a
+ * compaction or as marking starts. It also keeps the figures coming if the program has replaced the
+ * timing hooks. */
 static void on_roots(scanning_action action, scanning_action_flags flags, void *context,
                      caml_domain_state *domain) {
   if (domain == Caml_state_opt && (!in_minor || !ta_chain_holds(&minor_end)) && catch_up()) {
@@ -128,7 +131,8 @@ static void on_process_exit(void) {
   ta_tally_alive(own_domain(), ta_now());
   ta_figures_notice_cycle();
   ta_figures_publish();
-  /* With no hook at all the ring was never opened, and it is gone by now. */
+  /* If there were collections but none was seen, the program has replaced all our hooks, and the
+   * events were never read. */
   const struct ta_domain *const main_domain = &ta_record->domains[0];
   if (main_domain->counts[TA_MINOR_COLLECTIONS] != 0 && main_domain->counts[TA_PAUSES] == 0)
     ta_recorder_note_gap(TA_GAP_EVENTS);

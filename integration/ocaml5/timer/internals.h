@@ -1,4 +1,5 @@
-/* What only the timer needs from OCaml 5's runtime. */
+/* The parts of OCaml 5's runtime that the timer needs beyond those in runtime.h, and how they
+ * differ between releases. */
 #ifndef TREEALLOC_INTEGRATION_OCAML5_TIMER_INTERNALS_H
 #define TREEALLOC_INTEGRATION_OCAML5_TIMER_INTERNALS_H
 
@@ -18,11 +19,11 @@ extern uintnat caml_percent_free, caml_custom_major_ratio, caml_custom_minor_rat
 
 void caml_accum_orphan_alloc_stats(struct alloc_stats *sum);
 
-/* The executable defines it, so it is at a fixed place in each thread. */
+/* The executable defines this variable, so the module can use the fastest model of access. */
 extern _Thread_local caml_domain_state *caml_state __attribute__((tls_model("initial-exec")));
 
-/* Only the native runtime has the first two, the bytecode one the next two, and the debug one the
- * last. */
+/* These are weak because only the native runtime has the first two, only the bytecode runtime the
+ * next two, and only the debug runtime the last. */
 void caml_get_stack_sp_pc(struct stack_info *stack, char **sp, uintnat *pc) __attribute__((weak));
 #pragma weak caml_find_frame_descr
 #pragma weak caml_start_code

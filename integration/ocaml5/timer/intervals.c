@@ -18,10 +18,9 @@ _Static_assert(EV_EXPLICIT_GC_FULL_MAJOR == EV_EXPLICIT_GC_MAJOR + 1 &&
 /* A hook that takes this long has lost the CPU. */
 enum { LEAST_WAIT_NS = 100000 };
 
-/* The runtime's intervals that matter, by its own numbering; the others are parts of these. Those
- * named EV_EXPLICIT_* are not among them, because they hold finalisers, and an exception skips
- * their end.
- */
+/* Our phase for each kind of interval that the runtime logs, plus one, so that 0 means "ignore it".
+ * The ignored ones lie inside those that are listed, except EV_EXPLICIT_*. Those are left out
+ * because they include finalisers, and because their end is not logged if one raises. */
 #define AS(phase) ((phase) + 1)
 #define AS_MINOR(interval) [interval] = AS(TA_MINOR),
 static const uint8_t phase_of[] = {[EV_MINOR] = AS(TA_MINOR),
@@ -46,18 +45,22 @@ static const uint8_t phase_of[] = {[EV_MINOR] = AS(TA_MINOR),
                                    TA_EACH_LATE_MINOR_PHASE(AS_MINOR)};
 
 static struct domain {
-  _Alignas(64) atomic_bool is_read; /* only exit can find another reader */
-  uint64_t cursor, read_at;
-  uint8_t open[DEEPEST];
+  _Alignas(64) atomic_bool is_read; /* a lock: at exit, another thread reads too */
+  uint64_t cursor, read_at;         /* how far the ring has been read, and when */
+  uint8_t open[DEEPEST]; /* the intervals that have begun and not ended, outermost first */
   unsigned depth;
   /* Work is explicit inside EV_MAJOR_FINISH_CYCLE, which every domain logs. The domain that called
    * Gc.major or the like also counts what leads up to that, such as the marking of the roots
    * in 5.5. An exception skips the end of the call, so the next automatic slice ends it too. */
   bool is_explicit, in_explicit_call;
-  bool found_young, pause_found_young; /* in this piece of work, and in the pause before it */
-  uint64_t since_at, pause_at, pause_end_at;
-  struct ta_event event; /* for the trace: waits and bookkeeping join the phase beside them */
-  uint64_t word_pace;
+  /* Whether a minor collection found the minor heap in use: in the outermost open interval, and in
+   * the pause before it. */
+  bool found_young, pause_found_young;
+  uint64_t since_at;               /* time up to here has been counted */
+  uint64_t pause_at, pause_end_at; /* the outermost interval's start, and the previous one's end */
+  /* The timeline's event in progress. Time in TA_OTHER is joined to the phase next to it. */
+  struct ta_event event;
+  uint64_t word_pace; /* the latest EV_C_MAJOR_ALLOCATED_WORK */
 } domains[TA_DOMAINS];
 
 static void end_event(struct domain *domain, uint64_t at) {
@@ -66,6 +69,7 @@ static void end_event(struct domain *domain, uint64_t at) {
   domain->event = (struct ta_event){at, .phase = TA_OTHER};
 }
 
+/* Counts the time up to `at` for the innermost open interval. */
 static void advance(struct domain *domain, struct ta_window *window, uint64_t at) {
   if (domain->depth > 0)
     window->ns[phase_of[domain->open[domain->depth - 1]] - 1][domain->is_explicit] +=
@@ -102,7 +106,8 @@ static void end(struct domain *domain, uint8_t interval, uint64_t at) {
   if (domain->depth > 0)
     return;
   end_event(domain, at);
-  /* However short the gap, the program has run if the minor heap is in use a second time. */
+  /* Two pieces of work that are close together are one pause. But if both found the minor heap in
+   * use, the program has allocated between them, however short the gap. */
   const bool continues = domain->pause_at - domain->pause_end_at < TA_SAME_PAUSE_NS &&
                          !(domain->found_young && domain->pause_found_young);
   ta_tally_pause((unsigned)(domain - domains), at - domain->pause_at, continues);
@@ -111,8 +116,9 @@ static void end(struct domain *domain, uint8_t interval, uint64_t at) {
   domain->pause_end_at = at;
 }
 
-/* A slice does the larger of two amounts: one for the words allocated, and one for what custom
- * blocks have declared. The runtime reports them in this order. */
+/* Reads one of the runtime's counters. A slice does the larger of two amounts of work: one for the
+ * words allocated, and one for the resources that custom blocks have declared. The runtime logs
+ * them in this order. */
 static void count(struct domain *domain, uint64_t counter, uint64_t amount) {
   uint64_t *const counts = ta_record->domains[domain - domains].counts;
   if (counter == EV_C_MINOR_ALLOCATED) {
@@ -125,7 +131,7 @@ static void count(struct domain *domain, uint64_t counter, uint64_t amount) {
   }
 }
 
-/* An item is its header, its time, and what it carries. */
+/* An item of the ring is a header word, a timestamp, and then any data. */
 static void read_item(struct domain *domain, struct ta_window *window, const uint64_t *item) {
   const uint64_t type = RUNTIME_EVENTS_ITEM_TYPE(*item), id = RUNTIME_EVENTS_ITEM_ID(*item);
   if (type == EV_BEGIN || type == EV_EXIT) {
@@ -134,7 +140,7 @@ static void read_item(struct domain *domain, struct ta_window *window, const uin
       (type == EV_BEGIN ? begin : end)(domain, (uint8_t)id, domain->since_at);
     } else if (id <= EV_EXPLICIT_GC_COMPACT) {
       domain->in_explicit_call = type == EV_BEGIN && id >= EV_EXPLICIT_GC_MAJOR;
-      domain->pause_end_at = 0;
+      domain->pause_end_at = 0; /* each call of Gc.major and the like is a pause of its own */
     }
   } else if (type == EV_COUNTER) {
     count(domain, id, item[2]);

@@ -1,24 +1,25 @@
-/* Turns a domain's runtime events into phases and pauses. Whatever nests, a moment belongs to the
- * innermost phase alone. */
+/* Turns a domain's runtime events into time in each phase, pauses, and events for the timeline. The
+ * runtime logs the start and the end of intervals, which nest. Each moment is counted once, for the
+ * innermost interval that we know. */
 #ifndef TREEALLOC_INTEGRATION_OCAML5_TIMER_INTERVALS_H
 #define TREEALLOC_INTEGRATION_OCAML5_TIMER_INTERVALS_H
 
 #include <stdbool.h>
 
-/* In a hook of the domain: tallies all that has happened since the last. */
+/* Call in a hook, on the domain's own thread. Tallies the events since the last call. */
 void ta_intervals_catch_up(unsigned domain);
 
 /* Whether, as of that call, the domain is in the stop-the-world section that ends a major cycle. */
 bool ta_intervals_is_cycle_ending(unsigned domain);
 
-/* At exit: tallies what the domains did after their last hooks. */
+/* Call at exit. Tallies the events that each domain has logged since its last hook. */
 void ta_intervals_finish(void);
 
 /* Call when finalisers are about to run. The domain's next collection starts a new pause, however
  * soon it comes, and is no part of an explicit collection that has called them. */
 void ta_intervals_end_pause(unsigned domain);
 
-/* For a forked child. */
+/* Call in a forked child, whose ring starts empty. */
 void ta_intervals_forget(void);
 
 #endif

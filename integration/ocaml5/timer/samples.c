@@ -6,23 +6,27 @@
 
 #include <string.h>
 
-/* The runtime's own: it asks for a slice when the minor heap's size over this has gone past it. */
+/* The runtime asks for a slice once direct major allocation exceeds a fifth of the minor heap. */
 enum { DIRECT_SLICES_PER_MINOR_HEAP = 5 };
 
-/* Enough for loops of up to a sixteenth of the minor heap; longer ones drift by themselves. */
+/* The trigger moves by up to 1/32 of the minor heap each way. That covers a whole turn of any loop
+ * that allocates up to 1/16 of it. A longer loop seldom meets the trigger at the same place twice.
+ */
 enum { LEEWAYS_PER_MINOR_HEAP = 32 };
 
-/* It stops when a largest block would no longer fit above the trigger. */
+/* How far above the trigger young_ptr can be when the runtime acts on it: the runtime does so as
+ * soon as a block of the largest size would no longer fit. */
 enum { REACH_WORDS = 2 * Whsize_wosize(Max_young_wosize) };
 
 static struct domain {
   _Alignas(64) const value *trigger;
-  uint64_t young_words, direct_words; /* that samples stand for */
+  uint64_t young_words, direct_words; /* the counts at the last sample of each kind */
   uint64_t young_words_at_minor, direct_words_at_slice;
 } domains[TA_DOMAINS];
 
-/* Where minor collections come before the heap is half full, the trigger is never reached. There it
- * moves up, about as often as it would have been. */
+/* The trigger for the minor heap that has just been emptied. Some programs cause minor collections
+ * before it is half full, and so never reach the usual trigger. For them it moves into the part
+ * that they do use, once for each minor heap's worth of words. */
 static value *choose_trigger(const struct domain *domain, uint64_t young_words) {
   const caml_domain_state *const own = Caml_state;
   const uint64_t used_words = young_words - domain->young_words_at_minor;
@@ -30,8 +34,9 @@ static value *choose_trigger(const struct domain *domain, uint64_t young_words) 
       young_words - domain->young_words > own->minor_heap_wsz)
     return own->young_end - REACH_WORDS - ta_random_below(used_words + 1);
   const uint64_t leeway_words = own->minor_heap_wsz / LEEWAYS_PER_MINOR_HEAP;
-  /* A slice that marks may end the cycle, with a minor collection, and moving that would shift all
-   * that follow. With so much work due, the ends of cycles spread the samples anyway. */
+  /* Leave the trigger alone if the next slice has much marking to do. It may end the cycle, which
+   * empties the minor heap, and moving that moment would shift every later collection. The ends of
+   * cycles then spread the samples anyway. */
   if (own->sweeping_done && own->allocated_words > leeway_words)
     return own->young_trigger;
   return own->young_trigger - leeway_words + ta_random_below(2 * leeway_words + 1);

@@ -12,7 +12,8 @@ static uint64_t sum(const uint64_t *ns, size_t count) {
   return total;
 }
 
-/* Shares the loss in proportion, and returns what is left of it. */
+/* Subtracts `loss_ns` from the `count` times, in proportion to their sizes. Returns the part of it
+ * that they were too small to cover. */
 static uint64_t take(uint64_t *ns, size_t count, uint64_t loss_ns) {
   const uint64_t total = loss_ns == 0 ? 0 : sum(ns, count);
   for (size_t i = 0; i < count && total != 0; i++)
@@ -21,8 +22,11 @@ static uint64_t take(uint64_t *ns, size_t count, uint64_t loss_ns) {
   return ta_excess(loss_ns, total);
 }
 
-/* A thread is most likely away while it waits for other domains, and next while the program runs:
- * the hooks stand at the edges of the collector's work, which so has windows to itself. */
+/* The clocks say how long the thread was away, but not when. So that time is taken first from
+ * TA_OTHER, which holds the waits for other domains; then from the program's time, which holds its
+ * system calls; and only then from the phases. The guess is seldom wrong by much, because hooks are
+ * called at both ends of the collector's work, so a window is nearly all program or all collector.
+ */
 void ta_window_drop_time_away(struct ta_window *window, uint64_t start_at, struct ta_instant now) {
   enum { CELLS = sizeof window->ns / sizeof **window->ns };
   TA_PER_THREAD uint64_t last_cpu_ns;
@@ -31,7 +35,7 @@ void ta_window_drop_time_away(struct ta_window *window, uint64_t start_at, struc
   uint64_t away_ns = ta_excess(wall_ns, ta_excess(now.cpu_ns, last_cpu_ns));
   last_cpu_ns = now.cpu_ns;
   if (away_ns < TA_SAME_PAUSE_NS / 10)
-    return; /* the clocks' own difference */
+    return; /* no more than the error of reading two clocks */
   uint64_t *const cells = (uint64_t *)window->ns;
   const uint64_t program_ns = ta_excess(wall_ns, sum(cells, CELLS));
   away_ns = take(window->ns[TA_OTHER], 2, away_ns);

@@ -1,12 +1,13 @@
-/* The collector's time between two hooks of a domain. Events give wall time, and the report wants
- * CPU time; the hooks, which can read both clocks, are close enough to convert one to the other. */
+/* Converts the collector's wall time to CPU time. The runtime's events have only wall time, but a
+ * hook can read both clocks. A window is the time between two hooks of a domain. The difference of
+ * the two clocks over it is how long the thread was off the CPU, and that is taken out. */
 #ifndef TREEALLOC_INTEGRATION_OCAML5_TIMER_WINDOW_H
 #define TREEALLOC_INTEGRATION_OCAML5_TIMER_WINDOW_H
 
 #include "timer/clock.h"
 #include "timer/record.h"
 
-/* The part of TA_MINOR that scans stacks. */
+/* A window has a part for each phase, and one more for the share of TA_MINOR that scans stacks. */
 enum { TA_WINDOW_STACK = TA_PHASES, TA_WINDOW_PARTS };
 
 struct ta_window {
@@ -14,9 +15,11 @@ struct ta_window {
   uint64_t preempted_ns;
 };
 
-/* Takes out the time for which this thread was off the CPU. */
+/* Takes out of `window`, which ran from `start_at` until `now`, the time for which this thread was
+ * off the CPU. */
 void ta_window_drop_time_away(struct ta_window *window, uint64_t start_at, struct ta_instant now);
 
+/* Adds the window's times to the domain's figures in the record. */
 void ta_window_tally(const struct ta_window *window, unsigned domain);
 
 #endif

@@ -32,7 +32,8 @@ function timeAxis({ start_s: start, end_s: end }) {
 }
 
 /**
- * The report counts from the start of the command, which in a build may be long before.
+ * Turns a time of the report, which counts from the start of the command, into the time since this
+ * process started. In a build the two can be far apart.
  * @param {Timeline | undefined} timeline @param {Figure} seconds
  */
 function age(timeline, seconds) {

@@ -28,7 +28,7 @@ function holeKind(bytes) {
  */
 function meanHoleBytes(map, i) {
   const holes = map.holes && map.holes[i], percent = map.free_percent[i] || 0;
-  // A hole that begins elsewhere, or that takes the whole cell, is larger than the cell can tell.
+  // The size of a hole that begins in an earlier cell, or fills this one, is unknown: call it large.
   if (!holes || (holes === 1 && percent === 100)) return Infinity;
   return map.cell_bytes * percent / 100 / holes;
 }
@@ -61,7 +61,7 @@ function drawMap(map, width) {
     const x = left + (i % columns) * across, y = Math.floor(i / columns) * down + from * (down - 1);
     paths[colour] = `${paths[colour] || ""}M${x},${y}h${wide}v${(to - from) * (down - 1)}h${-wide}z`;
   };
-  // A walk that stops short leaves the rest of a chunk, for which the part before it stands in.
+  // A partial walk skips the end of a chunk. Those cells repeat the last visited one, faded.
   let last = -1;
   map.free_percent.forEach((percent, i) => {
     if (known(percent)) last = i;
