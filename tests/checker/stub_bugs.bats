@@ -85,7 +85,7 @@ try_column() {
 @test "the manual has the table's rows" {
   local row
   while read -r row; do
-    grep -qE "$row" "$CHECKER/../../docs/checker.md" || fail "no row like $row"
+    grep -qE "$row" "$CHECKER/../../docs/findings.md" || fail "no row like $row"
   done < <(table | awk '$3 != "-" {
     row = "^. `" $1 "` . [a-z-]+ . " $2
     for (i = 3; i <= NF; i++)
