@@ -1,4 +1,6 @@
-/* Bytecode is linked with a runtime in two ways. A plain file is checked by the runtime itself. */
+/* The origin check for bytecode that is linked with our runtime, which is either embedded in C
+ * arrays or appended to the executable. Bytecode in a file of its own needs no check from us: the
+ * runtime compares that file's magic number with its own. */
 #include "integration/common/origin/origin.h"
 
 #include <fcntl.h>
@@ -15,8 +17,8 @@ TA_SHARED value treealloc_real_startup_code_exn(STARTUP_PARAMETERS);
 
 static bool is_embedded;
 
-/* With -output-complete-exe or -output-obj, it is passed as arrays, and the runtime checks nothing.
- */
+/* With -output-complete-exe or -output-obj, the bytecode is passed as C arrays, and the runtime
+ * checks nothing. The marshalled `sections` hold the digest of each interface that it uses. */
 static void verify_embedded(const char *sections, size_t bytes) {
   static const char marshalled_name[] = {PREFIX_SMALL_STRING + 6, 'S', 't', 'd', 'l', 'i', 'b'};
   is_embedded = true;
@@ -34,8 +36,9 @@ value caml_startup_code_exn(STARTUP_PARAMETERS) {
   return treealloc_real_startup_code_exn(STARTUP_ARGUMENTS);
 }
 
-/* With -custom, it ends the executable. The runtime would take foreign bytecode for none, and go on
- * to run the program's first argument. */
+/* With -custom, the bytecode is appended to the executable, and ends in its release's magic number.
+ * If that is another release's, the runtime concludes that nothing is appended, and tries to run
+ * the file named by the program's first argument. So we look at the number first. */
 static void verify_appended(void) {
   enum { MAGIC_BYTES = sizeof EXEC_MAGIC - 1, VERSION_BYTES = 3 };
   const int file = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);

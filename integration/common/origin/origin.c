@@ -9,7 +9,9 @@
 #define CURE                                                                                       \
   "Build treealloc again, with ./configure --with-ocaml=OCAMLOPT for this program's OCaml."
 
-/* The link of such a program may fail first, for want of a symbol. GNU ld then prints this text. */
+/* Another OCaml's program may not even link, because it needs a symbol that this runtime lacks. GNU
+ * ld prints the section .gnu.warning.SYMBOL when SYMBOL is used, which lets us explain that error.
+ */
 #define EXPLAIN(symbol)                                                                            \
   __attribute__((used, section(".gnu.warning." #symbol))) static const char lacks_##symbol[] =     \
       "treealloc: this runtime was built for OCaml " OCAML_VERSION_STRING ", and " #symbol         \

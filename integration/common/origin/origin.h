@@ -1,7 +1,9 @@
-/* Each archive holds the whole runtime of the OCaml that it was built from, so a program of another
- * OCaml must not start on it. Compiled code carries no version, but it does carry the digests of
- * the Stdlib that it was linked with, and those tell compilers apart as they do for OCaml's own
- * linker. */
+/* The origin check: a program that was compiled by another OCaml is refused as it starts.
+ *
+ * Each of our archives holds the whole runtime of the OCaml that it was built from, and another
+ * compiler's code would misuse that runtime. Compiled code carries no version number, but it does
+ * carry digests of the Stdlib that it was linked with. We compare those with the digests of the
+ * Stdlib that we were built with, much as OCaml's own linker does. */
 #ifndef TREEALLOC_INTEGRATION_COMMON_ORIGIN_ORIGIN_H
 #define TREEALLOC_INTEGRATION_COMMON_ORIGIN_ORIGIN_H
 
@@ -9,17 +11,19 @@
 
 enum { TA_DIGEST_BYTES = 16 };
 
-/* Written by make-digests. Sys holds the version's text, so it tells patch releases apart. */
+/* The digests of our OCaml, which make-digests writes. The code of Sys contains the version as a
+ * string, so its digest differs even between patch releases. */
 extern const uint8_t ta_stdlib_interface[TA_DIGEST_BYTES], ta_stdlib_code[TA_DIGEST_BYTES],
     ta_sys_code[TA_DIGEST_BYTES];
 
 /* Says that the program is of another OCaml, and exits with TA_EXIT_FAILURE. */
 _Noreturn void ta_origin_refuse(void);
 
-/* The same, unless the `bytes` of a marshalled `table` hold `digest`. */
+/* Calls ta_origin_refuse, unless `digest` occurs in the `bytes` of a marshalled `table`. */
 void ta_origin_require(const char *table, size_t bytes, const uint8_t *digest);
 
-/* The runtime calls this in place of caml_init_locale, before it reads anything of the program. */
+/* Makes the check, and then calls caml_init_locale. The runtime's call of that function is
+ * redirected here, because it comes early: before the runtime reads any of the program's tables. */
 TA_SHARED void treealloc_verify_origin(void);
 
 #endif
