@@ -1,5 +1,7 @@
-/* preload.so, which goes in LD_PRELOAD. It knows no runtime's layout: it finds the process's OCaml
- * release, and opens the modules that were built for it. It never prints. */
+/* The loader, preload.so, which the command puts in LD_PRELOAD. In each process it finds out the
+ * release of OCaml, if any, and opens the modules that were built for that release. Only the
+ * modules know a runtime's layout. The loader never prints: it leaves notes in the command's
+ * folder. */
 #include "command/launch/protocol.h"
 #include "integration/preload/module.h"
 #include "integration/preload/release.h"
@@ -16,10 +18,12 @@
 #include <unistd.h>
 
 #pragma GCC visibility push(default)
-/* By this a loader knows that a command from another prefix has put its own later in the list. */
+/* When commands from two prefixes are nested, LD_PRELOAD holds two loaders. Each looks for this
+ * symbol in the objects after it, so that only the last one attaches. */
 const char treealloc_loader = 1;
 
-/* A child built with AddressSanitizer would refuse to start behind any preloaded object. */
+/* By default, a program built with AddressSanitizer refuses to start if another object is loaded
+ * before the sanitizer's library. This turns that check off. */
 const char *__asan_default_options(void);
 const char *__asan_default_options(void) {
   return "verify_asan_link_order=0";
@@ -34,7 +38,8 @@ static void supply_variables(const char *(*answer)(const char *name)) {
   supplier = answer;
 }
 
-/* Libraries may call it before our constructor has found the next one. */
+/* The runtime reads its environment through secure_getenv, so this is where a module supplies
+ * variables. Other libraries' constructors may call it before ours has found libc's version. */
 __attribute__((visibility("default"))) char *secure_getenv(const char *name) {
   char *text = NULL;
   if (next_secure_getenv != NULL)
@@ -44,7 +49,8 @@ __attribute__((visibility("default"))) char *secure_getenv(const char *name) {
   return text == NULL && supplier != NULL ? (char *)supplier(name) : text;
 }
 
-/* Negative if the note exists already, or if the command and its folder are gone. */
+/* Creates the file `name` in the command's folder, and returns its descriptor. That is negative if
+ * another process has created the file already, or if the command and its folder are gone. */
 static int create_note(const struct ta_attachment *attachment, const char *name) {
   char path[PATH_MAX];
   if (snprintf(path, sizeof path, "%s/%s", attachment->folder, name) >= (int)sizeof path)
@@ -74,20 +80,19 @@ static bool find_module(char path[PATH_MAX], enum ta_module module, const char *
          access(path, F_OK) == 0;
 }
 
-/* Returns NULL, or the reason why not. */
+/* Opens a module and calls its entry point. Returns NULL, or the reason why it did not attach. */
 static const char *attach(enum ta_module module, const struct ta_release *release) {
   static char reason[PATH_MAX];
   char path[PATH_MAX];
   void *library = NULL;
   ta_attach_function *entry = NULL;
-  if (module == TA_MODULE_TREE && !release->can_be_adopted && release->name[0] == '5')
-    snprintf(reason, sizeof reason,
-             "it is built with OCaml %s, and the tree allocator does not apply to OCaml 5, which "
-             "has no free-list interface",
-             release->name);
-  else if (!(module == TA_MODULE_TREE ? release->can_be_adopted : release->can_be_timed))
+  if (!release->can_be_timed && !release->can_be_adopted)
     snprintf(reason, sizeof reason, "it is built with OCaml %s, which is not supported",
              release->name);
+  else if (!(module == TA_MODULE_TREE ? release->can_be_adopted : release->can_be_timed))
+    snprintf(reason, sizeof reason,
+             "it is built with OCaml %s, and 'treealloc %s' does not apply to that release",
+             release->name, module == TA_MODULE_TREE ? "run" : "time");
   else if (!find_module(path, module, release->name))
     snprintf(reason, sizeof reason,
              "it is built with OCaml %s, and this treealloc has no module for that version; "
@@ -103,6 +108,7 @@ static const char *attach(enum ta_module module, const struct ta_release *releas
   return reason;
 }
 
+/* If the command has asked for `module`, attaches it and leaves a note of the outcome. */
 static void serve(enum ta_module module, const struct ta_release *release) {
   const char *const folder = secure_getenv(ta_module_variable(module));
   struct ta_attachment *const attachment = &attachments[module];

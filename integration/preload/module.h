@@ -8,14 +8,16 @@
 #ifndef TREEALLOC_INTEGRATION_PRELOAD_MODULE_H
 #define TREEALLOC_INTEGRATION_PRELOAD_MODULE_H
 
-/* Lasts as long as the process. A reason is a clause about the program: "its heap has ...". */
+/* What the loader gives a module. It lasts as long as the process. A `reason` completes the
+ * sentence "cannot attach to PROGRAM: ", as in "its heap has ...". */
 struct ta_attachment {
   /* The command's folder. The loader's own files there are named preload.*. */
   const char *folder;
-  /* For an obstacle found later. Keeps errno, and is safe in a hook. */
+  /* Reports an obstacle that the module finds after its entry point has returned. It preserves
+   * errno, and may be called from a hook of the runtime. */
   void (*refuse)(const struct ta_attachment *attachment, const char *reason);
-  /* Has `answer` supply each variable that the runtime asks for and the environment lacks. Unlike
-   * the environment, that reaches no child. It returns NULL for the others. */
+  /* From now on, when the runtime asks for an environment variable that is not set, `answer` gives
+   * its value, or NULL. Unlike setenv, this does not affect the program's children. */
   void (*supply_variables)(const char *(*answer)(const char *name));
 };
 

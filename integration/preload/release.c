@@ -1,9 +1,13 @@
 #include "integration/preload/release.h"
 
+#include "integration/preload/version.h"
+
 #include <dlfcn.h>
 #include <stddef.h>
+#include <string.h>
 
-/* A fork whose runtime has the symbols of a release, but not its layouts. */
+/* A fork of OCaml. Its runtime exports the symbols of an ordinary release, but lays out its data
+ * differently, so no module may attach to it. */
 static const struct ta_release oxcaml = {.symbol = "caml_local_realloc",
                                          .name = "with local allocations (OxCaml)"};
 
@@ -14,6 +18,16 @@ static bool is_exported(const struct ta_release *release) {
   return dlsym(RTLD_DEFAULT, release->symbol) != NULL;
 }
 
+/* A release that came out after the table was written exports the symbol of the table's newest
+ * release too. Only the text of its version tells the two apart. */
+static const struct ta_release *newest_or_later(void) {
+  static char name[TA_RELEASE_NAME_BYTES];
+  static const struct ta_release later = {.name = name};
+  const struct ta_release *const newest = ta_releases;
+  const bool found = ta_version_find(dlsym(RTLD_DEFAULT, any.symbol), name);
+  return found && strcmp(name, newest->name) != 0 ? &later : newest;
+}
+
 const struct ta_release *ta_release_of_process(void) {
   if (!is_exported(&any))
     return NULL;
@@ -21,6 +35,6 @@ const struct ta_release *ta_release_of_process(void) {
     return &oxcaml;
   for (const struct ta_release *release = ta_releases; release->symbol != NULL; release++)
     if (is_exported(release))
-      return release;
+      return release == ta_releases ? newest_or_later() : release;
   return &any;
 }

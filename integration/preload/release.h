@@ -1,4 +1,5 @@
-/* Which OCaml this process runs. An executable holds no version string, so its exports tell. */
+/* Which release of OCaml this process runs. Not every executable holds the text of its version, so
+ * we go by the symbols that its runtime exports. */
 #ifndef TREEALLOC_INTEGRATION_PRELOAD_RELEASE_H
 #define TREEALLOC_INTEGRATION_PRELOAD_RELEASE_H
 

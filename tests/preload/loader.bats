@@ -55,9 +55,47 @@ pretend() {
 caml_young_ptr OCaml 4.09 or earlier, which is not supported
 caml_fl_p_allocate OCaml 4.10, which is not supported
 caml_shrink_mark_stack OCaml 4.12, which is not supported
-caml_init_domains does not apply to OCaml 5
-caml_plat_latch_wait OCaml 5.3, and the tree allocator does not apply to OCaml 5
+caml_init_domains OCaml 5.0 or 5.1, which is not supported
+caml_compactions_count OCaml 5.2, which is not supported
 END
+}
+
+@test "run: each supported release is recognised, and one that it does not apply to is told so" {
+  install_at prefix
+  rm -rf prefix/lib/treealloc/ocaml-*
+  while read -r release family _ symbol capabilities; do
+    [[ $family != - ]] || continue
+    pretend "$symbol"
+    run --separate-stderr prefix/bin/treealloc run ./pretender
+    if [[ $capabilities == *adopt* ]]; then
+      says "OCaml $release, and this treealloc has no module"
+    else
+      says "OCaml $release, and 'treealloc run' does not apply"
+    fi
+    [[ $output == ran ]]
+  done < <(grep '^[0-9]' "$TOP/integration/build/releases")
+}
+
+@test "run: a release that is later than all in the table is not taken for the newest" {
+  read -r newest _ _ symbol _ < <(grep '^[0-9]' "$TOP/integration/build/releases")
+  install_at prefix
+  rm -rf prefix/lib/treealloc/ocaml-*
+  # A real program, given the newest release's symbol if it lacks it, and another version's text.
+  echo 'let () = print_string Sys.os_type' >main.ml
+  echo "__attribute__((weak)) int $symbol;" >symbol.c
+  "$OCAMLOPT" symbol.c main.ml -o native
+  "$OCAMLC" -custom symbol.c main.ml -o bytecode
+  version=$("$OCAMLOPT" -version)
+  for program in native bytecode; do
+    for release in "$newest" 9.9; do
+      text=$release.0000000
+      OLD=$version NEW=${text:0:${#version}} perl -0777 -pe 's/\Q$ENV{OLD}/$ENV{NEW}/g' $program >changed
+      chmod +x changed
+      run --separate-stderr prefix/bin/treealloc run ./changed
+      if [[ $release == 9.9 ]]; then says "OCaml 9.9, which is not supported"; else says "OCaml $newest, and"; fi
+      [[ $output == Unix ]]
+    done
+  done
 }
 
 @test "run: this OCaml's own programs are recognised" {
