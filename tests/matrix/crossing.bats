@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
-# This build's archives, linked into programs of the other OCamls.
+# This build's archives, linked into programs of the other OCamls. Those are the tested versions of
+# integration/build/releases, unless TREEALLOC_CROSSED lists others; with-ocaml installs each.
 
 load ../lib/common
 
@@ -13,29 +14,25 @@ refused() {
   { "$E2E/../with-ocaml" "$1" "$compiler" "${flags[@]}" -I "$TREEALLOC_BUILD/lib" \
     -runtime-variant "$3" main.ml -o main && ./main; } >out 2>err || status=$?
   ((status != 0)) && [[ ! -s out ]] || fail "$*: it ran, with status $status" "$(<err)" || return
+  # Where our folder has a std_exit.cmo, another release's ocamlc stops at that file, before our code.
+  if [[ $2 != native && -e $TREEALLOC_BUILD/lib/std_exit.cmo ]]; then
+    contains "$(<err)" "/lib/std_exit.cmo"
+    return
+  fi
   grep -F "another OCaml" err | grep -F "treealloc: " | grep -qF "$ours" || fail "$*:" "$(<err)"
 }
 
-# crossed VERSION
-crossed() {
-  [[ $("$OCAMLOPT" -version) != "$1" ]] || skip "that is this build's own"
-  local mode variants=(_tree _tree_check) variant
-  ! is_ocaml5 || variants=(_tree_check)
-  for variant in "${variants[@]}"; do
-    for mode in native custom output-complete-exe; do
-      refused "$1" "$mode" "$variant"
+@test "programs of every other OCaml in the table are refused" {
+  mapfile -t variants <"$TREEALLOC_BUILD/lib/variants"
+  crossings=0
+  for version in ${TREEALLOC_CROSSED:-$("$TOP/integration/build/ask-releases" tested)}; do
+    [[ $version. != "$RELEASE".* ]] || continue
+    for variant in "${variants[@]}"; do
+      for mode in native custom output-complete-exe; do
+        refused "$version" "$mode" "$variant"
+        crossings=$((crossings + 1))
+      done
     done
   done
-}
-
-@test "programs of 4.13.1 are refused" {
-  crossed 4.13.1
-}
-
-@test "programs of 4.14.2 are refused" {
-  crossed 4.14.2
-}
-
-@test "programs of 5.3.0 are refused" {
-  crossed 5.3.0
+  holds "$crossings > 0"
 }

@@ -9,7 +9,7 @@ setup_file() {
   cd "$BATS_FILE_TMPDIR" || return
   mkdir -p repository/packages checkout
   echo 'opam-version: "2.0"' >repository/repo
-  # The sandbox needs user namespaces, which containers lack.
+  # opam's sandbox needs user namespaces, which containers lack.
   opam init --bare --no-setup --no-opamrc --disable-sandboxing local "$PWD/repository"
   tar -C checkout --strip-components=1 -xf "$TARBALL"
   cp checkout/treealloc.opam .
@@ -41,8 +41,19 @@ setup_file() {
 }
 
 @test "where there is an ocaml package, opam keeps to the supported versions" {
-  supported=(4.13.1 4.14.2 5.3.0)
-  others=(4.12.1 5.1.1 5.2.1 5.4.0)
+  # Try every release in the table, and the next of each major version, early and late in its life.
+  table=$TOP/integration/build
+  newest=$("$table/ask-releases" supported | tail -n 1)
+  supported=() others=()
+  for release in $(grep -oE '^[0-9][0-9.-]+' "$table/releases" | tr - ' ') 4.15 \
+    "${newest%.*}.$((${newest#*.} + 1))" "$((${newest%.*} + 1)).0"; do
+    if "$table/ask-releases" family "$release"; then
+      supported+=("$release".{0~alpha1,9})
+    else
+      others+=("$release".{0~alpha1,9})
+    fi
+  done
+  contains "${supported[*]}" "$RELEASE.9"
   packages=$BATS_FILE_TMPDIR/repository/packages
   for version in "${supported[@]}" "${others[@]}"; do
     mkdir -p "$packages/ocaml/ocaml.$version"
