@@ -1,7 +1,8 @@
 # The targets that people type. The rules behind them are in the seven .mk files named at the end.
 SRC := $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
 MAKEFLAGS += --no-builtin-rules --no-print-directory
-# It may name an installed treealloc, whose archives would be linked in the place of the new ones.
+# The user's OCAMLPARAM may name an installed treealloc. Our own links would then take its archives
+# in the place of the new ones.
 unexport OCAMLPARAM
 .DELETE_ON_ERROR:
 .DEFAULT_GOAL := all
@@ -11,7 +12,8 @@ FIRST_GOALS := $(filter deps clean distclean,$(GOALS))
 LATER_GOALS := $(filter-out $(FIRST_GOALS),$(GOALS))
 
 ifneq ($(FIRST_GOALS),)
-# These need no configuration, and must finish before the other goals are even considered.
+# These goals need no config.mk, and change what the others depend on. So they run first, and a second
+# make then reads the makefiles afresh for the other goals.
 .NOTPARALLEL:
 .PHONY: $(GOALS) later
 
@@ -30,6 +32,7 @@ PACKAGES_test-pages := bats jq chromium
 PACKAGES_test-shipping := bats git libzstd-dev opam ocaml-dune ocaml-findlib rsync
 PACKAGES_test-roots := debootstrap debian-archive-keyring git
 PACKAGES_test-faults := bats python3
+PACKAGES_test-musl := bats musl-tools ocaml-source
 PACKAGES_test-large-heap := bats
 PACKAGES_soak := bats
 PACKAGES_test-aarch64 := bats gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user \
@@ -66,7 +69,8 @@ $(info $(subst Now run make.,,$(shell $(SRC)/configure)))
 $(if $(wildcard config.mk),,$(error configure failed))
 endif
 include config.mk
-# Objects of one OCaml in the runtime of another would misread its heap.
+# If OCaml was upgraded in place, objects compiled against its old headers would misread the new
+# runtime's heap.
 ifneq ($(and $(OCAML_CHECKSUM),$(filter-out uninstall,$(GOALS))),)
 ifneq ($(OCAML_CHECKSUM),$(shell $(SRC)/integration/build/ocaml-checksum .ocamllib))
 $(error OCaml has changed since this build was configured: run configure again)

@@ -123,6 +123,16 @@ ROOT_GOALS ?= demo test
 test-roots:
 	@$(SRC)/tests/roots/run $(call quote,$(ROOT_GOALS)) $(ROOTS)
 
+# The allocator on musl. This makes a build of its own, for a version that tests/with-ocaml knows.
+MUSL_OCAML ?= 4.13.1
+.PHONY: test-musl test-musl-here
+test-musl:
+	@top=$$(cd $(SRC) && pwd) && mkdir -p build/musl/$(MUSL_OCAML) && cd build/musl/$(MUSL_OCAML) && \
+	  unset CC && "$$top/tests/with-ocaml" $(MUSL_OCAML)+musl "$$top/configure" && \
+	  "$$top/tests/with-ocaml" $(MUSL_OCAML)+musl $(MAKE) test-musl-here
+test-musl-here: all
+	$(call run_tests,musl)
+
 ## OCaml's own test suite, on the compiler that `make compiler` builds.
 
 build/testsuite/witness.so: $(SRC)/tests/suite/witness.c config.mk

@@ -1,4 +1,4 @@
-/* treealloc flags */
+/* treealloc flags: prints the compiler flags that select our runtime, quoted for their reader. */
 #include "command/base/arguments.h"
 #include "command/base/failure.h"
 #include "command/base/text.h"
@@ -26,7 +26,8 @@ static void print_for_shell(const char *folder, const char *variant) {
   free(word);
 }
 
-/* In a dune string, a backslash may come before %{ but not before any other percent sign. */
+/* In a dune string, %{ starts a variable and must be escaped. Escaping any other percent sign is an
+ * error. */
 static void print_for_dune(const char *folder, const char *variant) {
   fputs("(-I \"", stdout);
   for (const char *at = folder; *at != '\0'; at++) {
@@ -38,7 +39,8 @@ static void print_for_dune(const char *folder, const char *variant) {
 }
 
 /* OCAMLPARAM has no quoting, but its first character may name another separator than the comma.
- * What stands before the _ yields to a -runtime-variant on the compiler's command line. */
+ * The _ stands for the compiler's command line. It comes last, so that a -runtime-variant there
+ * overrides ours. */
 static void print_for_ocamlparam(const char *folder, const char *variant) {
   const char *separator = ",|;: ";
   while (*separator != '\0' && strchr(folder, *separator) != NULL)
@@ -78,9 +80,10 @@ int ta_flags_main(int argc, char **argv) {
     ta_fail(TA_EXIT_FAILURE, "give --dune or --ocamlparam, not both");
 
   char *const folder = ta_runtimes_folder();
-  if (!check && !ta_runtimes_have_allocator(folder))
-    ta_fail(TA_EXIT_FAILURE, "this build has no allocator to link: OCaml 5 has no free-list "
-                             "interface\nFor the checker, use 'treealloc flags --check'.");
+  if (!check && ta_runtimes_left_out(folder, "_tree"))
+    ta_fail(TA_EXIT_FAILURE,
+            "this build has no allocator to link: older builds for OCaml 5 have none\n"
+            "For the checker, use 'treealloc flags --check'.");
   free(ta_runtimes_file(folder, check ? "libasmrun_tree_check.a" : "libasmrun_tree.a"));
   const char *const variant = check ? "_tree_check" : "_tree";
   if (dune)

@@ -1,6 +1,7 @@
-/* treealloc link. A dune file cannot ask where a program on PATH keeps its libraries without a rule
- * of its own, but it can name the linker. So this takes the linker's arguments from OCaml, puts our
- * runtime in the place of the stock one, and runs the command that OCaml would have run. */
+/* treealloc link. OCaml runs this as its C linker, when given -cc "treealloc link". It replaces the
+ * stock runtime among the linker's arguments by ours, and runs the command that OCaml would have
+ * run. This exists for dune: a dune file needs an extra rule to use the output of `treealloc
+ * flags`, but it can name a linker in one line. */
 #include "command/base/arguments.h"
 #include "command/base/failure.h"
 #include "command/base/text.h"
@@ -19,15 +20,16 @@
 static const char help[] =
     "Usage: ocamlopt -cc \"treealloc link [--check]\" ...\n\n"
     "Links as ocamlopt or ocamlc would, but with treealloc's runtime. In a dune file:\n\n"
-    "  (link_flags (-cc \"treealloc link\"))\n\n"
+    "  (link_flags (:standard -cc \"treealloc link\"))\n\n"
     "  --check     link the checking runtime, for 'treealloc check'\n"
     "  -h, --help  print this and exit\n\n"
     "Bytecode without -custom has no runtime linked in: run it with ocamlrun_tree.";
 
+/* The replacement of the runtime, as it goes through the linker's arguments. */
 struct swap {
-  const char *folder;
-  const char *variant; /* NULL leaves the runtime as it is */
-  bool found;
+  const char *folder;  /* of our archives */
+  const char *variant; /* the one to link; NULL leaves the runtime as it is */
+  bool found;          /* some argument has named a runtime */
 };
 
 static bool matches(const char *pattern, const char *word) {
@@ -59,6 +61,7 @@ static char *swap_word(struct swap *swap, const char *word) {
   return archive;
 }
 
+/* Writes a line of an @FILE to the descriptor `copy`, with our archive if it names the runtime. */
 static void copy_line(struct swap *swap, const char *line, int copy) {
   char *const word = ta_format("%.*s", (int)strlen(line) - 3, line + 1);
   char *const archive = matches("'*'\n", line) ? swap_word(swap, word) : NULL;
@@ -85,7 +88,7 @@ static char *swap_list(struct swap *swap, const char *path) {
   return ta_format("@/proc/self/fd/%d", copy);
 }
 
-/* Ours come first, and have two dashes. The rest are the linker's. */
+/* Our options come first, and all but -h have two dashes. The other words are for the linker. */
 static bool is_our_option(const char *word) {
   return word != NULL && (matches("--*", word) || strcmp(word, "-h") == 0);
 }
@@ -105,8 +108,8 @@ int ta_link_main(int argc, char **argv) {
   }
 
   struct swap swap = {.folder = ta_runtimes_folder(), .variant = check ? "_tree_check" : "_tree"};
-  /* So one dune file serves OCaml 4 and 5. */
-  if (!check && !ta_runtimes_have_allocator(swap.folder))
+  /* This is no error, so that one dune file serves releases with and without our allocator. */
+  if (!check && ta_runtimes_left_out(swap.folder, "_tree"))
     swap.variant = NULL;
   struct ta_command_line line = {0};
   ta_command_line_add(&line, ta_runtimes_file(swap.folder, TA_LINKER));
@@ -116,7 +119,8 @@ int ta_link_main(int argc, char **argv) {
     char *const ours = *argv[i] == '@' ? swap_list(&swap, argv[i] + 1) : swap_word(&swap, argv[i]);
     ta_command_line_add(&line, ours == NULL ? argv[i] : ours);
     free(ours);
-    /* OCaml uses -cc to compile C too, and leaves it to tell a shared object by its name. */
+    /* OCaml also runs -cc to compile C files. And it does not pass -shared to a -cc command, so
+     * only the output's name shows that a shared object is wanted. */
     compiling |= strcmp(argv[i], "-c") == 0;
     library |= strcmp(argv[i - 1], "-o") == 0 && matches("*.so", argv[i]);
   }
@@ -126,7 +130,7 @@ int ta_link_main(int argc, char **argv) {
   if (library)
     ta_command_line_add(&line, "-shared");
   if (swap.variant == NULL && swap.found)
-    ta_warn("OCaml 5 has no free-list interface, so it keeps its own allocator");
+    ta_warn("this build has no allocator for this release, so OCaml keeps its own allocator");
   execv(line.words[0], line.words);
   ta_fail(ta_status_of_exec_error(errno), "cannot run %s: %s", line.words[0], strerror(errno));
 }

@@ -11,6 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
+/* An installed lib/ has a folder for each release. The lib/ of a build holds the files itself. */
 static bool is_installed(const char *folder) {
   char *const literal = ta_escape(folder, "\\*?[", "\\");
   char *const pattern = ta_format("%s/treealloc/ocaml-*/" TA_LINKER, literal);
@@ -49,13 +50,30 @@ static bool has(const char *folder, const char *name) {
   return found;
 }
 
-bool ta_runtimes_have_allocator(const char *folder) {
-  return has(folder, "libasmrun_tree.a") ||
-         !(has(folder, "libasmrun_tree_check.a") || has(folder, TA_LINKER));
+/* Older versions of treealloc installed no list of variants. There, a folder that has the linker's
+ * script is whole, so a variant whose archive is missing was not built. */
+static bool was_left_out_of_unlisted(const char *folder, const char *variant) {
+  char *const archive = ta_format("libasmrun%s.a", variant);
+  const bool left_out = has(folder, TA_LINKER) && !has(folder, archive);
+  free(archive);
+  return left_out;
+}
+
+bool ta_runtimes_left_out(const char *folder, const char *variant) {
+  char *const path = ta_format("%s/variants", folder);
+  FILE *const list = fopen(path, "r");
+  free(path);
+  if (list == NULL)
+    return was_left_out_of_unlisted(folder, variant);
+  bool listed = false;
+  for (char word[32]; fscanf(list, "%31s", word) == 1;)
+    listed |= strcmp(word, variant) == 0;
+  fclose(list);
+  return !listed;
 }
 
 char *ta_runtimes_file(const char *folder, const char *name) {
-  if (strstr(name, "_tree_check") != NULL && has(folder, TA_LINKER) && !has(folder, name))
+  if (strstr(name, "_tree_check") != NULL && ta_runtimes_left_out(folder, "_tree_check"))
     ta_fail(TA_EXIT_FAILURE, "there is no %s in %s\nThe checker is built for x86-64 only.", name,
             folder);
   char *const path = ta_format("%s/%s", folder, name);

@@ -1,7 +1,7 @@
 # What all the other makefiles share: the configured release, the compiler's flags, and the ways in
 # which a source is compiled.
 
-# One word for the shell, whatever it holds.
+# $(call quote,TEXT) is TEXT as one word for the shell, whatever characters it holds.
 quote = '$(subst ','\'',$1)'
 # $(call sources,FOLDER...) lists C files, and $(call objects,KIND,SOURCES) their objects.
 sources = $(patsubst $(SRC)/%,%,$(wildcard $(addprefix $(SRC)/,$(addsuffix /*.c,$1))))
@@ -14,8 +14,9 @@ Q = $(if $(V),,@)
 RELEASES := $(SRC)/integration/build/releases
 ASK_RELEASES := $(SRC)/integration/build/ask-releases
 FAMILY := $(shell $(ASK_RELEASES) family $(OCAML_RELEASE))
-CAPABILITIES := $(shell $(ASK_RELEASES) capabilities $(OCAML_RELEASE))
-# $(call can,CAPABILITY) is empty unless the release has it.
+# Every release can have the command. LEFT_OUT is what configure found that this system cannot build.
+CAPABILITIES := $(filter-out $(LEFT_OUT),command $(shell $(ASK_RELEASES) capabilities $(OCAML_RELEASE)))
+# $(call can,CAPABILITY) is empty unless this build has it.
 can = $(filter $1,$(CAPABILITIES))
 
 # The folders that hold what differs between the releases of a family, as far as they apply here.
@@ -35,8 +36,12 @@ ARCH := $(patsubst amd64,x86_64,$(patsubst arm64,aarch64,$(ARCHITECTURE)))
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
 # The heap is read as words, values and pointers by turns, so strict aliasing is off.
 BASE_FLAGS = -std=c11 -D_GNU_SOURCE -fno-strict-aliasing -I$(SRC) -isystem .ocamllib $(CPPFLAGS)
-# Valgrind 3.19 gives up on a program that holds clang's DWARF 5.
-COMPILE = $(CC) $(BASE_FLAGS) $(WARNINGS) -fvisibility=hidden -gdwarf-4 $(CFLAGS) -MMD -MP
+# These follow CFLAGS, so that the user's flags cannot undo them. Link-time optimisation is off
+# because objcopy has to hide and rename symbols in real machine code, and because users link our
+# archives with compilers other than the one that made them.
+REQUIRED_FLAGS := -fno-lto -fvisibility=hidden -fno-strict-aliasing
+# The debugging format is DWARF 4, because Valgrind 3.19 cannot read clang's DWARF 5.
+COMPILE = $(CC) $(BASE_FLAGS) $(WARNINGS) -gdwarf-4 $(CFLAGS) $(REQUIRED_FLAGS) -MMD -MP
 TOOLS = AR=$(call quote,$(AR)) NM=$(call quote,$(NM)) OBJCOPY=$(call quote,$(OBJCOPY))
 
 FUZZ_CC ?= afl-clang-fast

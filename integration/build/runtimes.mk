@@ -147,11 +147,17 @@ $(HEADERS:%=build/lib/%): config.mk build/obj/place
 	$(call SAY,GEN)
 	$Q$(call header_of,$(@F),$(CURDIR)/build/bin) >$@
 
-## The script that `treealloc link` runs: OCaml's own link command.
+## What `treealloc link` and `flags` read: a script that runs OCaml's own link command, and the list
+## of the variants that this build has.
 
 LINKER := build/lib/ocaml-linker
+VARIANT_LIST := build/lib/variants
 
-all: $(LINKER)
+all: $(LINKER) $(VARIANT_LIST)
+$(VARIANT_LIST): $(RELEASES) config.mk
+	$(call SAY,GEN)
+	$Qprintf '%s\n' $(VARIANTS) >$@
+
 $(LINKER): $(SRC)/integration/build/make-linker config.mk
 	$(call SAY,GEN)
 	$Q$< $(call quote,$(OCAMLOPT)) >$@ && chmod +x $@
@@ -170,19 +176,20 @@ build/obj/generated/releases.c: $(ASK_RELEASES) $(RELEASES)
 	$(call SAY,GEN)
 	$Q$< c >$@
 
-all: build/lib/treealloc/preload.so
+LOADER := $(if $(call can,command),build/lib/treealloc/preload.so)
+MODULE_FILES := $(if $(call can,timer),$(MODULES)/timer.so) $(if $(call can,adopt),$(MODULES)/tree.so)
+all: $(LOADER) $(MODULE_FILES)
+
 build/lib/treealloc/preload.so: $(call objects,pic,$(call sources,integration/preload)) \
   build/obj/pic/generated/releases.o
 	$(link_shared)
 
 # The module of `treealloc time`.
-all: $(if $(call can,timer),$(MODULES)/timer.so)
 $(MODULES)/timer.so: $(call objects,pic,$(call sources,timer $(call folders_of,timer)))
 	$(link_shared)
 
 # The module of `treealloc run`. The family's adopt/ folder has a subfolder for each allocator.
 ADOPT_SOURCES := $(OPTIONS_SOURCES) $(call sources,$(call folders_of,adopt) \
   $(call folders_of,adopt/$(ALLOC))) $(if $(filter tree,$(ALLOC)),$(ALLOC_SOURCES))
-all: $(if $(call can,adopt),$(MODULES)/tree.so)
 $(MODULES)/tree.so: $(call objects,pic,$(ADOPT_SOURCES))
 	$(link_shared)

@@ -66,7 +66,7 @@ SCRIPT
 
 @test "configure refuses an OCaml that is too old or too new" {
   for version in 4.09.1 4.12.1 4.1.3 5.2.1 5.30.0 5.9.0 6.0.0; do
-    refused "$version" 4.14 --with-ocaml="$(mock_ocamlopt version "$version")"
+    refused "$version" "$("$TOP/integration/build/ask-releases" names)" --with-ocaml="$(mock_ocamlopt version "$version")"
   done
 }
 
@@ -80,6 +80,76 @@ SCRIPT
 
 @test "configure refuses a missing C compiler" {
   refused no-such-cc install --with-ocaml="$OCAMLOPT" CC=no-such-cc
+}
+
+@test "configure refuses a tool that succeeds and does nothing, or that fails" {
+  for tool in CC AR NM OBJCOPY; do
+    refused "$tool='true'" name --with-ocaml="$OCAMLOPT" $tool=true
+    refused "$tool='false'" name --with-ocaml="$OCAMLOPT" $tool=false
+    refused "cannot find ''" install --with-ocaml="$OCAMLOPT" $tool=
+  done
+  READELF=true refused sections READELF --with-ocaml="$OCAMLOPT"
+}
+
+@test "configure refuses an nm that is older than binutils 2.37" {
+  printf '#!/bin/sh\ncase "$*" in *just-symbols*) exit 1 ;; esac\nexec nm "$@"\n' >../nm
+  chmod +x ../nm
+  refused just-symbols "binutils 2.37" --with-ocaml="$OCAMLOPT" NM="$BATS_TEST_TMPDIR/nm"
+}
+
+@test "configure refuses flags with which the build would fail" {
+  for flags in LDFLAGS=-lnope LDFLAGS=-Wl,--nope CFLAGS=--nope CFLAGS=-fsyntax-only 'CFLAGS=-DA="' \
+    'CPPFLAGS=-include nope.h' CFLAGS=-fsanitize=undefined; do
+    refused "${flags%%=*}='${flags#*=}'" configure: --with-ocaml="$OCAMLOPT" "$flags"
+  done
+}
+
+@test "configure refuses a value that make cannot read back" {
+  for name in --prefix --with-ocaml CC CFLAGS CPPFLAGS LDFLAGS AR NM OBJCOPY; do
+    for value in $'/a\nb' $'/a\n' $'/a\r'; do
+      refused "$name holds a newline" remove --with-ocaml="$OCAMLOPT" "$name=$value"
+    done
+    refused "$name ends in a backslash" remove --with-ocaml="$OCAMLOPT" "$name=/a\\"
+  done
+  CFLAGS=$'-O1\n-g' refused "CFLAGS holds a newline" remove --with-ocaml="$OCAMLOPT"
+  mkdir $'../new\nline' && cd $'../new\nline'
+  refused "this directory holds a newline" remove --with-ocaml="$OCAMLOPT"
+}
+
+@test "make reads back a value with any other odd character" {
+  # shellcheck disable=SC2016 # nothing is to expand it
+  prefix='/a\#b #c$(d)\\e'\''f%é' flags="-DA='b #c'"
+  "$CONFIGURE" --with-ocaml="$OCAMLOPT" --prefix="$prefix" CPPFLAGS="$flags"
+  # shellcheck disable=SC2016 # for make to expand
+  run -0 env -u MAKEFLAGS make -s -f config.mk --eval 'show: ; @:$(info $(PREFIX) $(CPPFLAGS))' show
+  [[ $output == "$prefix $flags" ]]
+}
+
+@test "configure refuses an ocamlc of another version than its ocamlopt" {
+  mock=$(mock_ocamlopt version "$RELEASE.9")
+  ln -sf "$OCAMLC" "${mock%/*}/ocamlc"
+  refused "not a working ocamlc" --with-ocaml --with-ocaml="$mock"
+}
+
+@test "with a glibc that is too old, only the allocator is built, and configure says so" {
+  needs tree
+  mkdir ../sys
+  echo '#error' | tee ../sys/single_threaded.h >../jansson.h
+  run -0 "$CONFIGURE" --with-ocaml="$OCAMLOPT" CPPFLAGS=-I..
+  contains "$output" "left out: they need glibc 2.34"
+  run -0 env -u MAKEFLAGS make --dry-run install
+  contains "$output" libasmrun_tree.a
+  for part in _tree_check bin/treealloc {preload,timer,tree}.so; do
+    lacks "$output" "$part"
+  done
+}
+
+@test "where the command's libraries do not link, only the allocator is built" {
+  needs tree
+  echo 'not a library' >../libjansson.so
+  run -0 "$CONFIGURE" --with-ocaml="$OCAMLOPT" LDFLAGS=-L..
+  contains "$output" "left out: they need shared objects"
+  contains "$(<config.mk)" "LEFT_OUT = command"
 }
 
 @test "configure refuses another kernel" {
@@ -113,9 +183,13 @@ SCRIPT
   [[ ! -e build/lib/libasmrun_tree.a ]]
 }
 
-@test "on OCaml 5 the default is the stock allocator, and the tree is refused" {
-  ocaml5_only
+@test "on a release without the tree the default is the stock allocator, and the tree is refused" {
+  mkdir ../source
+  cp -R "$TOP"/{configure,alloc,integration} ../source
+  sed -i '/^[0-9]/s/ tree\b//' ../source/integration/build/releases
+  CONFIGURE=../source/configure
   refused "does not apply" "leave it out" --with-ocaml="$OCAMLOPT" --with-alloc=tree
+  refused "nothing to build" --with-ocaml --with-ocaml="$OCAMLOPT" --without-tools
   run -0 "$CONFIGURE" --with-ocaml="$OCAMLOPT"
   contains "$output" "default is --with-alloc=stock"
   contains "$(<config.mk)" "ALLOC = stock"

@@ -6,7 +6,8 @@ load helpers
 
 RELEASE=$("$OCAMLOPT" -version | cut -d . -f 1,2)
 
-# in_build GOAL VARIABLE...: `-o all` keeps it from writing in a build that other tests are using.
+# in_build GOAL VARIABLE...: runs make in the build under test. Other tests are using that build, so
+# `-o all` tells make not to remake anything.
 in_build() {
   env -u MAKEFLAGS make -s -C "$TREEALLOC_BUILD/.." -o all "$@"
 }
@@ -46,6 +47,41 @@ setup() {
   [[ -z $(find "$PREFIX" ! -type d) && ! -e $PREFIX/lib/treealloc ]]
 }
 
+@test "each release's interpreters have a name of their own, whichever was installed last" {
+  in_build install PREFIX="$PREFIX"
+  # A copy of this release stands in for another, which is installed later.
+  mkdir -p other/build/bin
+  cp "$TREEALLOC_BUILD"/bin/ocamlrun_tree* other/build/bin
+  place() (cd other && DESTDIR='' prefix=$PREFIX mandir=$PREFIX/man release=1.0 \
+    "$TOP/integration/build/package/place" "$@")
+  mapfile -t variants <"$TREEALLOC_BUILD/lib/variants"
+  place install "${variants[@]/#/build/bin/ocamlrun}"
+  "$OCAMLC" hello.ml -o hello
+  for name in "${variants[@]/#/ocamlrun}"; do
+    [[ $PREFIX/bin/$name -ef $PREFIX/lib/treealloc/ocaml-1.0/$name ]]
+    [[ $PREFIX/bin/$name-1.0 -ef $PREFIX/lib/treealloc/ocaml-1.0/$name ]]
+    [[ $PREFIX/bin/$name-$RELEASE -ef $PREFIX/lib/treealloc/ocaml-$RELEASE/$name ]]
+    [[ $("$PREFIX/bin/$name-$RELEASE" hello) == hello ]]
+  done
+  in_build uninstall PREFIX="$PREFIX"
+  [[ $(find "$PREFIX/bin" -name '*-*' -printf '%f\n' | sort) == "$(printf 'ocamlrun%s-1.0\n' "${variants[@]}" | sort)" ]]
+  place uninstall
+  [[ -z $(ls -A "$PREFIX/bin") ]]
+}
+
+@test "a lost archive is an error, and a folder with no list of variants is judged by its files" {
+  in_build install PREFIX="$PREFIX"
+  folder=$PREFIX/lib/treealloc/ocaml-$RELEASE
+  mv "$folder/variants" .
+  run -0 "$PREFIX/bin/treealloc" flags --check
+  rm "$folder/libasmrun_tree_check.a"
+  run -125 "$PREFIX/bin/treealloc" flags --check
+  contains "$output" "x86-64 only"
+  mv variants "$folder"
+  run -125 "$PREFIX/bin/treealloc" flags --check
+  contains "$output" "cannot read $folder/libasmrun_tree_check.a"
+}
+
 @test "a reinstall drops its old files, and the user's own outlast an uninstall" {
   folder=$PREFIX/lib/treealloc/ocaml-$RELEASE
   mkdir -p "$folder" "$PREFIX/bin"
@@ -68,7 +104,7 @@ setup() {
 }
 
 @test "prefix= and a tilde work, and a relative prefix is refused" {
-  # shellcheck disable=SC2088 # as from a shell that leaves it
+  # shellcheck disable=SC2088 # as from a shell that does not expand the tilde
   HOME=$PWD in_build install prefix='~/a prefix' DESTDIR='~/a stage'
   [[ -x "a stage$PREFIX/bin/treealloc" ]]
   grep -rqF "$PREFIX/lib/treealloc/ocaml-$RELEASE" "a stage"

@@ -3,7 +3,7 @@
 
 load helpers
 
-! is_ocaml5 || VARIANT=_tree_check
+can tree || VARIANT=_tree_check
 
 @test "native code" {
   same_as_stock native "$VARIANT" churn

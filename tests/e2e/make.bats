@@ -8,7 +8,7 @@ SOURCE="$BATS_FILE_TMPDIR/source tree"
 BUILD="$BATS_FILE_TMPDIR/build tree"
 GOALS=(all)
 
-# build_in FOLDER OPTION...: unoptimised, which is quicker.
+# build_in FOLDER OPTION...: configures there and makes GOALS, without optimisation, which is quicker.
 build_in() {
   mkdir "$1" && cd "$1" || return
   "$SOURCE/configure" --with-ocaml="$OCAMLOPT" CFLAGS=-O0 "${@:2}"
@@ -55,7 +55,8 @@ setup_file() {
 
 @test "a build outside the source tree makes every product, and writes nothing among the sources" {
   ls "$BUILD"/build/lib/lib{asm,caml}run_tree{,_pic}.a
-  ls "$BUILD"/build/{lib/camlheader,bin/ocamlrun}_tree
+  ls "$BUILD"/build/bin/ocamlrun_tree
+  ! can camlheader || ls "$BUILD"/build/lib/camlheader_tree
   snapshot "$SOURCE" | diff "$BATS_FILE_TMPDIR/pristine" -
 }
 
@@ -131,8 +132,29 @@ setup_file() {
   contains "$(make $object)" "CC      $object"
 }
 
+@test "a distribution's flags give working products, with link-time optimisation of either kind" {
+  local hardening='-fstack-protector-strong -fstack-clash-protection -Wformat -Werror=format-security'
+  [[ $(uname -m) != x86_64 ]] || hardening+=' -fcf-protection'
+  GOALS=(build/lib/libasmrun_tree.a build/bin/ocamlrun_tree)
+  for lto in -flto=auto '-flto=auto -ffat-lto-objects'; do
+    build_in "$BATS_TEST_TMPDIR/$lto" CFLAGS="-O1 $lto $hardening" LDFLAGS="$lto -Wl,-z,relro,-z,now" \
+      CPPFLAGS='-Wdate-time -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=3'
+    serves "$PWD" tree native
+    serves "$PWD" tree custom
+  done
+}
+
+@test "--without-tools builds and installs the allocator alone" {
+  build_in "$BATS_TEST_TMPDIR/alone" --without-tools --prefix="$BATS_TEST_TMPDIR/prefix"
+  serves "$PWD" tree bytecode
+  make install
+  [[ $(cd ../prefix/bin && echo *) == "ocamlrun_tree ocamlrun_tree-$RELEASE" ]]
+  make uninstall
+  [[ -z $(find ../prefix ! -type d) ]]
+}
+
 @test "--with-alloc=stock builds the products over the runtime's own allocator" {
-  GOALS=(build/lib/{libasmrun_tree.a,camlheader_tree} build/bin/ocamlrun_tree)
+  GOALS=(build/lib/libasmrun_tree.a build/bin/ocamlrun_tree)
   build_in "$BATS_TEST_TMPDIR/baseline" --with-alloc=stock
   for mode in native bytecode; do
     serves "$BATS_TEST_TMPDIR/baseline" stock "$mode"

@@ -33,6 +33,11 @@ SCRIPT
   contains "$output" "micromamba is needed"
 }
 
+@test "with-ocaml says when musl-gcc is missing" {
+  XDG_CACHE_HOME=$PWD run -125 env PATH="$PWD/bin" "$WITH_OCAML" 4.13.1+musl true
+  contains "$output" "musl-gcc is needed"
+}
+
 @test "with-ocaml refuses bad arguments" {
   run -125 "$WITH_OCAML" 4.14.2
   contains "$output" usage
