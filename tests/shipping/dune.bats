@@ -14,12 +14,37 @@ load helpers
   sed -i '/^; One line/,$d' dune
   cat >>dune <<END
 (executable (name main) (modules main) (modes exe byte byte_complete) (libraries text)
- (link_flags $(treealloc flags --dune "${WHICH[@]}")))
+ (link_flags (:standard $(treealloc flags --dune "${WHICH[@]}"))))
 END
   dune build --root .
   for program in _build/default/main.{exe,bc,bc.exe}; do
     CAML_LD_LIBRARY_PATH=_build/default runs_on_ours "$program"
   done
+}
+
+@test "the example's line keeps the standard link flags, such as a profile's" {
+  [[ $(printf '%s\n' 3.0 "$(dune --version)" | sort -V | head -n 1) == 3.0 ]] ||
+    skip "a profile has link flags from dune 3.0 on"
+  echo '(lang dune 3.0)' >dune-project
+  echo '(env (_ (link_flags (-ccopt -Wl,--defsym=from_the_profile=0))))' >>dune
+  dune build --root . ./main.exe ./test.exe
+  for program in main test; do
+    nm _build/default/$program.exe | grep -w from_the_profile
+  done
+}
+
+@test "each dune line that we show starts with :standard" {
+  lines=$(grep -h '(link_flags' "$TOP"/docs/{install.md,treealloc.1} dune <(treealloc link --help))
+  run -1 grep -vF '(link_flags (:standard ' <<<"$lines"
+}
+
+@test "the manual's line for the mode byte starts our interpreter" {
+  line=$(grep -m 1 -- '(link_flags.*-use-runtime' "$TOP/docs/install.md")
+  sed -i '/^; One line/,$d' dune
+  echo "(executable (name main) (modules main) (modes byte) (libraries text)
+    ${line/ocamlrun_tree/ocamlrun$VARIANT}" >>dune
+  dune build --root .
+  CAML_LD_LIBRARY_PATH=_build/default runs_on_ours _build/default/main.bc
 }
 
 @test "link finds the runtime in a list too long for a command line" {
@@ -56,12 +81,13 @@ END
 @test "a build with no checker, as on arm64, says why" {
   cp -R "$PREFIX" ../unchecked
   rm ../unchecked/lib/treealloc/ocaml-*/lib*_tree_check*
+  sed -i /_tree_check/d ../unchecked/lib/treealloc/ocaml-*/variants
   run -125 ../unchecked/bin/treealloc flags --check
   contains "$output" "x86-64 only"
   run -125 ../unchecked/bin/treealloc link --check -lcamlrun
   contains "$output" "x86-64 only"
-  # OCaml 5 there has no archive at all.
-  rm -f ../unchecked/lib/treealloc/ocaml-*/lib*_tree*
+  # An older treealloc for OCaml 5 installed no archive there, and no list of variants.
+  rm -f ../unchecked/lib/treealloc/ocaml-*/{lib*_tree*,variants}
   run -0 ocamlopt -cc "../unchecked/bin/treealloc link" text_stubs.c text.ml main.ml -o main
   contains "$output" "keeps its own allocator"
 }
