@@ -40,6 +40,7 @@ PACKAGES_test-aarch64 := bats gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-u
 PACKAGES_bench := python3 time gnuplot-nox linux-perf $(REAL_PROGRAMS)
 PACKAGES_lint := clang-format clang-tidy shellcheck flake8 mypy libcmocka-dev mandoc eslint \
   node-typescript
+PACKAGES_lint-releases := clang-tidy
 PACKAGES_fuzz := afl++ clang libclang-rt-dev
 PACKAGES_fuzz-faults := $(PACKAGES_fuzz) python3
 PACKAGES_fuzz-test-runner := $(PACKAGES_fuzz) bats

@@ -3,7 +3,7 @@
 FOLDERS := $(addprefix $(SRC)/,alloc checker timer command integration fuzz tests)
 C_FILES = $(shell find $(FOLDERS) -name '*.[ch]')
 PYTHON_FILES = $(shell find $(FOLDERS) -name '*.py')
-SHELL_FILES = $(shell find $(FOLDERS) -name '*.bats' -o -name '*.bash'; \
+SHELL_FILES = $(shell find $(FOLDERS) -name '*.bats' -o -name '*.bash' -o -name '*.sh'; \
   grep -rlE '^\#!.*\b(ba)?sh$$' $(SRC)/configure $(SRC)/.ci $(FOLDERS))
 LINT_FLAGS = $(BASE_FLAGS) $(WARNINGS)
 
@@ -25,12 +25,40 @@ LINTED = $(filter-out $(OTHER_ADAPTERS),$(if $(call can,freelist),$(C_FILES), \
 
 lint-c: $(patsubst $(SRC)/%.c,build/obj/lint/%.o,$(filter %.c,$(LINTED)))
 
+define lint_c
+$(call SAY,LINT)
+$Qclang-tidy --quiet $< -- $(LINT_FLAGS) 2>$@.log || { cat $@.log; exit 1; }
+$Q$(CC) $(LINT_FLAGS) -Werror -O2 -MMD -MP -c $< -o $@
+endef
+
 # A stub is declared to OCaml, not to C, so it has no prototype to find.
 build/obj/lint/%stubs.o: LINT_FLAGS += -Wno-missing-prototypes
 build/obj/lint/%.o: $(SRC)/%.c $(SRC)/.clang-tidy config.mk
-	$(call SAY,LINT)
-	$Qclang-tidy --quiet $< -- $(LINT_FLAGS) 2>$@.log || { cat $@.log; exit 1; }
-	$Q$(CC) $(LINT_FLAGS) -Werror -O2 -MMD -MP -c $< -o $@
+	$(lint_c)
+
+# Lints the files that integration/FAMILY/releases/ has for each of these releases. It works in a
+# build for any OCaml: it fetches each release's headers, which is far quicker than building it.
+LINT_RELEASES ?= $(shell $(ASK_RELEASES) supported)
+
+.PHONY: lint-releases lint-release
+lint-releases:
+	$Q$(foreach release,$(LINT_RELEASES), \
+	  $(MAKE) -s -f $(SRC)/Makefile lint-release OCAML_RELEASE=$(release) &&) :
+
+RELEASE_HEADERS := build/headers/$(OCAML_RELEASE)
+RELEASE_SOURCES := $(call sources,$(RELEASE_FOLDERS) $(RELEASE_FOLDERS:=/*) $(RELEASE_FOLDERS:=/*/*))
+
+lint-release: $(call objects,lint-$(OCAML_RELEASE),$(RELEASE_SOURCES))
+	$(if $(filter $(OCAML_RELEASE),$(shell $(ASK_RELEASES) supported)),, \
+	  $(error LINT_RELEASES: '$(OCAML_RELEASE)' is not one of $(shell $(ASK_RELEASES) names)))
+
+$(RELEASE_HEADERS)/caml:
+	$Q$(SRC)/tests/lib/fetch-ocaml-headers $(OCAML_RELEASE) $(@D)
+
+build/obj/lint-$(OCAML_RELEASE)/%.o: LINT_FLAGS = \
+  $(subst .ocamllib,$(RELEASE_HEADERS),$(BASE_FLAGS)) $(WARNINGS)
+build/obj/lint-$(OCAML_RELEASE)/%.o: $(SRC)/%.c $(SRC)/.clang-tidy config.mk | $(RELEASE_HEADERS)/caml
+	$(lint_c)
 
 lint-shell:
 	$Qshellcheck --external-sources --source-path=SCRIPTDIR $(SHELL_FILES)
