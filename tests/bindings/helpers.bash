@@ -30,7 +30,8 @@ uses() {
     skip "findlib's packages are for another OCaml"
 }
 
-# faults_of PACKAGE VERSION: this test is about that release.
+# faults_of PACKAGE VERSION: as `uses`, but skips the test unless that version, which is known to have
+# the fault, is the one installed.
 faults_of() {
   uses "$1"
   [[ $(ocamlfind query -format %v "$1") == "$2" ]] || skip "the fault is known in $1 $2"
@@ -47,7 +48,7 @@ build() (
   echo "$folder/program"
 )
 
-# stress TOOL PROGRAM [ARG...]
+# stress TOOL PROGRAM [ARG...]: captures `treealloc check --stress`, with the test's suppressions.
 stress() {
   TMPDIR=$BATS_TEST_TMPDIR check "$1" --stress "${SUPPRESS[@]/#/--suppress=}" -- "${@:2}"
 }

@@ -39,8 +39,3 @@ case_program() (
   fi
   echo "$folder/$target"
 )
-
-# from_release RELEASE: skips the test on an older OCaml.
-from_release() {
-  printf '%s\n' "$1" "$("$OCAMLOPT" -version)" | sort -CV || skip "this needs OCaml $1 or later"
-}

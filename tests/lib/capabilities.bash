@@ -50,3 +50,8 @@ ocaml4_only() {
 ocaml5_only() {
   is_ocaml5 || skip "this is for OCaml 5"
 }
+
+# from_release RELEASE: skips the test on an older OCaml.
+from_release() {
+  printf '%s\n' "$1" "$("$OCAMLOPT" -version)" | sort -CV || skip "this needs OCaml $1 or later"
+}

@@ -20,7 +20,7 @@ example() {
   program "${2:-native}" stock "$REPORT_TESTS/programs/$1.ml"
 }
 
-# fits_screen TEXT: 40 lines of 80 columns, and no control character.
+# fits_screen TEXT: TEXT has at most 40 lines of 80 columns, and no control character.
 fits_screen() {
   holds "$(wc -l <<<"$1") <= 40"
   holds "$(LC_ALL=C.UTF-8 wc -L <<<"$1") <= 80"

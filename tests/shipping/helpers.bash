@@ -3,7 +3,8 @@
 # shellcheck source=../lib/common.bash
 source "$(dirname "${BASH_SOURCE[0]}")/../lib/common.bash"
 
-# What is installed has configure's defaults.
+# These tests use the installation that setup_suite.bash makes, not the build under test. It has
+# configure's defaults.
 if ! can tree; then
   TREEALLOC_ALLOC=stock VARIANT=_tree_check WHICH=(--check)
 else
@@ -19,13 +20,14 @@ setup() {
   cd "$BATS_TEST_TMPDIR/a project" || return
 }
 
-# runs_on_ours COMMAND...: the example's main program.
+# runs_on_ours COMMAND...: COMMAND, a build of the example's main program, runs on our allocator.
 runs_on_ours() {
   run_ours "$@"
   printed "11112 numbers begin with 1"
 }
 
-# The example as it is shipped. A release without the tree builds it too, on its own allocator.
+# example_works: dune builds and tests the example unchanged. On a release without the tree it must
+# still build, and then runs on the runtime's own allocator.
 # shellcheck disable=SC2154 # `run` sets output
 example_works() {
   run -0 dune build --root . ./main.exe ./main.bc.exe @runtest

@@ -20,7 +20,7 @@ browse() {
   satisfies seen '.troubles == [] and .foreign == 0 and all(.views[]; (.overflows or .broken) | not)'
 }
 
-# shows SECTION TEXT [VIEW]
+# shows SECTION TEXT [VIEW]: that section had TEXT, in that one of the views that probe.js recorded [0].
 shows() {
   contains "$(jq -r ".views[${3:-0}].$1.text" seen)" "$2"
 }
