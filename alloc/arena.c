@@ -1,5 +1,6 @@
 #include "alloc/arena.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -19,9 +20,11 @@ uintptr_t ta_arena_base_within(uintptr_t top, uintptr_t seed) {
 }
 
 uintptr_t ta_arena_choose_base(void) {
-  /* The kernel puts the auxiliary vector at the top. This code's place is random, which makes ours
-   * so, and unlike that of a second runtime in the process. */
-  return ta_arena_base_within(getauxval(AT_RANDOM), (uintptr_t)&ta_arena_choose_base);
+  /* The kernel puts the auxiliary vector on the stack, near the top. The stack's place is random
+   * even where the executable's is not; its low bits are dropped because they follow the size of
+   * the environment. This code's place sets us apart from a second runtime in the process. */
+  const uintptr_t stack = getauxval(AT_RANDOM);
+  return ta_arena_base_within(stack, (stack >> 20) + (uintptr_t)&ta_arena_choose_base);
 }
 
 void ta_arena_init(struct ta_arena *arena, uintptr_t base, bool huge_pages) {
@@ -86,6 +89,7 @@ struct ta_mapping ta_arena_map(struct ta_arena *arena, size_t bytes) {
     return mapping;
   const size_t units = (bytes + TA_UNIT_BYTES - 1) / TA_UNIT_BYTES;
   const bool huge = arena->huge_pages && arena->mapped_bytes + bytes >= HUGE_PAGES_FROM_BYTES;
+  const int saved_errno = errno;
   /* A stranger's size is unknown, so each step over it is twice the last. Nothing is remembered:
    * growth is rare, and the stranger may leave. */
   size_t first = find_gap(arena, 0, units);
@@ -93,11 +97,33 @@ struct ta_mapping ta_arena_map(struct ta_arena *arena, size_t bytes) {
        first != TA_ARENA_UNITS && map_gap(arena, first, units, huge, &mapping) == OCCUPIED;
        step *= 2)
     first = find_gap(arena, first + step, units);
+  errno = saved_errno;
   return mapping;
 }
 
+static bool advise(struct ta_mapping mapping, int advice) {
+  const int saved_errno = errno;
+  const bool done = madvise(mapping.start, mapping.bytes, advice) == 0;
+  errno = saved_errno;
+  return done;
+}
+
 void ta_arena_use_small_pages(struct ta_mapping mapping) {
-  madvise(mapping.start, mapping.bytes, MADV_NOHUGEPAGE);
+  advise(mapping, MADV_NOHUGEPAGE);
+}
+
+bool ta_arena_purge(struct ta_mapping mapping) {
+  return advise(mapping, MADV_DONTNEED);
+}
+
+bool ta_arena_has_headroom(void) {
+  const int saved_errno = errno;
+  void *const probe =
+      mmap(NULL, TA_UNIT_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (probe != MAP_FAILED)
+    munmap(probe, TA_UNIT_BYTES);
+  errno = saved_errno;
+  return probe != MAP_FAILED;
 }
 
 void ta_arena_unmap(struct ta_arena *arena, struct ta_mapping mapping) {
@@ -106,6 +132,8 @@ void ta_arena_unmap(struct ta_arena *arena, struct ta_mapping mapping) {
   arena->mapped_bytes -= mapping.bytes;
   /* Splitting a mapping fails at the kernel's limit on their number. The memory can still go back,
    * and the addresses are then like a stranger's. */
+  const int saved_errno = errno;
   if (munmap(mapping.start, mapping.bytes) != 0)
-    madvise(mapping.start, mapping.bytes, MADV_DONTNEED);
+    ta_arena_purge(mapping);
+  errno = saved_errno;
 }

@@ -4,6 +4,8 @@
  * the gaps that released chunks leave. Instead a byte for each unit says whether it is ours, so "is
  * this address in the heap?" is a range test and a load, and stays right if a stranger maps into a
  * gap.
+ *
+ * No function here changes errno: a stub may allocate between a failed call and reading it.
  */
 #ifndef TREEALLOC_ALLOC_ARENA_H
 #define TREEALLOC_ALLOC_ARENA_H
@@ -31,8 +33,7 @@ struct ta_mapping {
   size_t bytes;
 };
 
-/* A range that is likely to be unused and to stay so. It moves with the process's other mappings.
- */
+/* A range that is likely to be unused and to stay so. It is as random as the process's stack. */
 uintptr_t ta_arena_choose_base(void);
 
 /* That choice, for an address space of 39 bits or more that ends near `top`. */
@@ -48,6 +49,14 @@ struct ta_mapping ta_arena_map(struct ta_arena *arena, size_t bytes);
 
 /* Keeps huge pages out of a new mapping, most of which may never be touched. */
 void ta_arena_use_small_pages(struct ta_mapping mapping);
+
+/* Gives the memory of part of a mapping back to the system, and keeps its addresses. Returns false
+ * if the system refuses, as it does for locked memory. */
+bool ta_arena_purge(struct ta_mapping mapping);
+
+/* Whether the system would still grant a unit. A handler of Out_of_memory needs some memory itself,
+ * so growth that is allowed to fail does not take the last of it. */
+bool ta_arena_has_headroom(void);
 
 void ta_arena_unmap(struct ta_arena *arena, struct ta_mapping mapping);
 

@@ -2,6 +2,7 @@
 
 #include "alloc/keys.h"
 
+#include <errno.h>
 #include <string.h>
 
 static const uintptr_t leaf_bytes = (uintptr_t)1 << TA_LEAF_LOG;
@@ -11,12 +12,20 @@ static bool spans(const struct ta_node *node, uintptr_t address) {
 }
 
 static struct ta_node *make_node(const struct ta_radix *radix, uintptr_t address, unsigned shift) {
+  const int saved_errno = errno; /* malloc may change it even when it succeeds */
   struct ta_node *node = radix->source.allocate(1, sizeof *node);
+  errno = saved_errno;
   if (node != NULL) {
     node->shift = (uint8_t)shift;
     node->base = address & -((uintptr_t)TA_FANOUT << shift);
   }
   return node;
+}
+
+static void free_node(const struct ta_radix *radix, struct ta_node *node) {
+  const int saved_errno = errno;
+  radix->source.deallocate(node);
+  errno = saved_errno;
 }
 
 static void attach(struct ta_node *parent, struct ta_node *child) {
@@ -44,7 +53,7 @@ static void prune(struct ta_radix *radix, struct ta_node *node) {
   while (node->users == 0) {
     struct ta_node *parent = node->parent;
     const unsigned slot = node->slot;
-    radix->source.deallocate(node);
+    free_node(radix, node);
     if (parent == NULL) {
       radix->root = radix->recent = NULL;
       return;

@@ -1,7 +1,5 @@
 #include "alloc/trim.h"
 
-#include <sys/mman.h>
-
 enum { PAGE_WORDS = TA_HUGE_PAGE_BYTES / sizeof(ta_word) };
 
 /* Runs through the arena's pages that lie wholly inside a hole, past its header and link. */
@@ -82,8 +80,8 @@ void ta_trim_purge(struct ta_trim *trim, struct ta_heap *heap, const struct ta_a
     }
     if (is_due(trim, &trim->pages[index])) {
       /* The system refuses for locked memory, and would again. */
-      if (madvise((void *)(arena->base + index * TA_HUGE_PAGE_BYTES), TA_HUGE_PAGE_BYTES,
-                  MADV_DONTNEED) == 0)
+      void *const start = (void *)(arena->base + index * TA_HUGE_PAGE_BYTES);
+      if (ta_arena_purge((struct ta_mapping){start, TA_HUGE_PAGE_BYTES}))
         trim->purged_bytes += TA_HUGE_PAGE_BYTES;
       trim->pages[index].purged = true;
       pages--;

@@ -2,6 +2,7 @@
 
 #include "alloc/arena.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -134,6 +135,24 @@ TEST(no_pair_of_small_ints_is_an_address_in_a_small_heap) {
   assert_true((uint32_t)ta_arena_choose_base() > INT32_MAX);
 }
 
+TEST(errno_survives_every_refusal) {
+  start(true);
+  errno = EDOM;
+  kernel.refuses_advice = true;
+  const struct ta_mapping mapping = map(UNIT);
+  ta_arena_use_small_pages(mapping);
+  assert_false(ta_arena_purge(mapping));
+  assert_true(ta_arena_has_headroom());
+  kernel.largest_bytes = 0;
+  assert_null(ta_arena_map(&arena, UNIT).start);
+  assert_false(ta_arena_has_headroom());
+  kernel.refuses_unmapping = true;
+  ta_arena_unmap(&arena, mapping);
+  assert_int_equal(errno, EDOM);
+  kernel_reset();
+  munmap(mapping.start, mapping.bytes);
+}
+
 TEST(small_pages_can_be_asked_for_after_all) {
   start(true);
   const struct ta_mapping mapping = map((size_t)8 * TA_HUGE_PAGE_BYTES);
@@ -222,6 +241,7 @@ int main(void) {
       RIG_TEST(what_cannot_be_unmapped_is_emptied_and_stepped_over),
       RIG_TEST(the_range_is_clear_and_scattered_in_every_address_space),
       RIG_TEST(no_pair_of_small_ints_is_an_address_in_a_small_heap),
+      RIG_TEST(errno_survives_every_refusal),
       RIG_TEST(small_pages_can_be_asked_for_after_all),
       RIG_TEST(a_refusal_by_the_system_changes_nothing),
       RIG_TEST(rounding_to_huge_pages_gives_way_when_memory_is_short),

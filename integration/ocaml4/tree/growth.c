@@ -2,9 +2,7 @@
 #include "integration/ocaml4/tree/chunks.h"
 #include "integration/ocaml4/tree/state.h"
 
-#include <sys/mman.h>
-
-enum { STEPS_PER_INCREMENT = 4, HEADROOM_BYTES = 1 << 19 };
+enum { STEPS_PER_INCREMENT = 4 };
 
 /* A chunk costs us one system call and no entries in a table, so the default increment is taken in
  * smaller steps, and holes get used before fresh memory does. One that the user chose is kept. */
@@ -22,20 +20,10 @@ static size_t with_overhead(size_t words) {
   return words + overhead_words;
 }
 
-static bool has_headroom(void) {
-  void *probe =
-      mmap(NULL, HEADROOM_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (probe == MAP_FAILED)
-    return false;
-  munmap(probe, HEADROOM_BYTES);
-  return true;
-}
-
-/* A handler of Out_of_memory needs some memory itself. Only promotion, for which failing is fatal,
- * may take the last of it. */
+/* Only promotion, for which failing is fatal, may take the last of the memory. */
 static char *try_chunk(size_t words, enum ta_use use) {
   char *chunk = ta_chunks_new(Bsize_wsize(words), use);
-  if (chunk == NULL || Caml_state->in_minor_collection || has_headroom())
+  if (chunk == NULL || Caml_state->in_minor_collection || ta_arena_has_headroom())
     return chunk;
   treealloc_forget_chunk(chunk);
   treealloc_free_chunk(chunk);
