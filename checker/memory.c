@@ -1,6 +1,6 @@
 #include "checker/memory.h"
 
-#include "checker/gaps.h"
+#include "checker/outages.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -54,7 +54,7 @@ bool ta_is_mapped(const void *address) {
   void *const page = (void *)((uintptr_t)address & -(uintptr_t)getpagesize());
   const bool mapped = mincore(page, 1, &resident) == 0;
   if (!mapped && errno != ENOMEM)
-    ta_gap_announce(TA_GAP_MAPPINGS, errno);
+    ta_outage_announce(TA_OUTAGE_MAPPINGS, errno);
   errno = saved_errno;
   return mapped;
 }

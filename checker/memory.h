@@ -16,8 +16,8 @@ void ta_pages_free(void *pages, size_t bytes);
  * for it, and all get the same pages. */
 void *ta_pages_once(void *_Atomic *place, size_t bytes);
 
-/* Whether `address` is in a mapped page. If the system refuses to say, it announces TA_GAP_MAPPINGS
- * and returns false. It leaves errno as it was. */
+/* Whether `address` is in a mapped page. If the system refuses to say, it announces
+ * TA_OUTAGE_MAPPINGS and returns false. It leaves errno as it was. */
 bool ta_is_mapped(const void *address);
 
 /* For an array from malloc that holds `count` items: returns it with room for one more, moved if

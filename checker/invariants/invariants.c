@@ -40,8 +40,8 @@ static bool check_chunks(const struct ta_heap_view *view, struct ta_violation *v
   return true;
 }
 
-/* Allocates the spans together with their `bits` and `points_outside`, so that one call of free
- * releases all. */
+/* Allocates the spans together with their `bits` and `points_outside`, so that one call
+ * frees them all. */
 static struct ta_span *make_spans(const struct ta_heap_view *view) {
   size_t groups = 0;
   for (size_t i = 0; i < view->chunk_count; i++)

@@ -1,9 +1,9 @@
 #include "integration/common/checker/naked.h"
 
-#include "checker/gaps.h"
 #include "checker/image.h"
 #include "checker/memcheck.h"
 #include "checker/memory.h"
+#include "checker/outages.h"
 #include "integration/common/checker/code.h"
 #include "integration/common/checker/host_major.h"
 #include "integration/common/checker/trace.h"
@@ -45,5 +45,5 @@ bool ta_is_forbidden_pointer(ta_word word) {
   const bool naked = word % sizeof word != 0 || is_code(word) || !is_unmarkable_block(header);
   ta_memcheck_unmute();
   /* If mincore is refused, a valid header in a library looks unreadable, so there is no verdict. */
-  return naked && !ta_gap_is_open(TA_GAP_MAPPINGS);
+  return naked && !ta_outage_is_known(TA_OUTAGE_MAPPINGS);
 }

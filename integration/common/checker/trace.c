@@ -1,6 +1,6 @@
 #include "integration/common/checker/trace.h"
 
-#include "checker/gaps.h"
+#include "checker/outages.h"
 #include "checker/stacks.h"
 #include "checker/symbols.h"
 #include "integration/common/arch/thunks.h"
@@ -41,7 +41,7 @@ void ta_trace_start(void) {
     function_before = (__typeof__(function_before))dlsym(library, "_Unwind_FindEnclosingFunction");
   }
   if (!has_unwinder())
-    ta_gap_announce(TA_GAP_UNWINDER, 0);
+    ta_outage_announce(TA_OUTAGE_UNWINDER, 0);
 }
 
 uintptr_t ta_code_function_start(uintptr_t pc) {

@@ -1,8 +1,8 @@
 /* The table from which each thunk of thunks.S learns its stub. */
 #include "integration/common/arch/thunks.h"
 
-#include "checker/gaps.h"
 #include "checker/history.h"
+#include "checker/outages.h"
 
 /* thunks.S depends on the first two, and on the layout of an entry. */
 enum { THUNKS = 4096, THUNK_BYTES = 32, PASSES = 63 };
@@ -20,7 +20,7 @@ uintptr_t ta_thunk_for(uintptr_t function, bool noalloc) {
   while (i < thunk_count && ta_thunk_table[i].function != function)
     i++;
   if (i == THUNKS) {
-    ta_gap_announce(TA_GAP_THUNKS, 0);
+    ta_outage_announce(TA_OUTAGE_THUNKS, 0);
     return 0;
   }
   ta_thunk_table[i] =

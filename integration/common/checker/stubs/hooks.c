@@ -1,8 +1,8 @@
 #include "integration/common/checker/stubs/hooks.h"
 
-#include "checker/gaps.h"
 #include "checker/image.h"
 #include "checker/memcheck.h"
+#include "checker/outages.h"
 #include "integration/common/arch/machine.h"
 #include "integration/common/arch/thunks.h"
 #include "integration/common/checker/code.h"
@@ -36,7 +36,7 @@ static void redirect(uint8_t *call, uintptr_t thunk) {
   if (thunk == 0)
     return;
   if (mprotect(page, bytes, PROT_READ | PROT_WRITE | PROT_EXEC) != 0) {
-    ta_gap_announce(TA_GAP_NOALLOC, errno);
+    ta_outage_announce(TA_OUTAGE_NOALLOC, errno);
     return;
   }
   ta_call_retarget(call, thunk);

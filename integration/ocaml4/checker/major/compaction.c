@@ -1,8 +1,8 @@
 #include "integration/ocaml4/checker/major/compaction.h"
 
-#include "checker/gaps.h"
 #include "checker/history.h"
 #include "checker/memcheck.h"
+#include "checker/outages.h"
 #include "checker/patterns.h"
 #include "integration/common/checker/access.h"
 #include "integration/common/checker/collector.h"
@@ -119,7 +119,7 @@ static void add_destination(void) {
   if (wanted_words <= (double)Max_wosize / 2)
     chunk = treealloc_new_chunk(Bsize_wsize(live_words + (size_t)wanted_words + Heap_chunk_min));
   if (chunk == NULL) {
-    ta_gap_announce(TA_GAP_COMPACTION, 0);
+    ta_outage_announce(TA_OUTAGE_COMPACTION, 0);
     return;
   }
   *(ta_word *)chunk = ta_hole_header(ta_chunk_words(chunk));

@@ -23,7 +23,7 @@ TA_COLD static void report_stray(const ta_word *block, const ta_word *next) {
 
 /* Hands [next, end), which holds only white and blue blocks, to the allocator, with the same
  * calls that the runtime's sweeper would make. */
-static void release(ta_word *next, ta_word *end) {
+static void hand_over(ta_word *next, ta_word *end) {
   while (next < end) {
     ta_word *block = next;
     next += ta_words(*block);
@@ -40,17 +40,17 @@ static void release(ta_word *next, ta_word *end) {
 
 __attribute__((noinline)) static ta_word *sweep_run(ta_word *first, const ta_word *limit) {
   ta_word *next = first;
-  ta_word *unreleased = first;
+  ta_word *pending = first;
   do {
     ta_word *const start = next;
     bool withheld = false;
     next = ta_quarantine_sort(start, limit, &withheld);
     if (withheld) {
-      release(unreleased, start);
-      unreleased = next;
+      hand_over(pending, start);
+      pending = next;
     }
   } while (next < limit && ta_colour(*next) != TA_BLACK);
-  release(unreleased, next);
+  hand_over(pending, next);
   ta_memcheck_forbid(first, (size_t)(next - first) * sizeof *first);
   return next;
 }
