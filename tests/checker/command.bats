@@ -155,10 +155,14 @@ has_ended() {
 @test "Valgrind follows a header that goes through the shell" {
   mkdir "it's here"
   cp "$TREEALLOC_BUILD/bin/ocamlrun_tree_check" "it's here/ocamlrun_far"
-  "$CHECKER/../../integration/build/make-header" "$PWD/it's here/ocamlrun_far" >camlheader_far
-  printf 'sh\n%s\0\n' "$PWD/it's here" >runtime-launch-info
   echo 'let () = print_endline (Sys.getenv "LD_PRELOAD")' >preload.ml
-  "$OCAMLC" -I . -runtime-variant _far preload.ml -o preload
+  if can camlheader || can launch-info; then
+    "$CHECKER/../../integration/build/make-header" "$PWD/it's here/ocamlrun_far" >camlheader_far
+    printf 'sh\n%s\0\n' "$PWD/it's here" >runtime-launch-info
+    "$OCAMLC" -I . -runtime-variant _far preload.ml -o preload
+  else
+    "$OCAMLC" -use-runtime "$PWD/it's here/ocamlrun_far" preload.ml -o preload
+  fi
   check valgrind ./preload
   clean
   contains "$output" vgpreload_memcheck
