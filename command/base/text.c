@@ -32,6 +32,11 @@ char *ta_escape(const char *text, const char *special, const char *prefix) {
   return escaped;
 }
 
+const char *ta_file_name(const char *path) {
+  const char *const slash = strrchr(path, '/');
+  return slash == NULL ? path : slash + 1;
+}
+
 char *ta_shell_word(const char *text) {
   /* A word without these stays bare, so that a plain $(treealloc flags) works too. */
   if (*text != '\0' && *text != '~' && strpbrk(text, " \t\n!\"#$&'()*;<>?[\\]^`{|}") == NULL)

@@ -13,6 +13,9 @@ void ta_append(char **text, const char *separator, const char *more);
 /* `text` with `prefix` before each of its characters that is in `special`. */
 char *ta_escape(const char *text, const char *special, const char *prefix);
 
+/* The part of `path` after its last slash. It points into `path`. */
+const char *ta_file_name(const char *path);
+
 /* `text` as one word for the shell, quoted only if it has to be. */
 char *ta_shell_word(const char *text);
 

@@ -9,6 +9,11 @@ struct ta_child {
   int wait_status;
 };
 
+/* The wait status of a process that exits with `status`, or dies of `signal_number`. */
+static inline int ta_wait_status(int status, int signal_number) {
+  return status << 8 | signal_number;
+}
+
 /* Runs `path` with our streams, environment and signal settings, passes on the signals that we are
  * sent, and waits for its end. Those signals then stay blocked, so that the caller can tidy up.
  * Ends the command, as env would, if `path` cannot be run. */

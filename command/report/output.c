@@ -136,7 +136,7 @@ static int replace_file(const struct ta_output *output, const json_t *document) 
     const struct stat *const old = &output->identity;
     /* Only root may give a file away, and some file systems have no modes: neither is a failure. */
     (void)!fchown(descriptor, old->st_uid, old->st_gid);
-    fchmod(descriptor, old->st_mode & ACCESSPERMS);
+    fchmod(descriptor, old->st_mode & (S_IRWXU | S_IRWXG | S_IRWXO));
     error = print_into(descriptor, output, document);
     if (error == 0 && rename(temporary, output->path) != 0)
       error = errno;

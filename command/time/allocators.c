@@ -118,7 +118,7 @@ static void name_sites(const struct ta_origin *origin) {
     if (site->place.function == NULL)
       site->place.function = path[0] == '\0'
                                  ? ta_format("(unknown code)")
-                                 : ta_format("%s+0x%" PRIx64, basename(path), site->offset);
+                                 : ta_format("%s+0x%" PRIx64, ta_file_name(path), site->offset);
   }
   ta_names_close(names);
 }

@@ -29,12 +29,13 @@ static struct ta_row *new_row(const struct ta_record *record, const char *real, 
   struct ta_row *const row = ta_allocate(1, sizeof *row);
   const char *const path = record->code_files[0].path;
   row->path = ta_format("%s", path);
-  row->identity = json_pack(
-      "{so so so ss}", "name", ta_json_text(is_last ? "(other programs)" : basename(path)), "path",
-      ta_json_text(is_last        ? NULL
-                   : real != NULL ? real
-                                  : path),
-      "ocaml", ta_json_text(record->release), "backend", record->is_native ? "native" : "bytecode");
+  row->identity = json_pack("{so so so ss}", "name",
+                            ta_json_text(is_last ? "(other programs)" : ta_file_name(path)), "path",
+                            ta_json_text(is_last        ? NULL
+                                         : real != NULL ? real
+                                                        : path),
+                            "ocaml", ta_json_text(record->release), "backend",
+                            record->is_native ? "native" : "bytecode");
   return row;
 }
 

@@ -144,7 +144,7 @@ static bool show_figures(struct ta_study *study, const json_t *report, double fi
   fputs("not measured\n", stderr);
   ta_warn("nothing to tune: %s", ta_why_nothing_was_measured(report));
   study->state = TA_STOPPED_BY_FAILURE;
-  study->wait_status = W_EXITCODE(TA_EXIT_FAILURE, 0);
+  study->wait_status = ta_wait_status(TA_EXIT_FAILURE, 0);
   return false;
 }
 

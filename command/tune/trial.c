@@ -132,7 +132,7 @@ struct ta_outcome ta_trial_run(const struct ta_trial *trial) {
   if (event == 0)
     outcome.kind = TA_TIMED_OUT;
   else if (event != SIGCHLD)
-    outcome = (struct ta_outcome){.kind = TA_INTERRUPTED, .wait_status = W_EXITCODE(0, event)};
+    outcome = (struct ta_outcome){.kind = TA_INTERRUPTED, .wait_status = ta_wait_status(0, event)};
   else if (outcome.wait_status == 0)
     outcome = (struct ta_outcome){.kind = TA_SUCCEEDED,
                                   .report = json_load_file(report_path, JSON_ALLOW_NUL, NULL)};

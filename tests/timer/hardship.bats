@@ -34,6 +34,13 @@ with_small() {
   nothing_left_in rings
 }
 
+@test "time: a child that is forked from C does not share its parent's ring" {
+  OCAMLRUNPARAM=s=4k scene native fork_from_c 1000000
+  is_coherent
+  reports '.processes == 2 and .notes == []' '.minor_words | near(24e6; 1e5)' \
+    '.pauses <= 2.1 * .minor_collections'
+}
+
 @test "time: a temporary folder with room for the record alone is enough" {
   with_small tmp size=480k
   OCAMLRUNPARAM=s=4k scene native counts 300000

@@ -82,6 +82,8 @@ void ta_ring_forget(void) {
     munmap((void *)ring.view.start, ring.view.bytes);
   ring.header = NULL;
   ring.view = child_gets_ring ? ta_ring_file_for_child() : (struct ta_ring_view){0};
+  if (ring.is_requested)
+    ta_ring_file_leave_parent(ring.view.start != NULL);
 }
 
 bool ta_ring_is_paused(void) {

@@ -7,6 +7,7 @@
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
@@ -177,4 +178,34 @@ struct ta_ring_view ta_ring_file_for_child(void) {
   child_descriptor = -1;
   fstat(file.descriptor, &file.identity);
   return view_of(file.descriptor);
+}
+
+/* The runtime keeps the address of its mapping to itself, so it is looked up in the kernel's list.
+ * NULL if there is none. */
+static void *runtime_mapping(void) {
+  FILE *const maps = fopen("/proc/self/maps", "re");
+  if (maps == NULL)
+    return NULL;
+  const uintptr_t page_bytes = (uintptr_t)sysconf(_SC_PAGESIZE);
+  void *found = NULL;
+  for (char line[2 * PATH_BYTES]; found == NULL && fgets(line, sizeof line, maps) != NULL;) {
+    char *rest = NULL;
+    const uintptr_t start = strtoull(line, &rest, 16), end = strtoull(rest + 1, &rest, 16);
+    if (end - start - file.bytes < page_bytes && strncmp(rest, " rw-s", strlen(" rw-s")) == 0 &&
+        strstr(rest, ".events") != NULL)
+      found = (void *)start;
+  }
+  fclose(maps);
+  return found;
+}
+
+void ta_ring_file_leave_parent(bool has_own_file) {
+  struct runtime_events_metadata_header *const ring = runtime_mapping();
+  if (ring == NULL)
+    return;
+  const struct runtime_events_metadata_header header = *ring;
+  const int descriptor = has_own_file ? file.descriptor : -1;
+  const int kind = descriptor >= 0 ? MAP_SHARED : MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+  if (mmap(ring, file.bytes, PROT_READ | PROT_WRITE, kind | MAP_FIXED, descriptor, 0) == ring)
+    *ring = header;
 }

@@ -33,4 +33,10 @@ bool ta_ring_file_prepare_fork(void);
 void ta_ring_file_after_fork(void);
 struct ta_ring_view ta_ring_file_for_child(void);
 
+/* Call last in every forked child, and say whether ta_ring_file_for_child has succeeded. If the
+ * fork was made from C, the runtime does not know of it, and would go on writing to the parent's
+ * ring. This puts an empty ring at the same address: the child's own file if it can, else private
+ * memory. */
+void ta_ring_file_leave_parent(bool has_own_file);
+
 #endif

@@ -3,6 +3,7 @@
 external take_hooks : bool -> unit = "take_hooks"
 external hook_calls : unit -> int = "hook_calls"
 external nap : int -> bool = "nap"
+external fork_from_c : unit -> int = "fork_from_c"
 external alloc_costly : unit -> Obj.t = "alloc_costly"
 external scribble : int -> unit = "scribble"
 
@@ -215,6 +216,7 @@ let () =
   | "holes" -> holes 4000 4088
   | "riddle" -> holes 600_000 20
   | "deep" -> keep (deep 400_000)
+  | "slow_deep" -> Clock.slow_roots ~before:Clock.step ~after:0 ~away:0; keep (deep 400_000)
   | "scans" -> scans ()
   | "preempted" ->
       Clock.preempt_at_clock Clock.step;
@@ -244,6 +246,11 @@ let () =
       |> List.iter Thread.join;
       counts ()
   | "fork" -> work_and_fork ()
+  | "fork_from_c" ->
+      periodic three_words;
+      let child = fork_from_c () in
+      periodic three_words;
+      if child <> 0 then assert (snd (Unix.waitpid [] child) = WEXITED 0)
   | "meet" -> meet ()
   | "fill" -> fill_temporary_folder (); work_and_fork ()
   | "vanish" -> assert (Sys.command {|rm -r "$TMPDIR"/*|} = 0); work_and_fork ()

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 static caml_timing_hook previous[4];
 static long minor_calls;
@@ -46,6 +47,12 @@ value hook_calls(value unit) {
 value nap(value microseconds) {
   const struct timespec time = {0, 1000 * Long_val(microseconds)};
   return Val_bool(nanosleep(&time, NULL) == 0);
+}
+
+/* A fork of which the runtime knows nothing. */
+value fork_from_c(value unit) {
+  (void)unit;
+  return Val_long(fork());
 }
 
 value alloc_costly(value unit) {
