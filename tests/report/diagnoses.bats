@@ -1,12 +1,29 @@
 #!/usr/bin/env bats
 # Each diagnosis has a program that draws it, and its advice is followed. Whether that helps is
 # judged by counts, which do not depend on the machine.
+#
+# A diagnosis also needs its trouble to take a share of the time, and that does depend on the machine.
+# So these tests keep a real run's counts, sizes and settings, and put fixed times in its report.
+# advice.bats tests the rules' limits on time, and tests/timer/ where time is counted.
+# shellcheck disable=SC2016 # Filters have jq's variables.
 
 load helpers
 
+# judged TIMES COMMAND...: times COMMAND, and diagnoses it as if its phases had taken 10 s: mostly in
+# the collector, and with enough in each phase to matter. The jq filter TIMES adjusts that. Leaves
+# report.json and screen.
+judged() {
+  timed "${@:2}"
+  jq '(., .programs[]) |= (. + {cpu_s: 10, minor_s: 2, mark_s: 4, sweep_s: 2, compact_s: 1}
+    | .explicit_s = (if .explicit_s > 0 then 7 else 0 end)
+    | .evidence += {stack_scan_s: 2, free_list_s: 0} | '"$1)" report.json >fixed.json
+  "$TREEALLOC_BUILD/tests/present" json <fixed.json >report.json
+  "$TREEALLOC_BUILD/tests/present" screen <fixed.json >screen
+}
+
 # draws ID COMMAND...: sets `setting` to that diagnosis's, and keeps the report as before.json.
 draws() {
-  timed "${@:2}"
+  judged "${TIMES:-.}" "${@:2}"
   local title
   IFS=$'\t' read -r title setting < <(jq -r --arg id "$1" \
     '.diagnoses[] | select(.id == $id) | "\(.title)\t\(.setting)"' report.json) ||
@@ -24,10 +41,10 @@ lowers() {
 
 @test "diagnosis: free-list search, under next-fit" {
   ocaml4_only
-  OCAMLRUNPARAM=a=0,i=124k draws free_list "$(example free_list)"
+  TIMES='.evidence.free_list_s = 3' OCAMLRUNPARAM=a=0,i=124k draws free_list "$(example free_list)"
   [[ $setting == OCAMLRUNPARAM=i=124k,a=2 ]]
   timed env "$setting" "$(example free_list)"
-  satisfies report.json 'all(.diagnoses[]; .id != "free_list")'
+  satisfies report.json '.settings.allocator == "best-fit"'
 }
 
 @test "diagnosis: a heap that grows in spite of its holes" {
@@ -76,6 +93,13 @@ lowers() {
   lowers .minor_collections 0.2 env "$setting" "$(example deep_stack)"
 }
 
+@test "diagnosis: the command itself gives one, from the times that it has measured" {
+  scene native slow_deep 1000000
+  satisfies report.json '[.diagnoses[].id] == ["deep_stack"]'
+  contains "$(<screen)" "A deep stack is scanned again and again"
+  contains "$(<screen)" "$(jq -r '.diagnoses[0].setting' report.json)"
+}
+
 @test "diagnosis: automatic compactions" {
   ocaml4_only
   draws compactions "$(example bursts)"
@@ -90,11 +114,15 @@ lowers() {
 }
 
 @test "diagnosis: healthy programs draw none" {
+  # Cycles and compactions are cheap when little is live. Their shares of the time are here the words
+  # that they visit, over the words allocated.
+  local times='(.cpu_s * (.peak_live_bytes // 0) / 8 / .allocated_words) as $pass
+    | . + {mark_s: (.major_cycles * $pass), compact_s: (.compactions * $pass)}'
   for kind in nothing short_lived small_map text sorting brief_table; do
-    timed "$(example healthy)" "$kind"
+    judged "$times" "$(example healthy)" "$kind"
     contains "$(<screen)" "Diagnosis  none"
   done
-  timed "$(example healthy bytecode)" brief_table
+  judged "$times" "$(example healthy bytecode)" brief_table
   contains "$(<screen)" "Diagnosis  none"
 }
 
@@ -103,6 +131,7 @@ lowers() {
   "$TREEALLOC" time --trace trace.json -- "$(example domains)" 2>screen
   fits_screen "$(<screen)"
   holds "$(grep -cE '^  [012] .* 9M$' screen) == 3"
-  contains "$(tr -s ' \n' ' ' <screen)" "more for each domain. try OCAMLRUNPARAM=s="
   satisfies trace.json 'is_valid and ([intervals[] | select(.name == "minor") | .tid] | unique | length == 3)'
+  judged . "$(example domains)"
+  contains "$(tr -s ' \n' ' ' <screen)" "more for each domain. try OCAMLRUNPARAM=s="
 }

@@ -135,7 +135,7 @@ END
   timed ./ramp
   is_coherent
   reports '.minor_words | near($own.minor; 2000)' '.major_words | near($own.major; 2000)' \
-    '.promoted_words == $own.promoted' '.peak_live_bytes | near($own.live; 1e5)'
+    '.promoted_words == $own.promoted' '.peak_live_bytes | near($own.live; 0.02 * $own.live)'
 }
 
 @test "time: a runtime that cleans up at exit is measured" {

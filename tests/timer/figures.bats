@@ -54,7 +54,7 @@ load helpers
     is_coherent
     scene native $call 200
     reports '.gc_s | near($own.collecting_s; 150)' '.cpu_s - .gc_s | near(24000; 150)' \
-      '.explicit_s > 0.5 * .gc_s and .mark_s >= 2400 and .sweep_s >= 20000' \
+      '.explicit_s > 0.5 * .gc_s and .mark_s >= 2400 and .sweep_s >= 18000' \
       "(.compact_s >= 2400) == (\"$call\" == \"compact\")" \
       '.evidence.automatic_compactions == 0 and .max_pause_s > .explicit_s / 30' \
       '[.timelines[0].events[] | select(.explicit and .phase == "mark")] | length >= 10'

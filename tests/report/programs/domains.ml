@@ -6,6 +6,9 @@ let work () =
   done
 
 let () =
-  let others = List.init 2 (fun _ -> Domain.spawn work) in
+  (* Neither starts work until both exist, so that the second cannot take the first one's place. *)
+  let gate = Mutex.create () in
+  let spawn _ = Domain.spawn (fun () -> Mutex.protect gate ignore; work ()) in
+  let others = Mutex.protect gate (fun () -> List.init 2 spawn) in
   work ();
   List.iter Domain.join others
