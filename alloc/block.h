@@ -1,10 +1,14 @@
-/* The layout of a block in OCaml 4's major heap.
+/* The layout of a block in OCaml's major heap.
  *
  *   | wosize : 54 | colour : 2 | tag : 8 |  field 0  | ... |  field wosize-1  |
  *   ^ a block is named by the address of this header
  *
  * A size called `words` counts the header; one called `wosize` does not. Headers tile each chunk.
- * Free space is either a hole (blue, two words or more) or a fragment (one word, all zero).
+ * Free space is either a hole (two words or more) or a fragment (one word, all zero).
+ *
+ * On OCaml 4 a hole is blue and a dead block white. On OCaml 5 three colours take turns to mean
+ * dead, unmarked and marked, and the fourth, which is OCaml 4's black, means "not markable". A hole
+ * has that colour and tag 0; a live continuation has it too while a marker scans it.
  */
 #ifndef TREEALLOC_ALLOC_BLOCK_H
 #define TREEALLOC_ALLOC_BLOCK_H
@@ -15,7 +19,13 @@
 
 typedef uintptr_t ta_word;
 
-enum ta_colour { TA_WHITE = 0 << 8, TA_GREY = 1 << 8, TA_BLUE = 2 << 8, TA_BLACK = 3 << 8 };
+enum ta_colour {
+  TA_WHITE = 0 << 8,
+  TA_GREY = 1 << 8,
+  TA_BLUE = 2 << 8,
+  TA_BLACK = 3 << 8,
+  TA_UNMARKABLE = TA_BLACK,
+};
 
 enum {
   TA_WOSIZE_SHIFT = 10,
@@ -49,6 +59,17 @@ static inline unsigned ta_tag(ta_word header) {
   return (unsigned)(header & TA_TAG_MASK);
 }
 
+/* The header of a block that other domains may be marking, or forcing if it is a lazy value. */
+static inline ta_word ta_load_header(const ta_word *block) {
+  return __atomic_load_n(block, __ATOMIC_RELAXED);
+}
+
+/* Whether a header of OCaml 5's heap is a hole's. */
+static inline bool ta_is_unmarkable_hole(ta_word header) {
+  return (header & (TA_COLOUR_MASK | TA_TAG_MASK)) == TA_UNMARKABLE;
+}
+
+/* The header of a hole on OCaml 4. */
 static inline ta_word ta_hole_header(size_t words) {
   return ta_header(words, TA_BLUE, 0);
 }

@@ -80,3 +80,15 @@ void ta_buckets_remove(struct ta_buckets *buckets, struct ta_radix *radix, ta_wo
   }
   buckets->finger[words] = before;
 }
+
+void ta_buckets_absorb(struct ta_buckets *buckets, const struct ta_buckets *other) {
+  buckets->filled |= other->filled;
+  for (size_t words = 0; words < TA_LARGE_WORDS; words++) {
+    struct ta_node *const leaf = other->lowest[words];
+    if (leaf != NULL &&
+        (buckets->lowest[words] == NULL || leaf->base < buckets->lowest[words]->base))
+      buckets->lowest[words] = leaf;
+    /* A finger that was below all of the bucket's holes may now be among them. */
+    buckets->finger[words] = NULL;
+  }
+}

@@ -27,6 +27,9 @@ void ta_buckets_insert(struct ta_buckets *buckets, struct ta_radix *radix, ta_wo
 void ta_buckets_remove(struct ta_buckets *buckets, struct ta_radix *radix, ta_word *hole,
                        size_t words);
 
+/* Adds what `other` knows of its buckets, whose leaves ta_radix_absorb has moved. */
+void ta_buckets_absorb(struct ta_buckets *buckets, const struct ta_buckets *other);
+
 /* Tells the levels above that the list for `words` in `leaf` has run out. */
 void ta_buckets_leaf_emptied(struct ta_buckets *buckets, const struct ta_node *leaf, size_t words);
 

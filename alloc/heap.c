@@ -3,6 +3,7 @@
 void ta_heap_init(struct ta_heap *heap, struct ta_node_source source, uintptr_t *last_hole) {
   *heap = (struct ta_heap){
       .last_hole = last_hole, .sweep_allowance = SIZE_MAX, .holes.radix.source = source};
+  ta_holes_set_colour(&heap->holes, TA_BLUE);
   *last_hole = 0;
 }
 
@@ -29,6 +30,14 @@ void ta_heap_withdraw(struct ta_heap *heap, ta_word *hole) {
   heap->free_words -= ta_words(*hole);
   if (*heap->last_hole == (uintptr_t)(hole + 1))
     *heap->last_hole = 0;
+}
+
+void ta_heap_absorb(struct ta_heap *heap, struct ta_heap *other) {
+  ta_heap_close_bump(other);
+  ta_radix_absorb(&heap->holes.radix, &other->holes.radix);
+  ta_buckets_absorb(&heap->holes.buckets, &other->holes.buckets);
+  heap->free_words += other->free_words;
+  ta_heap_reset(other);
 }
 
 void ta_heap_reset(struct ta_heap *heap) {
@@ -70,7 +79,7 @@ static ta_word *cut_bump(struct ta_heap *heap, size_t words) {
   heap->bump_words -= words;
   heap->free_words -= words;
   if (heap->bump_words >= TA_MIN_HOLE_WORDS) {
-    *heap->bump = ta_hole_header(heap->bump_words);
+    *heap->bump = ta_holes_header(&heap->holes, heap->bump_words);
   } else if (heap->bump_words == 1) {
     *heap->bump = TA_FRAGMENT;
     heap->bump_words = 0;

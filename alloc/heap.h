@@ -30,6 +30,7 @@ struct ta_heap {
   struct ta_holes holes;
 };
 
+/* Holes are blue, until ta_holes_set_colour says otherwise. */
 void ta_heap_init(struct ta_heap *heap, struct ta_node_source source, uintptr_t *last_hole);
 
 /* Prepares the index for a chunk at any address. This is the only operation that needs memory, and
@@ -44,6 +45,10 @@ void ta_heap_add_free(struct ta_heap *heap, ta_word *start, size_t words);
 
 /* Takes a whole hole away from the allocator. */
 void ta_heap_withdraw(struct ta_heap *heap, ta_word *hole);
+
+/* Moves every chunk and hole of `other` into `heap`, and leaves `other` empty. The two share no
+ * leaf of the index, and ta_radix_align has succeeded on them. Reads none of their memory. */
+void ta_heap_absorb(struct ta_heap *heap, struct ta_heap *other);
 
 /* Forgets all free space without touching the heap, as a compaction needs. */
 void ta_heap_reset(struct ta_heap *heap);
@@ -68,7 +73,7 @@ static inline ta_word *ta_heap_allocate_quickly(struct ta_heap *heap, size_t wor
   heap->free_words -= words;
   heap->bump = block + words;
   heap->bump_words = rest_words;
-  block[words] = ta_hole_header(rest_words);
+  block[words] = ta_holes_header(&heap->holes, rest_words);
   return block;
 }
 

@@ -9,11 +9,22 @@
 struct ta_holes {
   struct ta_buckets buckets;
   struct ta_radix radix;
+  ta_word empty_header; /* what the header of a hole of no words would be: see ta_holes_header */
 };
+
+/* Chooses the colour of holes, before there are any. */
+static inline void ta_holes_set_colour(struct ta_holes *holes, enum ta_colour colour) {
+  holes->empty_header = ta_header(0, colour, 0);
+}
+
+/* Allocation writes one of these for every block that it bumps, so it is a shift and an add. */
+static inline ta_word ta_holes_header(const struct ta_holes *holes, size_t words) {
+  return holes->empty_header + (words << TA_WOSIZE_SHIFT);
+}
 
 /* Makes a hole of `words` (two or more) at a covered address, and indexes it. */
 static inline void ta_holes_insert(struct ta_holes *holes, ta_word *hole, size_t words) {
-  *hole = ta_hole_header(words);
+  *hole = ta_holes_header(holes, words);
   if (words < TA_LARGE_WORDS)
     ta_buckets_insert(&holes->buckets, &holes->radix, hole, words);
   else

@@ -123,6 +123,59 @@ void ta_radix_clear(struct ta_radix *radix) {
   }
 }
 
+bool ta_radix_align(struct ta_radix *radix, struct ta_radix *other) {
+  if (radix->root == NULL || other->root == NULL)
+    return true;
+  while (radix->root->shift != other->root->shift || radix->root->base != other->root->base)
+    if (!raise_root(radix->root->shift <= other->root->shift ? radix : other))
+      return false;
+  return true;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): no deeper than the tree is high */
+static void merge(const struct ta_radix *radix, struct ta_node *node, struct ta_node *other) {
+  for (unsigned slot = 0; slot < TA_FANOUT; slot++) {
+    if (other->child[slot] == NULL)
+      continue;
+    if (node->child[slot] == NULL)
+      attach(node, other->child[slot]);
+    else
+      merge(radix, node->child[slot], other->child[slot]);
+    if (node->largest[slot] < other->largest[slot])
+      node->largest[slot] = other->largest[slot];
+  }
+  for (size_t words = 0; words < TA_LARGE_WORDS; words++)
+    node->small[words] |= other->small[words];
+  free_node(radix, other);
+}
+
+void ta_radix_absorb(struct ta_radix *radix, struct ta_radix *other) {
+  if (radix->root == NULL)
+    *radix = *other;
+  else if (other->root != NULL)
+    merge(radix, radix->root, other->root);
+  other->root = other->recent = NULL;
+}
+
+const struct ta_node *ta_radix_leaf_from(const struct ta_radix *radix, uintptr_t address) {
+  const struct ta_node *node = radix->root;
+  if (node == NULL || (address > node->base && !spans(node, address)))
+    return NULL;
+  unsigned slot = address > node->base ? ta_node_slot(node, address) : 0;
+  while (node != NULL && !ta_node_is_leaf(node)) {
+    if (slot == TA_FANOUT) {
+      slot = node->slot + 1U;
+      node = node->parent;
+    } else if (node->child[slot] == NULL) {
+      slot++;
+    } else {
+      node = node->child[slot];
+      slot = address > node->base ? ta_node_slot(node, address) : 0;
+    }
+  }
+  return node;
+}
+
 struct ta_node *ta_radix_next(const struct ta_node *node) {
   unsigned slot = ta_node_is_leaf(node) ? TA_FANOUT : 0;
   while (node != NULL) {

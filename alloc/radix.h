@@ -61,6 +61,17 @@ void ta_radix_uncover(struct ta_radix *radix, const ta_word *start, const ta_wor
 /* Forgets every hole without touching the heap. What is covered stays covered. */
 void ta_radix_clear(struct ta_radix *radix);
 
+/* Raises the roots of two trees until they span the same addresses, which changes nothing else.
+ * Returns false if the source has no memory. */
+bool ta_radix_align(struct ta_radix *radix, struct ta_radix *other);
+
+/* Moves the leaves of `other`, with their holes, into `radix`. The two are aligned, share no leaf,
+ * and have one source. Visits only the nodes that both have, and needs no memory. */
+void ta_radix_absorb(struct ta_radix *radix, struct ta_radix *other);
+
+/* The leaf that covers `address`, or else the lowest above it, or NULL. */
+const struct ta_node *ta_radix_leaf_from(const struct ta_radix *radix, uintptr_t address);
+
 /* The node after `node` in pre-order, or NULL. */
 struct ta_node *ta_radix_next(const struct ta_node *node);
 

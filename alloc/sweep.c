@@ -3,8 +3,32 @@
 /* Far enough ahead to hide a miss while headers are chased one after another. */
 enum { PREFETCH_WORDS = 256 };
 
+/* How headers read. Each entry point has its own copy of the loop, so on OCaml 4 all of this is
+ * constant. */
+struct reading {
+  enum ta_colour dead;
+  struct ta_swept *swept; /* NULL on OCaml 4, whose runtime keeps the totals */
+};
+
+static inline bool is_dead(struct reading reading, ta_word header) {
+  return ta_colour(header) == reading.dead || (reading.swept != NULL && ta_words(header) == 1);
+}
+
+static inline bool is_hole(struct reading reading, ta_word header) {
+  return reading.swept == NULL ? ta_colour(header) == TA_BLUE : ta_is_unmarkable_hole(header);
+}
+
+static inline void bury(struct reading reading, ta_word *block, ta_word header) {
+  if (reading.swept != NULL && header != TA_FRAGMENT) {
+    reading.swept->dead_words += ta_words(header);
+    reading.swept->dead_blocks += ta_words(header) > 1;
+  }
+  ta_finalise(block);
+}
+
 /* Takes the hole that ends at `dead` out of the allocator, and returns where the run starts. */
-static ta_word *take_hole_before(struct ta_heap *heap, ta_word *dead) {
+static inline ta_word *take_hole_before(struct ta_heap *heap, struct reading reading,
+                                        ta_word *dead) {
   if (heap->bump_words != 0) {
     if (heap->bump + heap->bump_words == dead) {
       heap->free_words -= heap->bump_words;
@@ -17,40 +41,42 @@ static ta_word *take_hole_before(struct ta_heap *heap, ta_word *dead) {
     return dead;
   /* The note may be of a hole that has since been allocated, but it still points at a header. */
   ta_word *hole = (ta_word *)*heap->last_hole - 1;
-  if (hole + ta_words(*hole) != dead || ta_colour(*hole) != TA_BLUE)
+  const ta_word header = ta_load_header(hole);
+  if (hole + ta_words(header) != dead || !is_hole(reading, header))
     return dead;
   ta_holes_remove(&heap->holes, hole);
-  heap->free_words -= ta_words(*hole);
+  heap->free_words -= ta_words(header);
   return hole;
 }
 
 static void park(struct ta_heap *heap, ta_word *hole, size_t words) {
-  *hole = ta_hole_header(words);
+  *hole = ta_holes_header(&heap->holes, words);
   heap->bump = heap->bump_origin = hole;
   heap->bump_words = words;
   heap->free_words += words;
 }
 
-ta_word *ta_sweep(struct ta_heap *heap, ta_word *dead, const ta_word *limit) {
-  ta_word *const start = take_hole_before(heap, dead);
-  size_t allowance = heap->sweep_allowance;
+/* Makes one hole of the words from `start` to `next`, which are outside the index, and of the dead
+ * blocks and holes that follow. Returns the header after it. */
+static inline __attribute__((always_inline)) ta_word *join_run(struct ta_heap *heap,
+                                                               struct reading reading,
+                                                               ta_word *start, ta_word *next,
+                                                               const ta_word *limit) {
+  size_t allowance = reading.swept == NULL ? heap->sweep_allowance : SIZE_MAX;
   bool unfinished = false;
-
-  ta_finalise(dead);
-  ta_word *next = dead + ta_words(*dead);
   while (next < limit) {
-    const ta_word header = *next;
+    const ta_word header = ta_load_header(next);
     __builtin_prefetch(next + PREFETCH_WORDS);
-    if (ta_colour(header) == TA_WHITE) {
+    if (is_dead(reading, header)) {
       /* Never stop at a lone fragment: the next call would not know that it is there. */
       if (allowance != 0) {
-        allowance--;
+        allowance -= reading.swept == NULL;
       } else if (next - start >= TA_MIN_HOLE_WORDS) {
         unfinished = true;
         break;
       }
-      ta_finalise(next);
-    } else if (ta_colour(header) == TA_BLUE) {
+      bury(reading, next, header);
+    } else if (is_hole(reading, header)) {
       ta_holes_remove(&heap->holes, next);
       heap->free_words -= ta_words(header);
     } else {
@@ -59,11 +85,41 @@ ta_word *ta_sweep(struct ta_heap *heap, ta_word *dead, const ta_word *limit) {
     next += ta_words(header);
   }
 
-  heap->sweep_allowance = allowance;
+  if (reading.swept == NULL)
+    heap->sweep_allowance = allowance;
   *heap->last_hole = (uintptr_t)(start + 1);
   if (unfinished)
     park(heap, start, (size_t)(next - start));
   else
     ta_heap_add_free(heap, start, (size_t)(next - start));
   return next;
+}
+
+ta_word *ta_sweep(struct ta_heap *heap, ta_word *dead, const ta_word *limit) {
+  const struct reading reading = {TA_WHITE, NULL};
+  ta_word *const start = take_hole_before(heap, reading, dead);
+  ta_finalise(dead);
+  return join_run(heap, reading, start, dead + ta_words(*dead), limit);
+}
+
+ta_word *ta_sweep_range(struct ta_heap *heap, ta_word *cursor, const ta_word *limit,
+                        enum ta_colour dead, struct ta_swept *swept) {
+  struct ta_swept found = *swept; /* a copy that can stay in registers */
+  const struct reading reading = {dead, &found};
+  const ta_word *const first = cursor;
+  while (cursor < limit) {
+    const ta_word header = ta_load_header(cursor);
+    __builtin_prefetch(cursor + PREFETCH_WORDS);
+    if (is_dead(reading, header) || (is_hole(reading, header) && cursor == first)) {
+      cursor = join_run(heap, reading, take_hole_before(heap, reading, cursor), cursor, limit);
+      continue;
+    }
+    if (is_hole(reading, header))
+      *heap->last_hole = (uintptr_t)(cursor + 1);
+    else
+      found.live_words += ta_words(header);
+    cursor += ta_words(header);
+  }
+  *swept = found;
+  return cursor;
 }

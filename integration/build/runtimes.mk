@@ -7,11 +7,13 @@ MAKE_ARCHIVE := $(SRC)/integration/build/make-archive
 GATHER_CODE := $(SRC)/integration/build/gather-code
 
 ALLOC_SOURCES := $(call sources,alloc)
+DOMAINS_SOURCES := $(call sources,alloc/domains)
+TREE_SOURCES := $(if $(filter tree,$(ALLOC)),$(ALLOC_SOURCES) $(if $(call can,freelist),,$(DOMAINS_SOURCES)))
 OPTIONS_SOURCES := $(call sources,alloc/options)
 
 # The allocator that configure chose, `tree` or `stock`, with its adapter.
-ALLOCATOR_SOURCES := $(OPTIONS_SOURCES) $(call sources,$(call folders_of,$(ALLOC))) \
-  $(if $(filter tree,$(ALLOC)),$(ALLOC_SOURCES))
+ALLOCATOR_SOURCES := $(OPTIONS_SOURCES) $(TREE_SOURCES) \
+  $(call sources,$(call folders_of,$(ALLOC)) $(call folders_of,$(ALLOC)/linked))
 NAKED_POINTERS := $(if $(shell grep '^.define NO_NAKED_POINTERS' .ocamllib/caml/m.h),,yes)
 REDIRECTS := $(call redirects_of,$(ALLOC),) \
   $(if $(NAKED_POINTERS),$(call redirects_of,$(ALLOC),marking.))

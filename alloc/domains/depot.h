@@ -1,0 +1,107 @@
+/* The depot: the memory that no domain's heap holds, and the way to and from the system.
+ *
+ * It deals in slabs of 64 KiB, which is what one leaf of the index covers. Heaps borrow runs of
+ * slabs as they grow, lowest first, and bring back every slab that the sweeper finds empty. So
+ * memory that one domain frees serves any other, and blocks of any size.
+ *
+ *                   take                      bring back
+ *     unmapped ---------------> lent to a heap ----------> warm: free, and probably resident
+ *        ^  |                     ^       ^                  |  |
+ *        |  | the rest of a unit  | take  '------------------'  | give back
+ *        |  '-----------------> cold: free, and not resident <--'
+ *        '------------------------' when all of a unit of the arena is free
+ *
+ * Warm slabs go back to the system when they have not been needed for some major cycles in a row.
+ * If memory that went back is soon needed again, the depot waits for longer the next time.
+ *
+ * Any thread may call any function; one mutex guards the whole. None changes errno.
+ */
+#ifndef TREEALLOC_ALLOC_DOMAINS_DEPOT_H
+#define TREEALLOC_ALLOC_DOMAINS_DEPOT_H
+
+#include "alloc/arena.h"
+#include "alloc/radix.h"
+
+#include <pthread.h>
+
+enum {
+  TA_SLAB_LOG = TA_LEAF_LOG,
+  TA_SLAB_BYTES = 1 << TA_SLAB_LOG,
+  TA_SLAB_WORDS = TA_SLAB_BYTES / sizeof(ta_word),
+  TA_DEPOT_ARENAS = 8, /* side by side, for a heap of up to 1 TiB */
+  TA_DEPOT_SLABS = TA_DEPOT_ARENAS << (TA_ARENA_LOG - TA_SLAB_LOG),
+  TA_LEAST_PATIENCE = 3, /* Gc.full_major runs three cycles, and must not pass for a quiet time */
+};
+
+/* Adjacent slabs. */
+struct ta_slabs {
+  ta_word *start; /* NULL if there are none */
+  size_t count;
+};
+
+/* How far a request may go. */
+enum ta_source {
+  TA_FROM_WARM,    /* only memory that costs nothing more */
+  TA_FROM_SYSTEM,  /* new memory too, but not the system's last (see ta_arena_has_headroom) */
+  TA_FROM_THE_LAST /* for a request whose failure ends the program */
+};
+
+struct ta_request {
+  size_t least_slabs, wanted_slabs; /* 1 <= least <= wanted */
+  enum ta_source source;
+  bool is_sparse; /* most of it may never be touched, so new memory gets small pages */
+};
+
+struct ta_depot_figures {
+  size_t lent_slabs, most_lent_slabs;
+  size_t warm_slabs;
+  size_t given_back_bytes;
+  uint64_t unmappings;
+};
+
+struct ta_depot {
+  pthread_mutex_t lock;
+  uintptr_t base;
+  size_t end_slab; /* none from here up has ever been mapped */
+  bool gives_back; /* false for release=0: then only ta_depot_give_back_all does */
+  struct ta_depot_figures figures;
+
+  /* When to give back. A wait lasts for `patience` cycles. */
+  uint32_t patience, waited_cycles;
+  size_t idle_slabs;      /* the fewest warm slabs at any moment of this wait */
+  size_t due_slabs;       /* idle through a whole wait, and not given back yet */
+  size_t recent_slabs;    /* given back within the last `recent_cycles` */
+  size_t regretted_slabs; /* how many of those had to be faulted in again */
+  uint32_t recent_cycles;
+
+  uint64_t free[TA_DEPOT_SLABS / 64]; /* warm or cold */
+  uint64_t warm[TA_DEPOT_SLABS / 64];
+  struct ta_arena arenas[TA_DEPOT_ARENAS];
+};
+
+/* `depot` is all zero. `base` and `huge_pages` are as for ta_arena_init. */
+void ta_depot_init(struct ta_depot *depot, uintptr_t base, bool huge_pages, bool gives_back);
+
+/* Lends the lowest run of warm slabs that is long enough, or else the lowest run of free ones, or
+ * else new ones. Their contents are undefined. Reads 1 bit for each slab below the run. */
+struct ta_slabs ta_depot_take(struct ta_depot *depot, struct ta_request request);
+
+void ta_depot_bring_back(struct ta_depot *depot, struct ta_slabs slabs);
+
+/* Counts one major cycle, and decides how much is due to go back to the system. */
+void ta_depot_end_cycle(struct ta_depot *depot);
+
+/* Gives back at most `slabs` of what is due, highest first. Takes no lock if nothing is due. */
+void ta_depot_give_back(struct ta_depot *depot, size_t slabs);
+
+/* Gives back every free slab, due or not. */
+void ta_depot_give_back_all(struct ta_depot *depot);
+
+struct ta_depot_figures ta_depot_figures(struct ta_depot *depot);
+
+/* The number of the slab that holds `address`. It is TA_DEPOT_SLABS or more outside the range. */
+static inline size_t ta_depot_slab_of(const struct ta_depot *depot, uintptr_t address) {
+  return (address - depot->base) >> TA_SLAB_LOG;
+}
+
+#endif

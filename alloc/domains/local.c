@@ -1,0 +1,111 @@
+#include "alloc/domains/local.h"
+
+#include "alloc/domains/world.h"
+
+enum {
+  /* Before it grows, a space sweeps this far in search of room: 4 MiB, and more for a large block.
+   * That is several times what it then grows by, and still a short pause. */
+  SEARCH_WORDS = 64 * TA_SLAB_WORDS,
+  SEARCH_WORDS_PER_WORD = 4,
+  GIVE_BACK_SLABS = TA_HUGE_PAGE_BYTES / TA_SLAB_BYTES, /* after each call of ta_local_sweep */
+};
+
+/* Returns how many words of blocks it has visited. */
+static size_t sweep_slab(struct ta_local *local, struct ta_space *space) {
+  const struct ta_world *const world = local->world;
+  struct ta_swept swept = {0};
+  ta_space_sweep_slab(space, world->dead, &swept);
+  const unsigned discount = space == &local->spaces[TA_MOVABLE] ? world->dead_discount_log : 0;
+  /* A slab of holes is work too, if only a little: the runtime takes no work for the end. */
+  local->work_words += 1 + swept.live_words + (swept.dead_words >> discount);
+  local->freed_words += swept.dead_words;
+  local->allocations += swept.dead_blocks;
+  return swept.live_words + swept.dead_words;
+}
+
+/* Large blocks come first, because they give the most room for the least work. */
+static struct ta_space *unswept_space(struct ta_local *local) {
+  return &local->spaces[local->spaces[TA_FIXED].cursor != NULL ? TA_FIXED : TA_MOVABLE];
+}
+
+size_t ta_local_sweep(struct ta_local *local, size_t budget_words) {
+  const size_t before = local->work_words;
+  while (local->work_words - before < budget_words && !ta_local_is_swept(local))
+    sweep_slab(local, unswept_space(local));
+  ta_depot_give_back(&local->world->depot, GIVE_BACK_SLABS);
+  return local->work_words - before;
+}
+
+static ta_word *grow(struct ta_space *space, size_t words, enum ta_source source, bool is_sparse) {
+  return ta_space_grow(space, words, source, is_sparse) ? ta_heap_allocate(&space->heap, words)
+                                                        : NULL;
+}
+
+/* Room that the process has already paid for, without sweeping. */
+static ta_word *reuse(struct ta_space *space, size_t words) {
+  ta_word *const block = ta_heap_allocate(&space->heap, words);
+  return block != NULL ? block : grow(space, words, TA_FROM_WARM, false);
+}
+
+static ta_word *sweep_for(struct ta_local *local, size_t words, size_t most_words) {
+  struct ta_space *const space = ta_local_space(local, words);
+  ta_word *block = NULL;
+  for (size_t visited = 0; block == NULL && visited < most_words && !ta_local_is_swept(local);) {
+    const size_t freed_words = local->freed_words;
+    visited += sweep_slab(local, space->cursor != NULL ? space : unswept_space(local));
+    if (local->freed_words != freed_words || ta_local_is_swept(local))
+      block = reuse(space, words);
+  }
+  return block;
+}
+
+static ta_word *find_room(struct ta_local *local, size_t words, bool is_sparse) {
+  struct ta_space *const space = ta_local_space(local, words);
+  /* A minor collection cannot raise Out_of_memory, and it promotes no larger block than this. */
+  const enum ta_source source = words <= TA_BUMP_WORDS ? TA_FROM_THE_LAST : TA_FROM_SYSTEM;
+  ta_word *block = reuse(space, words);
+  if (block == NULL)
+    block = sweep_for(local, words, SEARCH_WORDS + SEARCH_WORDS_PER_WORD * words);
+  if (block == NULL && ta_world_adopt_for(local, words))
+    block = ta_heap_allocate(&space->heap, words);
+  if (block == NULL)
+    block = grow(space, words, source, is_sparse);
+  if (block != NULL)
+    return block;
+
+  /* The system has refused, so a long pause is the lesser evil. */
+  ta_world_adopt_all(local);
+  ta_local_sweep(local, SIZE_MAX);
+  block = ta_heap_allocate(&space->heap, words);
+  return block != NULL ? block : grow(space, words, source, is_sparse);
+}
+
+ta_word *ta_local_allocate(struct ta_local *local, size_t words, bool is_sparse) {
+  ta_word *const block = find_room(local, words, is_sparse);
+  if (block != NULL) {
+    ta_local_space(local, words)->used_words += words;
+    ta_local_space(local, words)->blocks++;
+  }
+  return block;
+}
+
+void ta_local_destroy(struct ta_local *local) {
+  /* A finaliser may read other blocks, so no memory goes before the last one has run. */
+  for (enum ta_space_kind kind = 0; kind < TA_SPACES; kind++)
+    ta_space_finalise_all(&local->spaces[kind]);
+  local->allocations = ta_local_allocations(local);
+  for (enum ta_space_kind kind = 0; kind < TA_SPACES; kind++)
+    ta_space_empty(&local->spaces[kind]);
+}
+
+struct ta_figures ta_local_figures(const struct ta_local *local) {
+  struct ta_figures figures = {0};
+  for (enum ta_space_kind kind = 0; kind < TA_SPACES; kind++) {
+    const struct ta_space *const space = &local->spaces[kind];
+    figures.words += space->slabs * TA_SLAB_WORDS;
+    figures.free_words += space->heap.free_words;
+    figures.used_words[kind] = space->used_words;
+    figures.blocks[kind] = space->blocks;
+  }
+  return figures;
+}

@@ -1,0 +1,80 @@
+/* The major heap of one domain of OCaml 5: allocating in it, and sweeping it.
+ *
+ * C code may rely on a block of more than 128 words never moving. Such blocks have a space of their
+ * own, so that they cannot pin the slabs that a compaction wants to empty.
+ *
+ * Only the thread that holds the domain calls these functions, and none of them takes a lock unless
+ * slabs come or go. world.h opens and closes heaps, and starts their cycles.
+ */
+#ifndef TREEALLOC_ALLOC_DOMAINS_LOCAL_H
+#define TREEALLOC_ALLOC_DOMAINS_LOCAL_H
+
+#include "alloc/domains/space.h"
+
+enum ta_space_kind { TA_MOVABLE, TA_FIXED, TA_SPACES };
+
+enum { TA_MOST_MOVABLE_WORDS = 128 };
+
+/* What Gc.stat shows. Words that are neither used nor free are fragments. */
+struct ta_figures {
+  size_t words, free_words;
+  size_t used_words[TA_SPACES], blocks[TA_SPACES];
+};
+
+struct ta_local {
+  struct ta_space spaces[TA_SPACES];
+  uint64_t allocations; /* ever, but for the blocks that `spaces` count now */
+  /* Sweeping since the host last took these two: as work for the GC's pacing, and words freed. */
+  size_t work_words, freed_words;
+  struct ta_world *world;
+
+  /* These belong to world.c. */
+  struct ta_local *next;
+  uint64_t cycle;                /* the last that it has begun */
+  uint64_t allocations_at_cycle; /* as that cycle began */
+  bool is_orphan, is_heir;
+  struct ta_figures unsampled; /* adopted since the host last asked for the figures */
+};
+
+static inline struct ta_space *ta_local_space(struct ta_local *local, size_t words) {
+  return &local->spaces[words > TA_MOST_MOVABLE_WORDS ? TA_FIXED : TA_MOVABLE];
+}
+
+/* Returns the place for the header of a new block of `words` (two or more), or NULL if there is no
+ * memory. The caller writes the header before it calls any other function here. `is_sparse` says
+ * that most of the block may never be written.
+ *
+ * If no hole fits, this takes warm slabs, then sweeps for a bounded time, then adopts an orphan,
+ * and only then asks the system. So finalisers of custom blocks may run. */
+ta_word *ta_local_allocate(struct ta_local *local, size_t words, bool is_sparse);
+
+/* The common cases of ta_local_allocate, for inlining. NULL only means that it has to be called. */
+static inline ta_word *ta_local_allocate_quickly(struct ta_local *local, size_t words) {
+  struct ta_space *const space = &local->spaces[TA_MOVABLE];
+  ta_word *const block =
+      words > TA_MOST_MOVABLE_WORDS ? NULL : ta_heap_allocate_quickly(&space->heap, words);
+  if (block != NULL) {
+    space->used_words += words;
+    space->blocks++;
+  }
+  return block;
+}
+
+/* Sweeps until `work_words` has grown by `budget_words`, or up to a slab's worth more, or until the
+ * sweep has ended. Returns the work done, which is less than the budget only in the last case. */
+size_t ta_local_sweep(struct ta_local *local, size_t budget_words);
+
+static inline bool ta_local_is_swept(const struct ta_local *local) {
+  return local->spaces[TA_MOVABLE].cursor == NULL && local->spaces[TA_FIXED].cursor == NULL;
+}
+
+static inline uint64_t ta_local_allocations(const struct ta_local *local) {
+  return local->allocations + local->spaces[TA_MOVABLE].blocks + local->spaces[TA_FIXED].blocks;
+}
+
+/* Runs the finaliser of every block, live or dead, and brings all slabs back to the depot. */
+void ta_local_destroy(struct ta_local *local);
+
+struct ta_figures ta_local_figures(const struct ta_local *local);
+
+#endif

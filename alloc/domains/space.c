@@ -1,0 +1,147 @@
+#include "alloc/domains/space.h"
+
+enum {
+  /* A space grows by a sixteenth, up to 1 MiB: a domain that allocates little holds little. */
+  GROWTH_SHARE = 16,
+  MOST_GROWTH_SLABS = 16,
+  /* What is left at the end of a chunk may be too short for the next large block, so such blocks
+   * get room for several. */
+  BLOCKS_PER_GROWTH = 4,
+};
+
+void ta_space_init(struct ta_space *space, struct ta_depot *depot, struct ta_node_source source,
+                   size_t least_cut_slabs) {
+  *space = (struct ta_space){.depot = depot, .least_cut_slabs = least_cut_slabs};
+  ta_heap_init(&space->heap, source, &space->last_hole);
+  ta_holes_set_colour(&space->heap.holes, TA_UNMARKABLE);
+}
+
+static size_t slabs_for(size_t words) {
+  return (words + TA_SLAB_WORDS - 1) / TA_SLAB_WORDS;
+}
+
+static size_t wanted_slabs(const struct ta_space *space, size_t words) {
+  size_t slabs = slabs_for(BLOCKS_PER_GROWTH * words);
+  if (slabs < space->slabs / GROWTH_SHARE)
+    slabs = space->slabs / GROWTH_SHARE;
+  if (slabs > MOST_GROWTH_SLABS)
+    slabs = MOST_GROWTH_SLABS;
+  return slabs > slabs_for(words) ? slabs : slabs_for(words);
+}
+
+bool ta_space_grow(struct ta_space *space, size_t words, enum ta_source source, bool is_sparse) {
+  const struct ta_slabs slabs =
+      ta_depot_take(space->depot, (struct ta_request){slabs_for(words), wanted_slabs(space, words),
+                                                      source, is_sparse});
+  if (slabs.start == NULL)
+    return false;
+  const size_t new_words = slabs.count * TA_SLAB_WORDS;
+  if (!ta_heap_add_chunk(&space->heap, slabs.start, new_words)) {
+    ta_depot_bring_back(space->depot, slabs);
+    return false;
+  }
+  ta_heap_add_free(&space->heap, slabs.start, new_words);
+  space->slabs += slabs.count;
+  if ((uintptr_t)space->top < (uintptr_t)(slabs.start + new_words))
+    space->top = slabs.start + new_words;
+  return true;
+}
+
+/* `address` if it is in a slab of the space, or else the start of the next chunk, or NULL. */
+static ta_word *first_from(const struct ta_space *space, const ta_word *address) {
+  const struct ta_node *const leaf =
+      ta_radix_leaf_from(&space->heap.holes.radix, (uintptr_t)address);
+  if (leaf == NULL)
+    return NULL;
+  return (ta_word *)(leaf->base > (uintptr_t)address ? leaf->base : (uintptr_t)address);
+}
+
+/* The cursor never rests in a gap, where a new chunk could put a block across it. Slabs above
+ * `sweep_end` came after the cycle began, and hold nothing dead. */
+static void move_cursor(struct ta_space *space, const ta_word *address) {
+  ta_word *const header = first_from(space, address);
+  space->cursor = (uintptr_t)header < (uintptr_t)space->sweep_end ? header : NULL;
+}
+
+void ta_space_begin_sweep(struct ta_space *space) {
+  ta_sweep_begin(&space->heap);
+  space->sweep_end = space->top;
+  move_cursor(space, NULL);
+}
+
+static ta_word *slab_start(const ta_word *address) {
+  return (ta_word *)((uintptr_t)address & -(uintptr_t)TA_SLAB_BYTES);
+}
+
+static void bring_back(struct ta_space *space, struct ta_slabs slabs) {
+  ta_heap_remove_chunk(&space->heap, slabs.start, slabs.count * TA_SLAB_WORDS);
+  space->slabs -= slabs.count;
+  ta_depot_bring_back(space->depot, slabs);
+}
+
+/* Takes the whole slabs out of the hole that the sweeper has just left, which ends at `end`. */
+static void cut_slabs(struct ta_space *space, ta_word *end) {
+  if (space->last_hole == 0)
+    return;
+  ta_word *const hole = (ta_word *)space->last_hole - 1;
+  const ta_word header = ta_load_header(hole);
+  ta_word *const low = slab_start(hole + TA_SLAB_WORDS - 1), *const high = slab_start(end);
+  if (!ta_is_unmarkable_hole(header) || hole + ta_words(header) != end || low >= high)
+    return;
+  const size_t count = (size_t)(high - low) / TA_SLAB_WORDS;
+  /* Cutting a chunk in two makes two ends at which space is wasted. Shortening one makes none. */
+  if (count < space->least_cut_slabs && first_from(space, hole - 1) == hole - 1 &&
+      first_from(space, end) == end)
+    return;
+  ta_heap_withdraw(&space->heap, hole);
+  if (hole < low)
+    ta_heap_add_free(&space->heap, hole, (size_t)(low - hole));
+  if (high < end) {
+    ta_heap_add_free(&space->heap, high, (size_t)(end - high));
+    space->last_hole = (uintptr_t)(high + 1);
+  }
+  bring_back(space, (struct ta_slabs){low, count});
+}
+
+void ta_space_sweep_slab(struct ta_space *space, enum ta_colour dead, struct ta_swept *swept) {
+  const struct ta_swept before = *swept;
+  const ta_word *const limit = slab_start(space->cursor) + TA_SLAB_WORDS;
+  ta_word *const next = ta_sweep_range(&space->heap, space->cursor, limit, dead, swept);
+  space->used_words -= swept->dead_words - before.dead_words;
+  space->blocks -= swept->dead_blocks - before.dead_blocks;
+  cut_slabs(space, next);
+  move_cursor(space, next);
+}
+
+void ta_space_absorb(struct ta_space *space, struct ta_space *other) {
+  ta_heap_absorb(&space->heap, &other->heap);
+  space->used_words += other->used_words;
+  space->blocks += other->blocks;
+  space->slabs += other->slabs;
+  if ((uintptr_t)space->top < (uintptr_t)other->top)
+    space->top = other->top;
+  other->used_words = other->blocks = other->slabs = 0;
+}
+
+struct ta_chunk ta_space_chunk_from(const struct ta_space *space, const ta_word *address) {
+  struct ta_chunk chunk = {.start = first_from(space, address)};
+  chunk.end = chunk.start;
+  while (chunk.start != NULL && first_from(space, chunk.end) == chunk.end)
+    chunk.end += TA_SLAB_WORDS;
+  return chunk;
+}
+
+void ta_space_finalise_all(const struct ta_space *space) {
+  for (struct ta_chunk chunk = {0}; (chunk = ta_space_chunk_from(space, chunk.end)).start != NULL;)
+    for (ta_word *block = chunk.start; block < chunk.end; block += ta_words(*block))
+      ta_finalise(block);
+}
+
+void ta_space_empty(struct ta_space *space) {
+  ta_heap_reset(&space->heap);
+  for (struct ta_chunk chunk; (chunk = ta_space_chunk_from(space, NULL)).start != NULL;)
+    bring_back(space,
+               (struct ta_slabs){chunk.start, (size_t)(chunk.end - chunk.start) / TA_SLAB_WORDS});
+  space->used_words = space->blocks = 0;
+  space->cursor = NULL;
+}

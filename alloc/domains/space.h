@@ -1,0 +1,72 @@
+/* A space: one ta_heap over slabs from the depot, with the sweeper's place in it.
+ *
+ * The leaves of the index are the only list of its slabs. A chunk is just a run of adjacent ones,
+ * so chunks join and part by themselves as slabs come and go:
+ *
+ *    slabs   |  ours   |  ours   |  ours   | another's |  ours   |
+ *    blocks  | live |hole| live, across |hole|         | live  |f|
+ *            '------------ a chunk ----------'         '- a chunk'
+ *
+ * Headers tile each chunk. Free space is coalesced as in sweep.h, except that a hole or a fragment
+ * that meets another where two slabs meet may wait for the next sweep.
+ *
+ * One thread at a time uses a space. Others may meanwhile change the colour or the tag of its live
+ * blocks, so the space reads their headers atomically and never writes them.
+ */
+#ifndef TREEALLOC_ALLOC_DOMAINS_SPACE_H
+#define TREEALLOC_ALLOC_DOMAINS_SPACE_H
+
+#include "alloc/domains/depot.h"
+#include "alloc/sweep.h"
+
+struct ta_space {
+  size_t used_words; /* in blocks that have not been swept away; the caller adds its own */
+  size_t blocks;     /* likewise */
+  struct ta_heap heap;
+  uintptr_t last_hole;
+  size_t slabs;
+  size_t least_cut_slabs; /* a hole gives slabs to the depot if it covers this many */
+  const ta_word *top;     /* no slab of the space has been higher */
+  ta_word *cursor;        /* the next header to sweep, or NULL if the sweep has ended */
+  const ta_word *sweep_end;
+  struct ta_depot *depot;
+};
+
+struct ta_chunk {
+  ta_word *start, *end; /* NULL if there is none */
+};
+
+/* `space` must stay where it is from now on. */
+void ta_space_init(struct ta_space *space, struct ta_depot *depot, struct ta_node_source source,
+                   size_t least_cut_slabs);
+
+/* Adds slabs with room for a block of `words`, and more in proportion to the space's size. Returns
+ * false if `source` has none, or if there is no memory for the index. */
+bool ta_space_grow(struct ta_space *space, size_t words, enum ta_source source, bool is_sparse);
+
+/* Makes all of the space unswept. */
+void ta_space_begin_sweep(struct ta_space *space);
+
+/* Sweeps the headers in one slab of a space whose `cursor` is set, adds to `swept`, and brings
+ * empty slabs back to the depot. */
+void ta_space_sweep_slab(struct ta_space *space, enum ta_colour dead, struct ta_swept *swept);
+
+/* Moves all of `other`, which has been swept, into `space`. ta_radix_align has succeeded on their
+ * indexes. */
+void ta_space_absorb(struct ta_space *space, struct ta_space *other);
+
+/* The lowest chunk from `address` up. `address` is NULL or the end of another chunk. */
+struct ta_chunk ta_space_chunk_from(const struct ta_space *space, const ta_word *address);
+
+/* Runs the finaliser of every block, live or dead. */
+void ta_space_finalise_all(const struct ta_space *space);
+
+/* Forgets every block, and brings all slabs back to the depot. */
+void ta_space_empty(struct ta_space *space);
+
+/* Whether a header of a space is that of a block, and not of free space. */
+static inline bool ta_space_is_block(ta_word header) {
+  return ta_words(header) > 1 && !ta_is_unmarkable_hole(header);
+}
+
+#endif

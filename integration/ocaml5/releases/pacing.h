@@ -1,0 +1,36 @@
+/* How each release of OCaml 5 colours new blocks and counts the GC's work, behind one set of names
+ * for the allocator. */
+#ifndef TREEALLOC_INTEGRATION_OCAML5_RELEASES_PACING_H
+#define TREEALLOC_INTEGRATION_OCAML5_RELEASES_PACING_H
+
+#include "integration/ocaml5/releases/differences.h"
+
+/* A new block survives the running cycle: it is marked, unless marking has yet to start. */
+static inline enum ta_colour ta_fresh_colour(void) {
+  return (enum ta_colour)(ta_marking_has_started() ? caml_global_heap_state.MARKED
+                                                   : caml_global_heap_state.UNMARKED);
+}
+
+/* The length of a cycle follows from the work that the sweeper reports, so we report as the stock
+ * sweeper does. Until 5.4 it counts every word. From 5.5 it does not count small dead blocks; we
+ * count a sixteenth of them, so that a slice cannot run on through any amount of garbage. */
+enum { TA_DEAD_DISCOUNT_LOG = OCAML_VERSION_MINOR < 5 ? 0 : 4 };
+
+/* Counts sweeping that allocation did between slices. */
+static inline void ta_credit_sweeping(caml_domain_state *domain, size_t work_words) {
+#if OCAML_VERSION_MINOR < 5
+  domain->major_work_done_between_slices += (intnat)work_words;
+#else
+  domain->sweep_work_done_between_slices += work_words;
+#endif
+}
+
+static inline void ta_count_promotion(caml_domain_state *domain, size_t words) {
+#if OCAML_VERSION_MINOR < 4
+  domain->allocated_words += words;
+#else
+  caml_update_major_allocated_words(domain, (intnat)words, 0);
+#endif
+}
+
+#endif

@@ -1,0 +1,29 @@
+/* The heap's part in a major cycle: turning the colours, and sweeping. */
+#include "integration/ocaml5/tree/heaps.h"
+
+/* What was marked is unmarked again, what stayed unmarked is dead, and the colour that the sweeper
+ * has removed from the heap is free to mean marked. */
+void caml_cycle_heap_from_stw_single(void) {
+  const struct global_heap_state ended = caml_global_heap_state;
+  caml_global_heap_state = (struct global_heap_state){
+      .MARKED = ended.GARBAGE, .UNMARKED = ended.MARKED, .GARBAGE = ended.UNMARKED};
+  ta_world_turn_cycle(&ta_world, (enum ta_colour)ended.UNMARKED,
+                      (size_t)caml_global_barrier_num_participating());
+}
+
+void caml_cycle_heap(struct caml_heap_state *heap) {
+  if (!ta_world_begin_cycle(ta_local_of(heap)))
+    ta_heaps_out_of_memory();
+}
+
+/* Returns what is left of the budget. The runtime takes a positive rest for the end of the sweep.
+ */
+intnat caml_sweep(struct caml_heap_state *heap, intnat budget_words) {
+  struct ta_local *const local = ta_local_of(heap);
+  if (budget_words <= 0)
+    return budget_words;
+  const size_t done_words = ta_local_sweep(local, (size_t)budget_words);
+  Caml_state->swept_words += local->freed_words;
+  local->work_words = local->freed_words = 0;
+  return budget_words - (intnat)done_words;
+}

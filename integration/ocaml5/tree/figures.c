@@ -1,0 +1,48 @@
+/* The heap's sizes, for Gc.stat, runtime events and the GC's pacing.
+ *
+ * The runtime thinks in pools and large blocks. Our fixed space's blocks are its large ones, and
+ * all else, free space included, counts as pools. Slabs in the depot count as nothing, like the
+ * stock runtime's empty pools. */
+#include "integration/ocaml5/tree/heaps.h"
+
+static void add_to(struct heap_stats *stats, struct ta_figures figures) {
+  const size_t pool_words = figures.words - figures.used_words[TA_FIXED];
+  stats->pool_words += (intnat)pool_words;
+  stats->pool_live_words += (intnat)figures.used_words[TA_MOVABLE];
+  stats->pool_live_blocks += (intnat)figures.blocks[TA_MOVABLE];
+  stats->pool_frag_words +=
+      (intnat)(pool_words - figures.used_words[TA_MOVABLE] - figures.free_words);
+  stats->large_words += (intnat)figures.used_words[TA_FIXED];
+  stats->large_blocks += (intnat)figures.blocks[TA_FIXED];
+}
+
+static size_t top_words(void) {
+  return ta_depot_figures(&ta_world.depot).most_lent_slabs * TA_SLAB_WORDS;
+}
+
+void caml_collect_heap_stats_sample(struct caml_heap_state *heap, struct heap_stats *sample) {
+  *sample = (struct heap_stats){0};
+  add_to(sample, ta_world_sample(ta_local_of(heap)));
+}
+
+/* The runtime adds up the peaks of this and of every sample. The depot knows the true peak of the
+ * whole process, so it is given here alone. */
+void caml_accum_orphan_heap_stats(struct heap_stats *sum) {
+  add_to(sum, ta_world_unsampled(&ta_world));
+  sum->pool_max_words += (intnat)top_words();
+}
+
+uintnat caml_heap_size(struct caml_heap_state *heap) {
+  const struct ta_space *const spaces = ta_local_of(heap)->spaces;
+  return (spaces[TA_MOVABLE].slabs + spaces[TA_FIXED].slabs) * TA_SLAB_BYTES;
+}
+
+uintnat caml_top_heap_words(struct caml_heap_state *heap) {
+  (void)heap;
+  return top_words();
+}
+
+uintnat caml_heap_blocks(struct caml_heap_state *heap) {
+  const struct ta_space *const spaces = ta_local_of(heap)->spaces;
+  return spaces[TA_MOVABLE].blocks + spaces[TA_FIXED].blocks;
+}

@@ -1,0 +1,56 @@
+#include "integration/ocaml5/tree/heaps.h"
+
+#include "alloc/options/options.h"
+#include "integration/ocaml5/releases/pacing.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+_Static_assert(TA_MOST_MOVABLE_WORDS == SIZECLASS_MAX, "the same blocks never move as on stock");
+_Static_assert((int)TA_UNMARKABLE == (int)NOT_MARKABLE, "alloc/block.h knows the fourth colour");
+
+struct ta_world ta_world;
+
+struct ta_world *treealloc_world(void) {
+  return &ta_world;
+}
+
+static void print_stats(void) {
+  const struct ta_depot_figures figures = ta_depot_figures(&ta_world.depot);
+  fprintf(stderr, TA_STATS_FORMAT " released_chunks=%" PRIu64 " purged_bytes=%zu\n", "tree",
+          ta_world_allocations(&ta_world), figures.unmappings, figures.given_back_bytes);
+}
+
+static void start(void) {
+  const struct ta_options options = ta_options_read(NULL);
+  ta_world_init(&ta_world, (struct ta_world_settings){
+                               .base = ta_arena_choose_base(),
+                               .huge_pages = options.huge_pages != 0,
+                               .gives_back = options.release != 0,
+                               .source = {calloc, free},
+                               .dead = (enum ta_colour)caml_global_heap_state.GARBAGE,
+                               .dead_discount_log = TA_DEAD_DISCOUNT_LOG,
+                           });
+  if (options.stats != 0)
+    atexit(print_stats);
+}
+
+/* The first call comes while the process has one domain. */
+struct caml_heap_state *caml_init_shared_heap(void) {
+  if (ta_world.depot.base == 0)
+    start();
+  return (struct caml_heap_state *)ta_world_open(&ta_world);
+}
+
+void ta_heaps_report_sweeping(struct ta_local *local) {
+  if (local->work_words == 0)
+    return;
+  caml_domain_state *const domain = Caml_state;
+  ta_credit_sweeping(domain, local->work_words);
+  domain->swept_words += local->freed_words;
+  local->work_words = local->freed_words = 0;
+}
+
+void ta_heaps_out_of_memory(void) {
+  caml_fatal_error("out of memory");
+}

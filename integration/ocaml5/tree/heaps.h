@@ -1,0 +1,20 @@
+/* The heaps of a running program, which the files of this folder share.
+ *
+ * Between them those files define every function of the runtime's shared_heap.o. A linked program
+ * has them in that object's place (linked/). `treealloc run` loads them beside it, and makes the
+ * runtime's functions jump to them (../adopt/). */
+#ifndef TREEALLOC_INTEGRATION_OCAML5_TREE_HEAPS_H
+#define TREEALLOC_INTEGRATION_OCAML5_TREE_HEAPS_H
+
+#include "integration/ocaml5/backend.h"
+
+/* Set up when the runtime asks for the first domain's heap. */
+extern __attribute__((visibility("hidden"))) struct ta_world ta_world;
+
+/* Tells this domain's pacing of the sweeping that an allocation has done. */
+void ta_heaps_report_sweeping(struct ta_local *local);
+
+/* Ends the program because the GC has no memory to go on with. */
+_Noreturn void ta_heaps_out_of_memory(void);
+
+#endif
