@@ -17,7 +17,8 @@ ALLOCATOR_SOURCES := $(OPTIONS_SOURCES) $(TREE_SOURCES) \
 NAKED_POINTERS := $(if $(shell grep '^.define NO_NAKED_POINTERS' .ocamllib/caml/m.h),,yes)
 REDIRECTS := $(call redirects_of,$(ALLOC),) \
   $(if $(NAKED_POINTERS),$(call redirects_of,$(ALLOC),marking.))
-# Only _tree has these. The checker has to see each promoted block.
+# These replace the runtime's promotion from the minor heap. _tree_check leaves them out, because the
+# checker must see the allocation of each promoted block.
 PROMOTION_REDIRECTS := $(call redirects_of,$(ALLOC),promotion.)
 
 CHECKER_FOLDERS := $(call folders_of,checker)
@@ -112,14 +113,20 @@ $(eval $(call archive_rules,pic,_pic))
 
 ## Bytecode: the interpreters, and the files that tell ocamlc where they are.
 
-# ocamlc adds the table of primitives, but only if it is given something to link.
+# An interpreter needs a table of primitives, which `ocamlc -make-runtime` writes. ocamlc links nothing
+# unless it is given a module, so it gets an empty one.
 build/obj/empty.cmo: config.mk
 	@mkdir -p $(@D)
 	$Q: >build/obj/empty.ml && $(call quote,$(OCAMLC)) -c build/obj/empty.ml
 
+# Some releases need code of ours in an interpreter. interpreter/mode.c gives the reason for the -D.
+INTERPRETER_OBJECTS := $(call objects,pie,$(call sources,$(call folders_of,interpreter)))
+$(VARIANTS:%=build/bin/ocamlrun%): $(INTERPRETER_OBJECTS)
+
 build/bin/ocamlrun_%: build/lib/libcamlrun_%.a build/obj/empty.cmo
 	$(call SAY,OCAMLC)
 	$Q$(call quote,$(OCAMLC)) -make-runtime -runtime-variant _$* -I build/lib build/obj/empty.cmo \
+	  $(INTERPRETER_OBJECTS) -ccopt -Dcaml_byte_program_mode=treealloc_unused_mode \
 	  -ccopt $(call quote,$(LDFLAGS)) -o $@
 
 # $(call header_of,FILE,BIN) prints one of those files, for interpreters in the folder BIN.
@@ -137,7 +144,8 @@ endif
 # ocamlc reads build/lib/ as it links an interpreter, so these files must not be half written then.
 $(VARIANTS:%=build/bin/ocamlrun%): | $(HEADERS:%=build/lib/%)
 
-# The headers of bytecode hold an absolute path, so they follow a build that has been moved.
+# Those files hold the build's absolute path. build/obj/place records that path, so that they are
+# written again if the build has been moved.
 ifneq ($(shell cat build/obj/place 2>/dev/null),$(CURDIR))
 .PHONY: build/obj/place
 endif

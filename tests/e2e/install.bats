@@ -107,7 +107,10 @@ setup() {
   # shellcheck disable=SC2088 # as from a shell that does not expand the tilde
   HOME=$PWD in_build install prefix='~/a prefix' DESTDIR='~/a stage'
   [[ -x "a stage$PREFIX/bin/treealloc" ]]
-  grep -rqF "$PREFIX/lib/treealloc/ocaml-$RELEASE" "a stage"
+  # Only these two kinds of release have files that hold the interpreters' path.
+  if can camlheader || can launch-info; then
+    grep -rqF "$PREFIX/lib/treealloc/ocaml-$RELEASE" "a stage"
+  fi
   run -2 in_build install PREFIX=here DESTDIR="$PWD/"
   contains "$output" "absolute paths, not 'here'"
 }
