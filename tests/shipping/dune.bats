@@ -38,12 +38,11 @@ END
   run -1 grep -vF '(link_flags (:standard ' <<<"$lines"
 }
 
-@test "the manual's line for the mode byte starts our interpreter" {
-  line=$(grep -m 1 -- '(link_flags.*-use-runtime' "$TOP/docs/install.md")
+@test "the manual's recipe for the mode byte puts it on our runtime" {
   sed -i '/^; One line/,$d' dune
-  echo "(executable (name main) (modules main) (modes byte) (libraries text)
-    ${line/ocamlrun_tree/ocamlrun$VARIANT}" >>dune
-  dune build --root .
+  sed -n '/^The .-cc. line covers/,/^...$/p' "$TOP/docs/install.md" | grep '^[( ]' |
+    sed "s/--dune/& ${WHICH[*]}/; s/(modes byte)/& (modules main) (libraries text)/" >>dune
+  dune build --root . ./main.bc ./dlltext_stubs.so
   CAML_LD_LIBRARY_PATH=_build/default runs_on_ours _build/default/main.bc
 }
 
