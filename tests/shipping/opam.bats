@@ -41,16 +41,16 @@ setup_file() {
 }
 
 @test "where there is an ocaml package, opam keeps to the supported versions" {
-  # Try every release in the table, and the next of each major version, early and late in its life.
+  # Try every release in the table, and those that will follow the newest.
   table=$TOP/integration/build
   newest=$("$table/ask-releases" supported | tail -n 1)
-  supported=() others=()
-  for release in $(grep -oE '^[0-9][0-9.-]+' "$table/releases" | tr - ' ') 4.15 \
-    "${newest%.*}.$((${newest#*.} + 1))" "$((${newest%.*} + 1)).0"; do
+  supported=()
+  others=({"${newest%.*}.$((${newest#*.} + 1))","$((${newest%.*} + 1)).0"}.{0~alpha1,0})
+  for release in $(grep -oE '^[0-9][0-9.-]+' "$table/releases" | tr - ' '); do
     if "$table/ask-releases" family "$release"; then
-      supported+=("$release".{0~alpha1,9})
+      supported+=("$release".{0~alpha1,1,9})
     else
-      others+=("$release".{0~alpha1,9})
+      others+=("$release".{0,1,2})
     fi
   done
   contains "${supported[*]}" "$RELEASE.9"
