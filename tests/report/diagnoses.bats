@@ -18,7 +18,7 @@ judged() {
     | .explicit_s = (if .explicit_s > 0 then 7 else 0 end)
     | .evidence += {stack_scan_s: 2, free_list_s: 0} | '"$1)" report.json >fixed.json
   "$TREEALLOC_BUILD/tests/present" json <fixed.json >report.json
-  "$TREEALLOC_BUILD/tests/present" screen <fixed.json >screen
+  "$TREEALLOC_BUILD/tests/present" screen <fixed.json >./screen
 }
 
 # draws ID COMMAND...: sets `setting` to that diagnosis's, and keeps the report as before.json.

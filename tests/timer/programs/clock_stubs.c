@@ -29,6 +29,7 @@ static void work(long ns) {
   thread_cpu_ns += ns;
 }
 
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's names are reserved
 int clock_gettime(clockid_t clock, struct timespec *time) {
   static int (*real)(clockid_t, struct timespec *);
   static atomic_long readings;
