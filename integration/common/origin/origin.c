@@ -1,6 +1,7 @@
 #include "integration/common/origin/origin.h"
 
 #include "alloc/options/options.h"
+#include "integration/common/origin/foreign.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,7 +17,7 @@
   __attribute__((used, section(".gnu.warning." #symbol))) static const char lacks_##symbol[] =     \
       "treealloc: this runtime was built for OCaml " OCAML_VERSION_STRING ", and " #symbol         \
       " belongs to another OCaml. " CURE;
-TA_EACH_FOREIGN_SYMBOL(EXPLAIN)
+TA_EACH_MISSING_SYMBOL(EXPLAIN)
 
 void ta_origin_refuse(void) {
   fputs("treealloc: this program was compiled by another OCaml than the " OCAML_VERSION_STRING
