@@ -199,7 +199,15 @@ $(MODULES)/timer.so: $(call objects,pic,$(call sources,timer $(call folders_of,t
 	$(link_shared)
 
 # The module of `treealloc run`. The family's adopt/ folder has a subfolder for each allocator.
-ADOPT_SOURCES := $(OPTIONS_SOURCES) $(call sources,$(call folders_of,adopt) \
-  $(call folders_of,adopt/$(ALLOC))) $(if $(filter tree,$(ALLOC)),$(ALLOC_SOURCES))
+ADOPT_SOURCES := $(OPTIONS_SOURCES) $(TREE_SOURCES) \
+  $(call sources,$(call folders_of,adopt) $(call folders_of,adopt/$(ALLOC)))
+# Without a free list to take over, the module holds the allocator's whole adapter and patches the
+# program's code, which it can do only on some processors.
+ifeq ($(call can,freelist),)
+PATCH_SOURCES := $(call sources,$(call folders_of,adopt/arch/$(ARCH)))
+ADOPT_SOURCES := $(if $(PATCH_SOURCES), \
+  $(ADOPT_SOURCES) $(PATCH_SOURCES) $(call sources,$(call folders_of,$(ALLOC))), \
+  $(call sources,$(call folders_of,adopt/unpatchable)))
+endif
 $(MODULES)/tree.so: $(call objects,pic,$(ADOPT_SOURCES))
 	$(link_shared)

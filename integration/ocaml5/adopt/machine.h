@@ -1,0 +1,33 @@
+/* What patching a program's code needs to know of the processor. arch/ has a folder for each that
+ * is known. For the others the module is built from unpatchable/ alone. */
+#ifndef TREEALLOC_INTEGRATION_OCAML5_ADOPT_MACHINE_H
+#define TREEALLOC_INTEGRATION_OCAML5_ADOPT_MACHINE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { TA_FAR_JUMP_BYTES = 16 };
+
+/* How far a direct call or jump reaches. */
+extern const size_t ta_branch_reach_bytes;
+
+/* The first direct call or jump in [from, end) to an address in [low, high), or NULL. It goes by
+ * bytes alone, so the caller must want one exact target: a chance match of that is not to be
+ * feared.
+ */
+uint8_t *ta_next_branch(uint8_t *from, const uint8_t *end, uintptr_t low, uintptr_t high);
+
+uintptr_t ta_branch_target(const uint8_t *branch);
+void ta_branch_retarget(uint8_t *branch, const uint8_t *target);
+
+/* How many bytes of a function ta_write_entry_jump needs. */
+size_t ta_entry_jump_bytes(const uint8_t *function);
+
+/* Makes a function go straight on to a `target` within reach. */
+void ta_write_entry_jump(uint8_t *function, const uint8_t *target);
+
+/* Writes TA_FAR_JUMP_BYTES of code that jump to any address, and keep all arguments. */
+void ta_write_far_jump(uint8_t *place, uintptr_t target);
+
+#endif
