@@ -209,7 +209,7 @@ static bool check_all_covered(const struct walk *walk) {
 static bool check_all_claimed(const struct walk *walk) {
   const struct ta_scan *scan = walk->scan;
   for (size_t i = 0; walk->holes != scan->holes && i < scan->view->chunk_count; i++) {
-    const struct ta_chunk *chunk = &scan->view->chunks[i];
+    const struct ta_chunk_view *chunk = &scan->view->chunks[i];
     for (const ta_word *block = chunk->start; block < chunk->start + chunk->words;
          block += ta_words(*block))
       if (ta_colour(*block) == TA_BLUE && ta_span_test(&scan->spans[i], (uintptr_t)block))

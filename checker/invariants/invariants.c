@@ -25,7 +25,7 @@ const char *ta_invariant_name(enum ta_invariant invariant) {
 static bool check_chunks(const struct ta_heap_view *view, struct ta_violation *violation) {
   uintptr_t floor = 0;
   for (size_t i = 0; i < view->chunk_count; i++) {
-    const struct ta_chunk *chunk = &view->chunks[i];
+    const struct ta_chunk_view *chunk = &view->chunks[i];
     const uintptr_t start = (uintptr_t)chunk->start;
     if (start < floor || start % sizeof(ta_word) != 0 || chunk->words == 0 ||
         chunk->words > (UINTPTR_MAX - start) / sizeof(ta_word)) {
@@ -53,7 +53,7 @@ static struct ta_span *make_spans(const struct ta_heap_view *view) {
   uint64_t *bits = (uint64_t *)(spans + view->chunk_count);
   bool *notes = (bool *)(bits + groups);
   for (size_t i = 0; i < view->chunk_count; i++) {
-    const struct ta_chunk *chunk = &view->chunks[i];
+    const struct ta_chunk_view *chunk = &view->chunks[i];
     spans[i] =
         (struct ta_span){(uintptr_t)chunk->start, chunk->words * sizeof(ta_word), bits, notes};
     bits += ta_groups(chunk->words);

@@ -35,7 +35,7 @@ struct ta_violation {
 /* In the order, and with the numbers, of the runtime's phases. */
 enum ta_phase { TA_MARKING, TA_CLEANING, TA_SWEEPING, TA_IDLE };
 
-struct ta_chunk {
+struct ta_chunk_view {
   const ta_word *start;
   size_t words;
 };
@@ -51,7 +51,7 @@ enum ta_role {
  * they are the white ones at or above the cursor, and their fields mean nothing. The black Abstract
  * block that Obj.truncate leaves, perhaps of one word, is in order in any phase. */
 struct ta_heap_view {
-  const struct ta_chunk *chunks; /* in address order */
+  const struct ta_chunk_view *chunks; /* in address order */
   size_t chunk_count;
   enum ta_phase phase;
   const ta_word *cursor; /* when sweeping: the next header to sweep, or the end of a chunk */

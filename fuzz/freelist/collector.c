@@ -100,12 +100,12 @@ void collector_add_hole(char *chunk) {
   caml_fl_add_blocks(hole);
 }
 
-static size_t list_chunks(struct ta_chunk chunks[MODEL_MAX_CHUNKS]) {
+static size_t list_chunks(struct ta_chunk_view chunks[MODEL_MAX_CHUNKS]) {
   size_t count = 0;
   size_t words = 0;
   for (char *chunk = caml_heap_start; chunk != NULL && count < MODEL_MAX_CHUNKS;
        chunk = Chunk_next(chunk)) {
-    chunks[count++] = (struct ta_chunk){(const ta_word *)chunk, ta_chunk_words(chunk)};
+    chunks[count++] = (struct ta_chunk_view){(const ta_word *)chunk, ta_chunk_words(chunk)};
     words += ta_chunk_words(chunk);
   }
   if (count == 0 || count != (size_t)domain.stat_heap_chunks ||
@@ -116,7 +116,7 @@ static size_t list_chunks(struct ta_chunk chunks[MODEL_MAX_CHUNKS]) {
 }
 
 void collector_note_chunks(void) {
-  struct ta_chunk chunks[MODEL_MAX_CHUNKS];
+  struct ta_chunk_view chunks[MODEL_MAX_CHUNKS];
   const size_t count = list_chunks(chunks);
   model_set_chunks(&model, chunks, count);
 }
@@ -199,7 +199,7 @@ void collector_finish_cycle(void) {
 }
 
 static void compact(unsigned kept, intnat policy) {
-  struct ta_chunk chunks[MODEL_MAX_CHUNKS];
+  struct ta_chunk_view chunks[MODEL_MAX_CHUNKS];
   size_t used_words[MODEL_MAX_CHUNKS];
   const size_t count = list_chunks(chunks);
   caml_fl_reset_and_switch_policy(policy);

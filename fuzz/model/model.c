@@ -31,7 +31,7 @@ void model_init(struct model *model) {
   model->phase = TA_IDLE;
 }
 
-const struct ta_chunk *model_chunk_of(const struct model *model, const void *address) {
+const struct ta_chunk_view *model_chunk_of(const struct model *model, const void *address) {
   for (size_t i = 0; i < model->chunk_count; i++)
     if ((uintptr_t)address - (uintptr_t)model->chunks[i].start <
         model->chunks[i].words * sizeof(ta_word))
@@ -40,11 +40,11 @@ const struct ta_chunk *model_chunk_of(const struct model *model, const void *add
 }
 
 static bool is_in_a_chunk(const struct model *model, const ta_word *start, size_t words) {
-  const struct ta_chunk *chunk = model_chunk_of(model, start);
+  const struct ta_chunk_view *chunk = model_chunk_of(model, start);
   return chunk != NULL && words <= (size_t)(chunk->start + chunk->words - start);
 }
 
-void model_set_chunks(struct model *model, const struct ta_chunk *chunks, size_t count) {
+void model_set_chunks(struct model *model, const struct ta_chunk_view *chunks, size_t count) {
   if (count == model->chunk_count && memcmp(chunks, model->chunks, count * sizeof *chunks) == 0)
     return;
   if (count > MODEL_MAX_CHUNKS)
@@ -161,7 +161,7 @@ static int by_address(const void *left, const void *right) {
   return (a > b) - (a < b);
 }
 
-void model_compact(struct model *model, const struct ta_chunk *chunks, size_t count,
+void model_compact(struct model *model, const struct ta_chunk_view *chunks, size_t count,
                    size_t *used_words) {
   for (const ta_word *hole = model_next_hole(model, NULL); hole != NULL;) {
     const ta_word *next = model_next_hole(model, hole);

@@ -32,7 +32,7 @@ struct model {
   const ta_word *cursor;
   uint32_t next_id;
   size_t chunk_count, block_count;
-  struct ta_chunk chunks[MODEL_MAX_CHUNKS];
+  struct ta_chunk_view chunks[MODEL_MAX_CHUNKS];
   struct model_block blocks[MODEL_MAX_BLOCKS];
 };
 
@@ -44,10 +44,10 @@ __attribute__((format(printf, 1, 2))) _Noreturn void model_fail(const char *form
 void model_init(struct model *model);
 
 /* The heap now has these chunks, in address order. No block may have been lost with a chunk. */
-void model_set_chunks(struct model *model, const struct ta_chunk *chunks, size_t count);
+void model_set_chunks(struct model *model, const struct ta_chunk_view *chunks, size_t count);
 
 /* The chunk that holds `address`, or NULL. */
-const struct ta_chunk *model_chunk_of(const struct model *model, const void *address);
+const struct ta_chunk_view *model_chunk_of(const struct model *model, const void *address);
 
 /* The index of the first block at or above `address`, or block_count. */
 size_t model_find(const struct model *model, const ta_word *address);
@@ -72,7 +72,7 @@ void model_swept(struct model *model, const ta_word *from, const ta_word *to);
 
 /* Overwrites the holes, and moves each block to the first of `chunks`, which may be in any order,
  * that has room. `used_words` receives how much of each is taken. */
-void model_compact(struct model *model, const struct ta_chunk *chunks, size_t count,
+void model_compact(struct model *model, const struct ta_chunk_view *chunks, size_t count,
                    size_t *used_words);
 
 /* contents.c: what a block holds. */

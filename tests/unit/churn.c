@@ -37,7 +37,7 @@ static void slice(const struct churn *churn) {
 }
 
 static void release(size_t index) {
-  const struct ta_chunk *chunk = &model->chunks[index];
+  const struct ta_chunk_view *chunk = &model->chunks[index];
   if (model->phase != TA_SWEEPING && *chunk->start == ta_hole_header(chunk->words))
     rig_remove_chunk(index);
 }

@@ -90,7 +90,7 @@ TEST(tiling_needs_the_cursor_at_a_header) {
 
 TEST(tiling_needs_the_chunks_in_order) {
   start();
-  const struct ta_chunk chunks[] = {{at[END], 4}, {at[HOLDER], 8}};
+  const struct ta_chunk_view chunks[] = {{at[END], 4}, {at[HOLDER], 8}};
   view.chunks = chunks;
   view.chunk_count = COUNT(chunks);
   assert_broken("tiling", at[HOLDER]);
@@ -191,7 +191,7 @@ TEST(membership_needs_the_index_to_cover_the_chunks) {
   start();
   BREAK(leaf->users, 2, "membership", &leaf->users);
   BREAK(root->users, 1, "membership", &root->users);
-  const struct ta_chunk chunks[] = {view.chunks[0], {rig.space + 4 * LEAF_WORDS, 1}};
+  const struct ta_chunk_view chunks[] = {view.chunks[0], {rig.space + 4 * LEAF_WORDS, 1}};
   view.chunks = chunks;
   view.chunk_count = COUNT(chunks);
   assert_broken("membership", &rig.heap.holes.radix.root);

@@ -87,12 +87,12 @@ void rig_add_chunk(ta_word *start, size_t words) {
   map_window_of(start);
   map_window_of(start + words - 1);
   assert_true(ta_heap_add_chunk(&rig.heap, start, words));
-  struct ta_chunk chunks[MODEL_MAX_CHUNKS + 1];
+  struct ta_chunk_view chunks[MODEL_MAX_CHUNKS + 1];
   size_t place = rig.model.chunk_count;
   memcpy(chunks, rig.model.chunks, place * sizeof *chunks);
   for (; place > 0 && chunks[place - 1].start > start; place--)
     chunks[place] = chunks[place - 1];
-  chunks[place] = (struct ta_chunk){start, words};
+  chunks[place] = (struct ta_chunk_view){start, words};
   model_set_chunks(&rig.model, chunks, rig.model.chunk_count + 1);
 }
 
@@ -102,9 +102,9 @@ void rig_grow(ta_word *start, size_t words) {
 }
 
 void rig_remove_chunk(size_t chunk_index) {
-  struct ta_chunk chunks[MODEL_MAX_CHUNKS];
+  struct ta_chunk_view chunks[MODEL_MAX_CHUNKS];
   const size_t count = rig.model.chunk_count - 1;
-  const struct ta_chunk chunk = rig.model.chunks[chunk_index];
+  const struct ta_chunk_view chunk = rig.model.chunks[chunk_index];
   ta_heap_withdraw(&rig.heap, (ta_word *)chunk.start);
   ta_heap_remove_chunk(&rig.heap, chunk.start, chunk.words);
   for (size_t i = 0; i < count; i++)
@@ -151,7 +151,7 @@ void rig_begin_sweep(void) {
   rig.model.cursor = rig.model.chunks[0].start;
 }
 
-static void sweep_one(const struct ta_chunk *chunk) {
+static void sweep_one(const struct ta_chunk_view *chunk) {
   ta_word *const block = (ta_word *)rig.model.cursor;
   const ta_word *next = block + ta_words(*block);
   if (ta_colour(*block) == TA_WHITE)
@@ -167,7 +167,7 @@ static void sweep_one(const struct ta_chunk *chunk) {
 void rig_sweep(size_t steps) {
   struct model *model = &rig.model;
   for (; steps > 0 && model->phase == TA_SWEEPING; steps--) {
-    const struct ta_chunk *chunk = model_chunk_of(model, model->cursor);
+    const struct ta_chunk_view *chunk = model_chunk_of(model, model->cursor);
     if (chunk != NULL) {
       sweep_one(chunk);
       continue;

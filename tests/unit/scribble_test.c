@@ -10,7 +10,7 @@ static const struct churn churn = {2 * LARGE, 1500, LEAF_WORDS / 2, 3};
 
 /* Mostly a header or a field 0, which are the words that steer the check. */
 static ta_word *some_word(void) {
-  const struct ta_chunk *chunk = &rig.model.chunks[rig_random(rig.model.chunk_count)];
+  const struct ta_chunk_view *chunk = &rig.model.chunks[rig_random(rig.model.chunk_count)];
   const ta_word *const word = chunk->start + rig_random(chunk->words);
   const ta_word *block = chunk->start;
   while (block + ta_words(*block) <= word)

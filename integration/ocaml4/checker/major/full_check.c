@@ -56,12 +56,12 @@ static void check_outside(const ta_word *block, const ta_word *field) {
 }
 
 static void check_invariants(void) {
-  static struct ta_chunk *chunks;
+  static struct ta_chunk_view *chunks;
   static size_t capacity;
   size_t count = 0;
   for (const char *chunk = caml_heap_start; chunk != NULL; chunk = Chunk_next(chunk)) {
     chunks = ta_make_room(chunks, count, &capacity, sizeof *chunks);
-    chunks[count++] = (struct ta_chunk){(const ta_word *)chunk, ta_chunk_words(chunk)};
+    chunks[count++] = (struct ta_chunk_view){(const ta_word *)chunk, ta_chunk_words(chunk)};
   }
   const struct ta_heap_view view = {
       .chunks = chunks,
