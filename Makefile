@@ -35,6 +35,7 @@ PACKAGES_test-faults := bats python3
 PACKAGES_test-musl := bats musl-tools ocaml-source
 PACKAGES_test-large-heap := bats
 PACKAGES_soak := bats
+PACKAGES_stress := bats
 PACKAGES_test-aarch64 := bats gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user \
   libcmocka-dev:arm64
 PACKAGES_bench := python3 time gnuplot-nox linux-perf $(REAL_PROGRAMS)

@@ -85,7 +85,7 @@ test: all $(UNIT_TESTS) build/tests/present
 ## The tests that take longer, or need more packages.
 
 .PHONY: test-checker test-bindings test-programs test-pages test-shipping test-faults \
-  test-large-heap soak test-matrix test-roots
+  test-large-heap soak stress test-matrix test-roots
 
 test-checker: all
 	$(call run_tests,checker,TREEALLOC_TEST_FULL=1)
@@ -111,6 +111,12 @@ test-large-heap: build/lib/libasmrun_tree.a
 SOAK_SECONDS ?= 600
 soak: build/lib/libasmrun_tree.a
 	$(call run_tests,load/soak.bats,SOAK_SECONDS=$(call quote,$(SOAK_SECONDS)))
+
+STRESS_SECONDS ?= 600
+STRESS_SEED ?= 1
+stress: build/lib/libasmrun_tree.a build/lib/libcamlrun_tree.a
+	$(call run_tests,load/stress.bats,STRESS_SECONDS=$(call quote,$(STRESS_SECONDS)) \
+	  STRESS_SEED=$(call quote,$(STRESS_SEED)))
 
 MATRIX = $(foreach version,$(shell $(ASK_RELEASES) tested),$(version)/gcc $(version)/clang) \
   4.13.1+nnp/gcc
