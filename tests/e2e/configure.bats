@@ -187,18 +187,17 @@ SCRIPT
   mkdir ../source
   cp -R "$TOP"/{configure,alloc,integration} ../source
   sed -i '/^[0-9]/s/ tree\b//' ../source/integration/build/releases
-  CONFIGURE=../source/configure
-  refused "does not apply" "leave it out" --with-ocaml="$OCAMLOPT" --with-alloc=tree
-  refused "nothing to build" --with-ocaml --with-ocaml="$OCAMLOPT" --without-tools
-  run -0 "$CONFIGURE" --with-ocaml="$OCAMLOPT"
+  copy=../source/configure
+  CONFIGURE=$copy refused "does not apply" "leave it out" --with-ocaml="$OCAMLOPT" --with-alloc=tree
+  CONFIGURE=$copy refused "nothing to build" --with-ocaml --with-ocaml="$OCAMLOPT" --without-tools
+  run -0 "$copy" --with-ocaml="$OCAMLOPT"
   contains "$output" "default is --with-alloc=stock"
   contains "$(<config.mk)" "ALLOC = stock"
 }
 
 @test "any patch release of a supported series is accepted" {
-  release=$("$OCAMLOPT" -version | cut -d . -f 1,2)
-  run -0 "$CONFIGURE" --with-ocaml="$(mock_ocamlopt version "$release.9+local")"
-  contains "$(<config.mk)" "OCAML_RELEASE = $release"
+  run -0 "$CONFIGURE" --with-ocaml="$(mock_ocamlopt version "$RELEASE.9+local")"
+  contains "$(<config.mk)" "OCAML_RELEASE = $RELEASE"
 }
 
 @test "an OCaml whose headers have another layout is refused, with the cause" {

@@ -34,8 +34,8 @@ END
 }
 
 @test "each dune line that we show starts with :standard" {
-  lines=$(grep -h '(link_flags' "$TOP"/docs/{install.md,treealloc.1} dune <(treealloc link --help))
-  run -1 grep -vF '(link_flags (:standard ' <<<"$lines"
+  shown=$(grep -h '(link_flags' "$TOP"/docs/{install.md,treealloc.1} dune <(treealloc link --help))
+  run -1 grep -vF '(link_flags (:standard ' <<<"$shown"
 }
 
 @test "the manual's recipe for the mode byte puts it on our runtime" {

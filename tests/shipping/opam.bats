@@ -46,11 +46,11 @@ setup_file() {
   newest=$("$table/ask-releases" supported | tail -n 1)
   supported=()
   others=({"${newest%.*}.$((${newest#*.} + 1))","$((${newest%.*} + 1)).0"}.{0~alpha1,0})
-  for release in $(grep -oE '^[0-9][0-9.-]+' "$table/releases" | tr - ' '); do
-    if "$table/ask-releases" family "$release"; then
-      supported+=("$release".{0~alpha1,1,9})
+  for series in $(grep -oE '^[0-9][0-9.-]+' "$table/releases" | tr - ' '); do
+    if "$table/ask-releases" family "$series"; then
+      supported+=("$series".{0~alpha1,1,9})
     else
-      others+=("$release".{0,1,2})
+      others+=("$series".{0,1,2})
     fi
   done
   contains "${supported[*]}" "$RELEASE.9"
