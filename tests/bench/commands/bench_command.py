@@ -11,17 +11,19 @@ from collections.abc import Callable
 from pathlib import Path
 
 from harness import allocators, catalogue, compiler, report
-from harness.allocators import BEST_FIT, Allocator
+from harness.allocators import Allocator
+from harness.errors import BenchError
 from harness.options import Options
 from harness.report import Target
 from harness.toolchain import Toolchain
-from sections import (checker, curve, preload, scaling, small_holes, spike, startup, timer,
-                      workloads)
+from sections import (checker, curve, pauses, preload, scaling, small_holes, spike, startup,
+                      timer, workloads)
 
 _SECTIONS: dict[str, Callable[[Options], list[Target]]] = {
     "workloads": workloads.run,
     "small-holes": small_holes.run,
     "spike": spike.run,
+    "pauses": pauses.run,
     "startup": startup.run,
     "scaling": scaling.run,
     "curve": curve.run,
@@ -30,6 +32,8 @@ _SECTIONS: dict[str, Callable[[Options], list[Target]]] = {
     "timer": timer.run,
 }
 _ON_REQUEST = ("curve", "checker", "preload", "timer")
+# The sections that measure something of OCaml 4 alone, or of OCaml 5 alone.
+_ONLY_ON = {"small-holes": 4, "scaling": 4, "pauses": 5}
 _RUNS = 5
 # The curve runs each program at five settings, and averages over programs.
 _CURVE_RUNS = 2
@@ -49,8 +53,7 @@ def _section(name: str) -> str:
 def _allocators(text: str) -> list[Allocator]:
     known = [each.name for each in allocators.ALL]
     names = [_one_of(name, known) for name in text.split(",")]
-    return [each for each in allocators.ALL
-            if each.name in names or each == BEST_FIT]
+    return [each for each in allocators.ALL if each.name in names]
 
 
 def _count(text: str) -> int:
@@ -77,15 +80,16 @@ def _new_file(text: str) -> Path:
 
 
 def _parser() -> argparse.ArgumentParser:
-    names = [each.name for each in catalogue.core() + catalogue.extra()]
+    names = [each.name for each in catalogue.core() + catalogue.extra() + catalogue.domains()]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "sections", nargs="*", type=_section, metavar="SECTION",
         help=f"{', '.join(_SECTIONS)} (default: all but {', '.join(_ON_REQUEST)}; "
-        "with --only, just workloads)")
+        "with --only, just workloads); "
+        + ", ".join(f"{name} needs OCaml {major}" for name, major in _ONLY_ON.items()))
     parser.add_argument(
         "--runs", type=_count, metavar="N",
-        help="runs of each program on best-fit and on the tree (default: "
+        help="runs of each program on OCaml's default and on the tree (default: "
         f"{_RUNS}, and {_CURVE_RUNS} in curve); next-fit and first-fit run once")
     parser.add_argument(
         "--scale", type=_factor, default=1.0, metavar="FACTOR",
@@ -93,13 +97,12 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "--only", action="append", default=[], metavar="WORKLOAD",
         choices=[*names, compiler.NAME],
-        help="in workloads, curve, preload and timer, run only this one; "
+        help="in workloads, pauses, curve, preload and timer, run only this one; "
         "may be repeated: %(choices)s")
     parser.add_argument(
-        "--allocators", type=_allocators, default=allocators.ALL,
-        metavar="NAME,...",
+        "--allocators", type=_allocators, metavar="NAME,...",
         help="in workloads, which of next-fit, first-fit and tree to compare "
-        "with best-fit (default: all)")
+        "with best-fit (default: all); OCaml 5 has only stock and tree")
     parser.add_argument(
         "--timeout", type=_count, default=10, metavar="SECONDS",
         help="CPU time after which next-fit or first-fit is stopped; "
@@ -115,11 +118,12 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _print_method(options: Options) -> None:
+    once = ", but one on next-fit and first-fit" if options.toolchain.major == 4 else ""
     report.paragraph("# Benchmarks")
     report.paragraph(
-        f"OCaml {options.toolchain.config('version')} on {os.cpu_count()} "
+        f"OCaml {options.toolchain.version} on {os.cpu_count()} "
         f"{platform.machine()} cores. Interleaved runs of each program: "
-        f"{options.runs}, but one on next-fit and first-fit. CPU time is the "
+        f"{options.runs}{once}. CPU time is the "
         "fastest run's, and other figures are medians. 1 MB is 1,000,000 "
         "bytes.")
     if options.scale != 1:
@@ -127,19 +131,42 @@ def _print_method(options: Options) -> None:
                          "targets are meant for the full sizes.**")
 
 
+def _applies(section: str, toolchain: Toolchain) -> bool:
+    return _ONLY_ON.get(section, toolchain.major) == toolchain.major
+
+
+def _refuse_what_ocaml_lacks(arguments: argparse.Namespace, toolchain: Toolchain) -> None:
+    here = f"this build is for OCaml {toolchain.version}"
+    for name in arguments.sections:
+        if not _applies(name, toolchain):
+            raise BenchError(f"the section {name} is about OCaml {_ONLY_ON[name]} alone, "
+                             f"and {here}")
+    for allocator in arguments.allocators or ():
+        if allocator not in toolchain.allocators:
+            raise BenchError(f"there is no allocator {allocator.name}: {here}, which has "
+                             f"{', '.join(each.name for each in toolchain.allocators)}")
+    for workload in catalogue.domains():
+        if workload.name in arguments.only and toolchain.major < 5:
+            raise BenchError(f"the workload {workload.name} needs OCaml 5, and {here}")
+
+
 def main() -> None:
     parser = _parser()
     arguments = parser.parse_intermixed_args()
-    defaults = (["workloads"] if arguments.only
-                else [name for name in _SECTIONS if name not in _ON_REQUEST])
-    sections = arguments.sections or defaults
-    if (arguments.svg or arguments.third_line) and "curve" not in sections:
+    if (arguments.svg or arguments.third_line) and "curve" not in arguments.sections:
         parser.error("--svg and --third-line need the section curve")
     toolchain = Toolchain.from_environment()
+    _refuse_what_ocaml_lacks(arguments, toolchain)
+    defaults = (["workloads"] if arguments.only
+                else [name for name in _SECTIONS
+                      if name not in _ON_REQUEST and _applies(name, toolchain)])
+    sections = arguments.sections or defaults
+    compared = [each for each in toolchain.allocators
+                if each == toolchain.baseline or each in (arguments.allocators or allocators.ALL)]
     options = Options(
         toolchain=toolchain, runs=arguments.runs or _RUNS,
         curve_runs=arguments.runs or _CURVE_RUNS, scale=arguments.scale,
-        only=arguments.only, allocators=arguments.allocators,
+        only=arguments.only, allocators=compared,
         limit_s=arguments.timeout, third_line=arguments.third_line,
         svg=arguments.svg or toolchain.build / "bench" / "performance.svg")
     _print_method(options)

@@ -1,8 +1,8 @@
-"""Show one program on next-fit, best-fit and the tree."""
+"""Show one program on OCaml's own allocators and on the tree."""
 import argparse
 
 from harness import catalogue, measure, report
-from harness.allocators import BEST_FIT, NEXT_FIT, TREE
+from harness.allocators import BEST_FIT, NEXT_FIT, STOCK, TREE
 from harness.paths import PROJECT
 from harness.toolchain import Toolchain
 
@@ -12,7 +12,9 @@ _RUNS = 4
 _LIMIT_S = 10
 _ROLES = {NEXT_FIT: "OCaml's default up to 4.12",
           BEST_FIT: "OCaml's default in 4.13 and 4.14",
+          STOCK: "OCaml 5's own heap",
           TREE: "treealloc"}
+_IN_WORDS = {2: "two", 3: "three"}
 
 
 def _against(ratio: float) -> str:
@@ -23,25 +25,26 @@ def main() -> None:
     argparse.ArgumentParser(description=__doc__).parse_args()
     toolchain = Toolchain.from_environment()
     workload = catalogue.named(_WORKLOAD)
+    shown = [each for each in _ROLES if each in toolchain.allocators]
     report.paragraph(
         f"In {workload.source.relative_to(PROJECT)}, {_STORY}.\n"
-        f"Running it {_RUNS} times on each of three allocators, with OCaml "
-        f"{toolchain.config('version')}'s default GC settings...")
-    results = measure.compare(workload.job(toolchain, 1), list(_ROLES), _RUNS,
+        f"Running it {_RUNS} times on each of {_IN_WORDS[len(shown)]} allocators, with OCaml "
+        f"{toolchain.version}'s default GC settings...")
+    results = measure.compare(workload.job(toolchain, 1), shown, _RUNS,
                               _LIMIT_S, slow_runs=_RUNS)
 
     print(f"  {'':9}{'CPU time':>10}{'peak memory':>14}")
-    for allocator, role in _ROLES.items():
+    for allocator in shown:
         time, memory = f"> {_LIMIT_S} s", "-"
         if allocator in results:
             time = f"{results[allocator].cpu_s():.2f} s"
             memory = report.megabytes(results[allocator].peak_rss_bytes())
-        print(f"  {allocator.name:9}{time:>10}{memory:>14}   {role}")
+        print(f"  {allocator.name:9}{time:>10}{memory:>14}   {_ROLES[allocator]}")
 
-    tree, peer = results[TREE], results[BEST_FIT]
+    tree, peer = results[TREE], results[toolchain.baseline]
     print("\nThe output is the same. The tree takes "
           f"{_against(tree.cpu_s() / peer.cpu_s())} time and "
           f"{_against(tree.peak_rss_bytes() / peer.peak_rss_bytes())} memory "
-          "than best-fit.\n"
+          f"than {toolchain.baseline.name}.\n"
           "To put your own program on it:\n\n"
           "  ocamlopt -I build/lib -runtime-variant _tree main.ml")

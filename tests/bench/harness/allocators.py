@@ -15,10 +15,11 @@ class Allocator:
 NEXT_FIT = Allocator("next-fit", "stock", ("a=0",), slow=True)
 FIRST_FIT = Allocator("first-fit", "stock", ("a=1",), slow=True)
 BEST_FIT = Allocator("best-fit", "stock", ("a=2",))
+# OCaml 5's heap of size classes, which has no policy to choose.
+STOCK = Allocator("stock", "stock")
 TREE = Allocator("tree", "tree")
 
-ALL = (NEXT_FIT, FIRST_FIT, BEST_FIT, TREE)
-PEERS = (BEST_FIT, TREE)
+ALL = (NEXT_FIT, FIRST_FIT, BEST_FIT, STOCK, TREE)
 
 
 def tree_with(options: str) -> Allocator:

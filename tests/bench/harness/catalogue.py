@@ -56,5 +56,10 @@ def extra() -> list[Workload]:
     return _read(WORKLOADS / "extra")
 
 
+def domains() -> list[Workload]:
+    """Workloads with several domains or with effects, which need OCaml 5."""
+    return _read(WORKLOADS / "domains")
+
+
 def named(name: str) -> Workload:
     return {workload.name: workload for workload in core() + extra()}[name]

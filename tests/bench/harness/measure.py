@@ -3,6 +3,7 @@ import resource
 import signal
 import statistics
 import subprocess
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -18,6 +19,7 @@ _WORD_BYTES = 8
 @dataclass(frozen=True)
 class Sample:
     cpu_s: float
+    wall_s: float
     peak_rss_bytes: int
     checksum: str
     stderr: str
@@ -36,6 +38,10 @@ class Series:
     def cpu_s(self) -> float:
         """The fastest run's time, since noise only ever adds to it."""
         return min(run.cpu_s for run in self.samples)
+
+    def wall_s(self) -> float:
+        """Likewise the fastest run's."""
+        return min(run.wall_s for run in self.samples)
 
     def peak_rss_bytes(self) -> float:
         return statistics.median(run.peak_rss_bytes for run in self.samples)
@@ -67,16 +73,18 @@ def _sample(job: Job, allocator: Allocator,
                f"--output={rss_file}", *job.command(allocator)]
     settings = job.settings(allocator, _PRINT_GC_STATS_AT_EXIT)
     before_s = process.children_cpu_s()
+    began_s = time.perf_counter()
     result = subprocess.run(
         command, cwd=job.folder, env=process.environment(settings),
         stdin=subprocess.DEVNULL, capture_output=True, text=True,
         preexec_fn=set_limits, check=False)
+    wall_s = time.perf_counter() - began_s
     cpu_s = process.children_cpu_s() - before_s
     if limit_s is not None and result.returncode == 128 + signal.SIGXCPU:
         return None
     if result.returncode != 0:
         raise process.failure(command, result.returncode, result.stderr)
-    return Sample(cpu_s, int(rss_file.read_text(encoding="ascii")) * 1024,
+    return Sample(cpu_s, wall_s, int(rss_file.read_text(encoding="ascii")) * 1024,
                   job.take_checksum(result.stdout), result.stderr)
 
 

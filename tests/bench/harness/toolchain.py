@@ -6,13 +6,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import process
+from .allocators import BEST_FIT, FIRST_FIT, NEXT_FIT, STOCK, TREE, Allocator
 from .errors import BenchError
+from .paths import PROJECT
+
+_ASK_RELEASES = PROJECT / "integration" / "build" / "ask-releases"
 
 
 @dataclass(frozen=True)
 class Toolchain:
     build: Path
     ocamlopt: str
+    version: str
+    # What treealloc can do on this OCaml: see integration/build/releases.
+    capabilities: frozenset[str]
 
     @staticmethod
     def from_environment() -> "Toolchain":
@@ -24,8 +31,30 @@ class Toolchain:
         archive = build / "lib" / "libasmrun_tree.a"
         if not archive.is_file():
             raise BenchError(f"{archive} is missing: run make first")
-        ocamlopt = os.environ.get("OCAMLOPT") or "ocamlopt"
-        return Toolchain(build, process.require_tool(ocamlopt, "ocaml"))
+        ocamlopt = process.require_tool(os.environ.get("OCAMLOPT") or "ocamlopt", "ocaml")
+        version = process.run([ocamlopt, "-version"], build).stdout.strip()
+        capabilities = process.run([str(_ASK_RELEASES), "capabilities", version], build).stdout
+        return Toolchain(build, ocamlopt, version, frozenset(capabilities.split()))
+
+    @property
+    def major(self) -> int:
+        """4 for OCaml 4, and 5 for OCaml 5."""
+        return int(self.version.partition(".")[0])
+
+    @property
+    def baseline(self) -> Allocator:
+        """What a program gets by default, to which every ratio refers."""
+        return BEST_FIT if "freelist" in self.capabilities else STOCK
+
+    @property
+    def peers(self) -> tuple[Allocator, Allocator]:
+        return self.baseline, TREE
+
+    @property
+    def allocators(self) -> tuple[Allocator, ...]:
+        """All that this OCaml can run on."""
+        older = (NEXT_FIT, FIRST_FIT) if "freelist" in self.capabilities else ()
+        return *older, *self.peers
 
     def treealloc(self, *arguments: str) -> list[str]:
         """A command line of the command that was built."""

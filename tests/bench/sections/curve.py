@@ -8,7 +8,7 @@ from dataclasses import replace
 from statistics import geometric_mean
 
 from harness import catalogue, measure, process, report
-from harness.allocators import PEERS, Allocator
+from harness.allocators import Allocator
 from harness.errors import BenchError
 from harness.options import Options
 from harness.paths import PROGRAMS
@@ -38,7 +38,7 @@ def run(options: Options) -> list[Target]:
     if not jobs:
         raise BenchError("the curve is over the core workloads, and --only "
                          "names none of them")
-    lines = [*PEERS, options.third_line] if options.third_line else [*PEERS]
+    lines = [*options.toolchain.peers, *([options.third_line] if options.third_line else [])]
     curves: dict[Allocator, list[Point]] = {each: [] for each in lines}
     rows = []
     for overhead in _SPACE_OVERHEADS:

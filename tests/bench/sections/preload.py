@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from harness import catalogue, measure, process, report
-from harness.allocators import BEST_FIT, TREE, Allocator
+from harness.allocators import TREE, Allocator
 from harness.measure import Comparison
 from harness.options import Options
 from harness.paths import WORKLOADS
@@ -31,8 +31,8 @@ def _write_script(path: Path, command: Sequence[str]) -> None:
     path.chmod(0o755)
 
 
-def _cells(results: Comparison, others: Sequence[Allocator]) -> list[str]:
-    base = results[BEST_FIT]
+def _cells(results: Comparison, baseline: Allocator, others: Sequence[Allocator]) -> list[str]:
+    base = results[baseline]
     return [f"{base.cpu_s():.3f} s",
             *(f"{results[each].cpu_s() / base.cpu_s():.3f}" for each in others),
             report.megabytes(base.peak_rss_bytes()),
@@ -41,6 +41,7 @@ def _cells(results: Comparison, others: Sequence[Allocator]) -> list[str]:
 
 
 def _workloads(options: Options) -> None:
+    baseline = options.toolchain.baseline
     group: dict[str, Comparison] = {}
     for workload in catalogue.core():
         if options.selects(workload.name):
@@ -48,10 +49,10 @@ def _workloads(options: Options) -> None:
             job = workload.job(options.toolchain, options.scale)
             _write_script(job.folder / _RUN.runtime, [*_launcher(options), "./stock"])
             group[workload.name] = measure.compare(
-                job, [BEST_FIT, _RUN, TREE], options.runs, options.limit_s)
+                job, [baseline, _RUN, TREE], options.runs, options.limit_s)
     if not group:
         return
-    rows = [[name, *_cells(results, [_RUN, TREE])] for name, results in group.items()]
+    rows = [[name, *_cells(results, baseline, [_RUN, TREE])] for name, results in group.items()]
     rows.append(["**geometric mean**", *(
         "" if column[0].endswith((" s", " MB")) else f"{geometric_mean(map(float, column)):.3f}"
         for column in list(zip(*rows))[1:])])
@@ -63,7 +64,7 @@ def _real_job(options: Options, name: str, size: str) -> Job:
     folder = options.toolchain.folder(f"real_{name}_{size}")
     process.run([str(_JOB), "prepare", name, size], folder)
     command = ["env", "-u", "OCAMLRUNPARAM", str(_JOB), "run", name]
-    _write_script(folder / BEST_FIT.runtime, command)
+    _write_script(folder / options.toolchain.baseline.runtime, command)
     for runtime in (_RUN.runtime, TREE.runtime):
         _write_script(folder / runtime, [*command, *_launcher(options)])
     return Job(folder)
@@ -87,19 +88,20 @@ def _instructions(job: Job, allocator: Allocator) -> int:
 
 
 def _real_programs(options: Options) -> list[Target]:
+    baseline = options.toolchain.baseline
     rows, targets = [], []
     for name, package in _REAL.items():
         process.require_tool(name, package)
         report.progress(name)
         small = _real_job(options, name, "small")
         prove_on_tree(small)
-        counted = _instructions(small, _RUN) / _instructions(small, BEST_FIT)
-        results = measure.compare(_real_job(options, name, "large"), [BEST_FIT, _RUN],
+        counted = _instructions(small, _RUN) / _instructions(small, baseline)
+        results = measure.compare(_real_job(options, name, "large"), [baseline, _RUN],
                                   options.runs, options.limit_s)
-        rows.append([name, *_cells(results, [_RUN]), f"{counted:.3f}"])
+        rows.append([name, *_cells(results, baseline, [_RUN]), f"{counted:.3f}"])
         targets += [at_most(f"{name} under run, instructions", counted, _NOISE),
                     at_most(f"{name} under run, CPU time",
-                            results[_RUN].cpu_s() / results[BEST_FIT].cpu_s(), _NOISE)]
+                            results[_RUN].cpu_s() / results[baseline].cpu_s(), _NOISE)]
     report.table(["Debian's", "CPU time", "run", "Peak RSS", "run", "Instructions"], rows)
     return targets
 
@@ -107,12 +109,12 @@ def _real_programs(options: Options) -> list[Target]:
 def run(options: Options) -> list[Target]:
     report.heading("Unmodified binaries")
     report.paragraph(
-        "Times and sizes are best-fit's. The other columns are ratios to them, for the same binary "
-        "under `treealloc run` and for one linked with `_tree`; lower is better. Instructions are "
-        "counted on a smaller input.")
+        f"Times and sizes are {options.toolchain.baseline.name}'s. The other columns are ratios to "
+        "them, for the same binary under `treealloc run` and for one linked with `_tree`; lower is "
+        "better. Instructions are counted on a smaller input.")
     _workloads(options)
     system = process.run(["/usr/bin/ocamlopt", "-version"], options.toolchain.build).stdout
-    if system.split(".")[:2] != options.toolchain.config("version").split(".")[:2]:
+    if system.split(".")[:2] != options.toolchain.version.split(".")[:2]:
         report.paragraph(f"Debian's programs are left out: they need OCaml {system.strip()}.")
         return []
     return [] if options.only else _real_programs(options)

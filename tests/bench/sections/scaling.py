@@ -3,7 +3,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from harness import callgrind, report
-from harness.allocators import PEERS, TREE, Allocator
+from harness.allocators import TREE, Allocator
 from harness.catalogue import scaled
 from harness.errors import BenchError
 from harness.options import Options
@@ -77,7 +77,7 @@ def run(options: Options) -> list[Target]:
         "young blocks that they promote.")
     folder = options.toolchain.link("holes", _SOURCES)
     costs: dict[tuple[Allocator, str], Cost] = {}
-    for allocator in PEERS:
+    for allocator in options.toolchain.peers:
         for heap, sizes in _HEAPS.items():
             report.progress(f"{allocator.name}, {heap}, under Callgrind")
             arguments = (*(scaled(size, options.scale) for size in sizes),

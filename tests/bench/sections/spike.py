@@ -3,7 +3,7 @@ from pathlib import Path
 from statistics import median
 
 from harness import catalogue, measure, report
-from harness.allocators import BEST_FIT, PEERS, TREE
+from harness.allocators import BEST_FIT, TREE
 from harness.errors import BenchError
 from harness.options import Options
 from harness.paths import PROGRAMS
@@ -20,14 +20,14 @@ def _compare(folder: Path, size: int,
     job = Job(folder, (str(catalogue.scaled(size, options.scale)),))
     title = f"spike {job.arguments[0]}"
     report.progress(title)
-    return title, measure.compare(job, PEERS, options.runs, options.limit_s)
+    return title, measure.compare(job, options.toolchain.peers, options.runs, options.limit_s)
 
 
 def _memory(options: Options) -> Target:
     folder = catalogue.named("spike").build(options.toolchain)
     title, results = _compare(folder, _MEMORY_SIZE, options)
     rows, percent = [], {}
-    for allocator in PEERS:
+    for allocator in options.toolchain.peers:
         burst_bytes, end_bytes = (
             median(results[allocator].numbers(label)) * 1024
             for label in ("peak ", "end "))
@@ -44,7 +44,7 @@ def _pauses(options: Options) -> Target:
     folder = catalogue.named("spike").build(options.toolchain, _PROBE)
     title, results = _compare(folder, _PAUSE_SIZE, options)
     rows, sweep_ms = [], {}
-    for allocator in PEERS:
+    for allocator in options.toolchain.peers:
         mark_ms, sweep_ms[allocator], any_ms = (
             median(results[allocator].numbers(label)) / 1e6
             for label in ("longest_mark_ns=", "longest_sweep_ns=",
@@ -62,5 +62,8 @@ def _pauses(options: Options) -> Target:
 
 def run(options: Options) -> list[Target]:
     report.heading("Spike")
+    if options.toolchain.major >= 5:
+        report.paragraph("The program never compacts.")
+        return [_memory(options)]
     report.paragraph("Compaction is off. Slices are in thread CPU time.")
     return [_memory(options), _pauses(options)]

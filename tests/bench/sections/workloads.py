@@ -1,17 +1,21 @@
-"""Time and memory of every workload, as ratios to best-fit."""
+"""Time and memory of every workload, as ratios to OCaml's default allocator."""
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import geometric_mean
 
 from harness import catalogue, compiler, measure, report
-from harness.allocators import BEST_FIT, TREE, Allocator
+from harness.allocators import TREE, Allocator
 from harness.measure import Comparison, Series
 from harness.options import Options
 from harness.program import Job
 from harness.report import Target, at_least, at_most
+from harness.toolchain import Toolchain
 
 # The results of a group of workloads, by name.
 Group = dict[str, Comparison]
+
+# On OCaml 4 and 5: the targets for the mean speed-up, and for the worst.
+_LEAST_SPEEDUPS = {4: (1.25, 0.97), 5: (1.20, 0.95)}
 
 
 @dataclass(frozen=True)
@@ -20,16 +24,18 @@ class Metric:
     read: Callable[[Series], float]
     show: Callable[[float], str]
 
-    def ratio(self, results: Comparison, allocator: Allocator) -> float | None:
+    def ratio(self, results: Comparison, allocator: Allocator,
+              baseline: Allocator) -> float | None:
         """None if the run was stopped, or too small to have a figure."""
         if allocator not in results:
             return None
         value = self.read(results[allocator])
-        base = self.read(results[BEST_FIT])
+        base = self.read(results[baseline])
         return value / base if value and base else None
 
 
 CPU = Metric("CPU time", Series.cpu_s, "{:.3f} s".format)
+WALL = Metric("Wall time", Series.wall_s, "{:.3f} s".format)
 RSS = Metric("Peak RSS", Series.peak_rss_bytes, report.megabytes)
 METRICS = (CPU, RSS,
            Metric("Top heap size", Series.top_heap_bytes, report.megabytes),
@@ -43,46 +49,60 @@ def _mean(ratios: Sequence[float | None]) -> str:
 
 def _print_metric(metric: Metric, groups: dict[str, Group],
                   options: Options) -> None:
-    others = [each for each in options.allocators if each != BEST_FIT]
+    baseline = options.toolchain.baseline
+    others = [each for each in options.allocators if each != baseline]
 
     def cell(results: Comparison, allocator: Allocator) -> str:
         if metric is CPU and allocator not in results:
             return f"> {options.limit_s} s"
-        ratio = metric.ratio(results, allocator)
+        ratio = metric.ratio(results, allocator, baseline)
         return "-" if ratio is None else f"{ratio:.3f}"
 
     rows = []
     for title, group in groups.items():
         for name, results in group.items():
-            rows.append([name, metric.show(metric.read(results[BEST_FIT])),
+            rows.append([name, metric.show(metric.read(results[baseline])),
                          *(cell(results, each) for each in others)])
         if len(group) > 1:
             rows.append([f"**geometric mean, {title}**", "", *(
-                _mean([metric.ratio(results, each)
+                _mean([metric.ratio(results, each, baseline)
                        for results in group.values()]) for each in others)])
-    report.table([metric.title, BEST_FIT.name,
+    report.table([metric.title, baseline.name,
                   *(each.name for each in others)], rows)
 
 
-def _speedup(results: Comparison) -> float:
-    return results[BEST_FIT].cpu_s() / results[TREE].cpu_s()
+def _ratios(group: Group, metric: Metric, baseline: Allocator) -> dict[str, float]:
+    """The tree's figure over the baseline's, for each workload."""
+    return {name: metric.read(results[TREE]) / metric.read(results[baseline])
+            for name, results in group.items()}
 
 
-def _core_targets(core: Group) -> list[Target]:
-    speedups = {name: _speedup(results) for name, results in core.items()}
-    memory = {name: results[TREE].peak_rss_bytes()
-              / results[BEST_FIT].peak_rss_bytes()
-              for name, results in core.items()}
+def _speedups(group: Group, metric: Metric, baseline: Allocator) -> dict[str, float]:
+    return {name: 1 / ratio for name, ratio in _ratios(group, metric, baseline).items()}
+
+
+def _core_targets(core: Group, toolchain: Toolchain) -> list[Target]:
+    speedups = _speedups(core, CPU, toolchain.baseline)
+    memory = _ratios(core, RSS, toolchain.baseline)
     slowest = min(speedups, key=speedups.__getitem__)
     largest = max(memory, key=memory.__getitem__)
     mean_speedup = geometric_mean(speedups.values())
+    least_mean, least = _LEAST_SPEEDUPS[toolchain.major]
     return [
         at_least("Speed-up, geometric mean: the floor", mean_speedup, 1),
-        at_least("Speed-up, geometric mean", mean_speedup, 1.25),
-        at_least(f"Speed-up, worst ({slowest})", speedups[slowest], 0.97),
+        at_least("Speed-up, geometric mean", mean_speedup, least_mean),
+        at_least(f"Speed-up, worst ({slowest})", speedups[slowest], least),
         at_most("Peak RSS, geometric mean",
                 geometric_mean(memory.values()), 0.95),
         at_most(f"Peak RSS, worst ({largest})", memory[largest], 1.10)]
+
+
+def _domain_targets(domains: Group, baseline: Allocator) -> list[Target]:
+    return [*(at_least(f"Domains: speed-up in {clock}, geometric mean",
+                       geometric_mean(_speedups(domains, metric, baseline).values()), 1.10)
+              for clock, metric in (("wall time", WALL), ("CPU time", CPU))),
+            at_most("Domains: peak RSS, geometric mean",
+                    geometric_mean(_ratios(domains, RSS, baseline).values()), 1)]
 
 
 def run(options: Options) -> list[Target]:
@@ -95,24 +115,32 @@ def run(options: Options) -> list[Target]:
         return {each.name: compare(each.job(options.toolchain, options.scale))
                 for each in workloads if options.selects(each.name)}
 
+    toolchain = options.toolchain
     report.heading("Workloads")
     report.paragraph(
-        "Best-fit's column is absolute. The others are ratios to it, and "
-        "lower is better. CPU time is user plus system.")
+        f"{toolchain.baseline.name.capitalize()}'s column is absolute. "
+        "The others are ratios to it, and lower is better. CPU time is user plus system.")
     core, extra = group(catalogue.core()), group(catalogue.extra())
+    domains = group(catalogue.domains()) if toolchain.major >= 5 else {}
     real: Group = {}
     if options.selects(compiler.NAME):
         real[compiler.NAME] = compare(
             compiler.job(options.toolchain, options.scale))
     for metric in METRICS:
-        _print_metric(metric, {"core": core, "extra": extra, "real": real},
+        _print_metric(metric, {"core": core, "extra": extra, "domains": domains, "real": real},
                       options)
+        # CPU time leaves out the time that one domain sleeps while it waits for another.
+        if metric is CPU and domains:
+            _print_metric(WALL, {"domains": domains}, options)
 
     targets = []
     if TREE in options.allocators:
         # A mean over some of the workloads is not the target's figure.
         if len(core) == len(catalogue.core()):
-            targets += _core_targets(core)
-        targets += [at_least(f"Speed-up of {name}", _speedup(results), 1.06)
-                    for name, results in real.items()]
+            targets += _core_targets(core, toolchain)
+        if len(domains) == len(catalogue.domains()):
+            targets += _domain_targets(domains, toolchain.baseline)
+        if toolchain.major == 4:
+            targets += [at_least(f"Speed-up of {name}", speedup, 1.06)
+                        for name, speedup in _speedups(real, CPU, toolchain.baseline).items()]
     return targets
