@@ -193,6 +193,8 @@ static bool map(struct ta_depot *depot, size_t slabs, struct ta_request request)
   }
   if (request.is_sparse)
     ta_arena_use_small_pages(mapping);
+  if (depot->on_map != NULL)
+    depot->on_map(mapping);
   const size_t first = ta_depot_slab_of(depot, (uintptr_t)mapping.start);
   const size_t end = first + mapping.bytes / TA_SLAB_BYTES;
   ta_bits_fill(depot->free, first, end, true);

@@ -64,6 +64,8 @@ struct ta_depot {
   uintptr_t base;
   size_t end_slab; /* none from here up has ever been mapped */
   bool gives_back; /* false for release=0: then only ta_depot_give_back_all does */
+  /* If not NULL, this is shown new memory before any of it is lent, with the lock held. */
+  void (*on_map)(struct ta_mapping mapping);
   struct ta_depot_figures figures;
 
   /* When to give back. A wait lasts for `patience` cycles. */
@@ -102,6 +104,12 @@ struct ta_depot_figures ta_depot_figures(struct ta_depot *depot);
 /* The number of the slab that holds `address`. It is TA_DEPOT_SLABS or more outside the range. */
 static inline size_t ta_depot_slab_of(const struct ta_depot *depot, uintptr_t address) {
   return (address - depot->base) >> TA_SLAB_LOG;
+}
+
+/* Whether `address` is in a slab that is mapped, lent or not. Takes no lock. */
+static inline bool ta_depot_has_mapped(const struct ta_depot *depot, const void *address) {
+  const size_t arena = ((uintptr_t)address - depot->base) >> TA_ARENA_LOG;
+  return arena < TA_DEPOT_ARENAS && ta_arena_owns(&depot->arenas[arena], address);
 }
 
 #endif

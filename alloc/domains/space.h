@@ -69,4 +69,15 @@ static inline bool ta_space_is_block(ta_word header) {
   return ta_words(header) > 1 && !ta_is_unmarkable_hole(header);
 }
 
+/* A host may split a filler off the end of a new block, as the checker does for a red zone. The
+ * sweeper leaves one of two words or more alone. Its words count as used, but it counts as no
+ * block, so the host joins it to its block again before that is swept away. */
+static inline ta_word ta_filler_header(size_t words) {
+  return ta_header(words, TA_UNMARKABLE, TA_ABSTRACT_TAG);
+}
+
+static inline bool ta_space_is_filler(ta_word header) {
+  return header == ta_filler_header(ta_words(header));
+}
+
 #endif

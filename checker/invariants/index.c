@@ -13,6 +13,7 @@ static const uintptr_t leaf_bytes = (uintptr_t)1 << TA_LEAF_LOG;
 struct walk {
   struct ta_scan *scan;
   const struct ta_heap *heap;
+  enum ta_colour hole_colour;
   size_t holes, leaf_users;
   size_t first_chunk; /* earlier chunks end below the leaves that are yet to be visited */
   bool met_recent;
@@ -28,7 +29,7 @@ struct walk {
 static bool claim(struct walk *walk, const void *link, uintptr_t address, const char *list) {
   const struct ta_span *span = ta_scan_span(walk->scan, address);
   const ta_word *hole = (const ta_word *)address;
-  if (span == NULL || !ta_span_test(span, address) || ta_colour(*hole) != TA_BLUE)
+  if (span == NULL || !ta_span_test(span, address) || ta_colour(*hole) != walk->hole_colour)
     return ta_scan_fail(walk->scan, TA_MEMBERSHIP, link,
                         "%s leads to %p, which is no hole, or one that is indexed already", list,
                         (const void *)hole);
@@ -212,7 +213,7 @@ static bool check_all_claimed(const struct walk *walk) {
     const struct ta_chunk_view *chunk = &scan->view->chunks[i];
     for (const ta_word *block = chunk->start; block < chunk->start + chunk->words;
          block += ta_words(*block))
-      if (ta_colour(*block) == TA_BLUE && ta_span_test(&scan->spans[i], (uintptr_t)block))
+      if (ta_colour(*block) == walk->hole_colour && ta_span_test(&scan->spans[i], (uintptr_t)block))
         return ta_scan_fail(
             scan, TA_MEMBERSHIP, block,
             "a hole of %zu words is in no bucket, nor the tree, nor the bump region",
@@ -251,8 +252,8 @@ static bool check_shortcuts(const struct walk *walk) {
   return true;
 }
 
-bool ta_check_index(struct ta_scan *scan) {
-  struct walk walk = {.scan = scan, .heap = scan->view->tree};
+bool ta_check_index(struct ta_scan *scan, enum ta_colour hole_colour) {
+  struct walk walk = {.scan = scan, .heap = scan->view->tree, .hole_colour = hole_colour};
   return check_bump(&walk) && check_nodes(&walk) && check_all_covered(&walk) &&
          check_all_claimed(&walk) && check_shortcuts(&walk);
 }

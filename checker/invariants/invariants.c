@@ -64,20 +64,21 @@ static struct ta_span *make_spans(const struct ta_heap_view *view) {
 
 static void check_all(void *argument) {
   struct ta_scan *scan = argument;
-  scan->sound = ta_check_blocks(scan) && (scan->view->tree == NULL || ta_check_index(scan)) &&
+  scan->sound = ta_check_blocks(scan) &&
+                (scan->view->tree == NULL || ta_check_index(scan, TA_BLUE)) &&
                 ta_check_fields(scan);
 }
 
-static enum ta_verdict scan_heap(const struct ta_heap_view *view, struct ta_violation *violation,
-                                 bool quiet) {
+static enum ta_verdict scan_once(const struct ta_heap_view *view, void (*check)(void *scan),
+                                 struct ta_violation *violation, bool quiet) {
   struct ta_scan scan = {
       .view = view, .violation = quiet ? NULL : violation, .spans = make_spans(view)};
   if (scan.spans == NULL)
     return TA_NO_MEMORY;
   if (quiet)
-    view->run(check_all, &scan);
+    view->run(check, &scan);
   else
-    check_all(&scan);
+    check(&scan);
   scan.violation = violation;
   if (quiet && scan.sound)
     ta_show_outside_fields(&scan);
@@ -85,10 +86,15 @@ static enum ta_verdict scan_heap(const struct ta_heap_view *view, struct ta_viol
   return scan.sound ? TA_SOUND : TA_VIOLATED;
 }
 
-enum ta_verdict ta_check_heap(const struct ta_heap_view *view, struct ta_violation *violation) {
+enum ta_verdict ta_scan_heap(const struct ta_heap_view *view, void (*check)(void *scan),
+                             struct ta_violation *violation) {
   if (!check_chunks(view, violation))
     return TA_VIOLATED;
-  if (view->run != NULL && scan_heap(view, violation, true) == TA_SOUND)
+  if (view->run != NULL && scan_once(view, check, violation, true) == TA_SOUND)
     return TA_SOUND;
-  return scan_heap(view, violation, false);
+  return scan_once(view, check, violation, false);
+}
+
+enum ta_verdict ta_check_heap(const struct ta_heap_view *view, struct ta_violation *violation) {
+  return ta_scan_heap(view, check_all, violation);
 }

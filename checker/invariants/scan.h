@@ -28,9 +28,14 @@ struct ta_scan {
   bool sound;
 };
 
+/* Makes a ta_scan of the view's chunks, and has `check` set its `sound`. If the view has a `run`,
+ * the first scan is a quiet one through that, and a second is made only to describe a violation. */
+enum ta_verdict ta_scan_heap(const struct ta_heap_view *view, void (*check)(void *scan),
+                             struct ta_violation *violation);
+
 /* Each of these returns false once it has described a violation. They run in this order. */
 bool ta_check_blocks(struct ta_scan *scan);
-bool ta_check_index(struct ta_scan *scan);
+bool ta_check_index(struct ta_scan *scan, enum ta_colour hole_colour);
 bool ta_check_fields(struct ta_scan *scan);
 
 /* Calls the view's `outside` for each live field that points out of the heap. A quiet scan may

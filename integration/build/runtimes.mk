@@ -22,8 +22,15 @@ REDIRECTS := $(call redirects_of,$(ALLOC),) \
 PROMOTION_REDIRECTS := $(call redirects_of,$(ALLOC),promotion.)
 
 CHECKER_FOLDERS := $(call folders_of,checker)
+# A family may have a subfolder for each allocator, of which only the chosen one is compiled.
+CHECKER_SUBFOLDERS := $(filter-out $(if $(filter tree,$(ALLOC)),%/stock,%/tree), \
+  $(patsubst $(SRC)/%/,%,$(wildcard $(CHECKER_FOLDERS:%=$(SRC)/%/*/))))
+# The allocator's functions are private to treealloc.o. They keep no state of their own, so where
+# the checker calls them it links a second copy.
+DOMAINS_CHECK_SOURCES := $(if $(filter $(DOMAINS_SOURCES),$(TREE_SOURCES)), \
+  $(TREE_SOURCES) $(call sources,checker/invariants/domains))
 CHECKER_SOURCES := $(OPTIONS_SOURCES) $(call sources,checker checker/invariants checker/arch/$(ARCH) \
-  integration/common/arch/$(ARCH) $(CHECKER_FOLDERS) $(CHECKER_FOLDERS:=/*))
+  integration/common/arch/$(ARCH) $(CHECKER_FOLDERS) $(CHECKER_SUBFOLDERS)) $(DOMAINS_CHECK_SOURCES)
 # The checker enters stubs through code in assembly, so it exists only where that has been written.
 CHECKER_THUNKS := integration/common/arch/$(ARCH)/thunks
 

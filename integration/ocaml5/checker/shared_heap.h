@@ -1,6 +1,6 @@
 /* What the checker needs from the allocator under OCaml 5's major heap, which the runtime calls the
  * shared heap. Everything else in this folder holds for any allocator. stock/ keeps this contract
- * for the runtime's own.
+ * for the runtime's own, and tree/ for ours. The build takes one of the two.
  *
  * An allocator's folder also
  * - defines these functions of integration/common/checker/host_major.h: ta_major_holds,
@@ -12,17 +12,24 @@
 
 #include "integration/common/family.h"
 
-/* The allocator's name, for the line that the option stats=1 prints. */
-extern const char ta_shared_heap_name[];
+/* Prints the line of the option stats=1, unless the allocator does so itself. */
+void ta_shared_heap_print_stats(uint64_t allocations);
 
-/* The runtime has just allocated `words + zone_words` at `block`, as one block. This makes the
- * first `words` a block of the same tag and colour, and the rest its red zone. Valgrind is muted.
- */
+/* Allocates `words + zone_words` as one block, or returns NULL. Valgrind is muted. */
+ta_word *ta_shared_heap_allocate(struct caml_heap_state *heap, size_t words, size_t zone_words,
+                                 unsigned tag);
+
+/* Makes the first `words` of that block a block of the same tag and colour, and the rest its red
+ * zone. Valgrind is muted. */
 void ta_shared_heap_add_zone(ta_word *block, size_t words, size_t zone_words);
+
+/* These stand for caml_cycle_heap and caml_sweep. Valgrind is muted. */
+void ta_shared_heap_start_cycle(struct caml_heap_state *heap);
+intnat ta_shared_heap_sweep(struct caml_heap_state *heap, intnat budget_words);
 
 /* Checks the allocator's own record of free memory, and shows `visit` each block that the allocator
  * does not take for free, with the most words that the block can have at its place. Unlike
- * ta_major_walk it goes by the headers, so it also meets dead blocks that have yet to be swept. No
+ * ta_major_walk it also meets any dead blocks that have yet to be swept. No
  * other domain may be running, and Valgrind must be muted. */
 typedef void ta_used_block_visitor(ta_word *block, size_t room_words, void *context);
 void ta_shared_heap_each_used(ta_used_block_visitor *visit, void *context);

@@ -63,7 +63,7 @@ static void verify_totals(const struct ta_space *space) {
       require(words <= (size_t)(chunk.end - block), "a block runs past its chunk", block);
       require(!ta_space_is_block(*block) || ta_colour(*block) != caml_global_heap_state.MARKED,
               "a dead block was not swept", block);
-      blocks += ta_space_is_block(*block);
+      blocks += ta_space_is_block(*block) && !ta_space_is_filler(*block);
       if (ta_is_unmarkable_hole(*block))
         free_words += words;
       else if (*block != TA_FRAGMENT)

@@ -16,8 +16,7 @@
 #include "integration/common/checker/wrap.h"
 #include "integration/ocaml5/checker/shared_heap.h"
 
-#include <inttypes.h>
-#include <stdio.h>
+#include <string.h>
 
 DECLARE_REAL(caml_alloc_shr);
 DECLARE_REAL(caml_alloc_shr_noexc);
@@ -27,13 +26,12 @@ static atomic_uint_fast64_t allocations;
 
 __attribute__((destructor)) static void print_summary(void) {
   if (ta_checker.options.stats != 0)
-    fprintf(stderr, TA_STATS_FORMAT "\n", ta_shared_heap_name, (uint64_t)allocations);
+    ta_shared_heap_print_stats(allocations);
 }
 
-ta_word *ta_major_allocate(struct caml_heap_state *heap, size_t words, unsigned tag,
+static ta_word *make_block(struct caml_heap_state *heap, size_t words, unsigned tag,
                            size_t zone_words, ta_stack born) {
-  ta_word *block =
-      (ta_word *)caml_shared_try_alloc(heap, Wosize_whsize(words + zone_words), tag, 0);
+  ta_word *block = ta_shared_heap_allocate(heap, words, zone_words, tag);
   if (block == NULL)
     return NULL;
   const enum ta_state_of_block state = ta_history_state(block);
@@ -46,6 +44,21 @@ ta_word *ta_major_allocate(struct caml_heap_state *heap, size_t words, unsigned 
   return block;
 }
 
+ta_word *ta_major_copy(struct caml_heap_state *heap, ta_word *block) {
+  const size_t zone_words = ta_major_check_block(block, 0);
+  const size_t words = ta_words(*block);
+  const union ta_record before = *ta_history_find(block);
+  ta_word *copy = make_block(heap, words, ta_tag(*block), zone_words, before.born);
+  if (copy == NULL)
+    return NULL;
+  memcpy(copy, block, Bsize_wsize(words));
+  ta_history_find(copy)->padded = before.padded;
+  ta_history_find(copy)->promoted = before.promoted;
+  ta_history_end(block, words, TA_MOVED);
+  ta_memcheck_block_died(block);
+  return copy;
+}
+
 static ta_word *allocate(struct caml_heap_state *heap, mlsize_t wosize, tag_t tag,
                          size_t zone_words, ta_stack born) {
   if (wosize > Max_wosize - zone_words)
@@ -53,7 +66,7 @@ static ta_word *allocate(struct caml_heap_state *heap, mlsize_t wosize, tag_t ta
   if (ta_checker.options.stats != 0)
     allocations++;
   ta_memcheck_mute();
-  ta_word *block = ta_major_allocate(heap, Whsize_wosize(wosize), tag, zone_words, born);
+  ta_word *block = make_block(heap, Whsize_wosize(wosize), tag, zone_words, born);
   ta_memcheck_unmute();
   return block;
 }

@@ -6,10 +6,11 @@
 #include "integration/common/checker/host_major.h"
 #include "integration/ocaml5/checker/major/quarantine.h"
 #include "integration/ocaml5/checker/major/roots.h"
+#include "integration/ocaml5/checker/shared_heap.h"
 
 intnat treealloc_checker_sweep(struct caml_heap_state *heap, intnat work) {
   ta_memcheck_mute();
-  const intnat left = caml_sweep(heap, work);
+  const intnat left = ta_shared_heap_sweep(heap, work);
   ta_memcheck_unmute();
   return left;
 }
@@ -29,6 +30,6 @@ void treealloc_checker_end_cycle(void) {
 void treealloc_checker_start_cycle(struct caml_heap_state *heap) {
   ta_memcheck_mute();
   ta_check_domain_roots();
+  ta_shared_heap_start_cycle(heap);
   ta_memcheck_unmute();
-  caml_cycle_heap(heap);
 }

@@ -19,8 +19,6 @@
 #include "integration/ocaml5/checker/stock/lots.h"
 #include "integration/ocaml5/releases/differences.h"
 
-#include <string.h>
-
 static _Thread_local bool in_compactor;
 static struct caml_heap_state *destination; /* a new heap, so that copies go to fresh pools */
 
@@ -32,18 +30,11 @@ void *treealloc_checker_allocate_for_heap(asize_t bytes) {
 static void move(ta_word *block) {
   if (ta_history_state(block) != TA_LIVE || !is_unmarked(Val_hp(block)))
     return;
-  const size_t zone_words = ta_major_check_block(block, 0);
-  const size_t words = ta_words(*block);
-  const union ta_record before = *ta_history_find(block);
-  ta_word *copy = ta_major_allocate(destination, words, ta_tag(*block), zone_words, before.born);
+  ta_word *copy = ta_major_copy(destination, block);
   if (copy == NULL)
     return;
+  const size_t words = ta_words(*block);
   *copy = With_status_hd(*copy, caml_global_heap_state.MARKED);
-  memcpy(copy + 1, block + 1, Bsize_wsize(words - 1));
-  ta_history_find(copy)->padded = before.padded;
-  ta_history_find(copy)->promoted = before.promoted;
-  ta_history_end(block, words, TA_MOVED);
-  ta_memcheck_block_died(block);
   /* The compactor never moves a large block, and so looks for no forwarding pointer in one. Until
    * drop_original, a large original therefore claims to be small. */
   const bool large = !ta_fits_a_pool(words);

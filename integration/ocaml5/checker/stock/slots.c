@@ -9,6 +9,7 @@
  */
 #include "integration/ocaml5/checker/shared_heap.h"
 
+#include "alloc/options/options.h"
 #include "checker/history.h"
 #include "checker/invariants/invariants.h"
 #include "checker/memcheck.h"
@@ -19,7 +20,16 @@
 #include "integration/ocaml5/checker/stock/lots.h"
 #include "integration/ocaml5/releases/differences.h"
 
-const char ta_shared_heap_name[] = "stock";
+#include <stdio.h>
+
+void ta_shared_heap_print_stats(uint64_t allocations) {
+  fprintf(stderr, TA_STATS_FORMAT "\n", "stock", allocations);
+}
+
+ta_word *ta_shared_heap_allocate(struct caml_heap_state *heap, size_t words, size_t zone_words,
+                                 unsigned tag) {
+  return (ta_word *)caml_shared_try_alloc(heap, Wosize_whsize(words + zone_words), tag, 0);
+}
 
 /* For Valgrind, the zone in a pool's slot is forbidden already, as all of a free slot is. */
 void ta_shared_heap_add_zone(ta_word *block, size_t words, size_t zone_words) {
@@ -29,6 +39,14 @@ void ta_shared_heap_add_zone(ta_word *block, size_t words, size_t zone_words) {
     ta_zone_write(block + words, zone_words, TA_WHITE);
   else if (!ta_fits_a_pool(words + zone_words))
     ta_memcheck_forbid(block + words, Bsize_wsize(zone_words));
+}
+
+void ta_shared_heap_start_cycle(struct caml_heap_state *heap) {
+  caml_cycle_heap(heap);
+}
+
+intnat ta_shared_heap_sweep(struct caml_heap_state *heap, intnat budget_words) {
+  return caml_sweep(heap, budget_words);
 }
 
 static ta_word *slot_at(struct ta_slots slots, size_t index) {

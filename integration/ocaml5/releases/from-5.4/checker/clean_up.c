@@ -7,6 +7,12 @@
 #include "integration/common/checker/collector.h"
 #include "integration/common/checker/host_major.h"
 
+void treealloc_checker_adopt_all(struct caml_heap_state *heap) {
+  ta_memcheck_mute();
+  caml_adopt_all_orphan_heaps(heap);
+  ta_memcheck_unmute();
+}
+
 /* The new tag keeps the runtime from finalising the block a second time. */
 static void finalise(ta_word *block) {
   if (ta_history_state(block) != TA_LIVE || ta_tag(*block) != Custom_tag)

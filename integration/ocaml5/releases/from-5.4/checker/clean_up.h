@@ -5,6 +5,10 @@
 
 #include "integration/common/family.h"
 
+/* domain.o calls this in place of caml_adopt_all_orphan_heaps. It mutes Valgrind, because adoption
+ * may write to free memory. */
+TA_SHARED void treealloc_checker_adopt_all(struct caml_heap_state *heap);
+
 /* domain.o calls this in place of caml_finalise_heap, when the last domain ends. It runs the
  * finalisers as the program's code, so that their faults are reported, and turns off every later
  * check. */
