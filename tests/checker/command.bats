@@ -88,7 +88,7 @@ has_ended() {
 @test "flags names the libraries beside the command's real place" {
   install_in real
   ln -s real/bin/treealloc link
-  is_ocaml5 || [[ $(./link flags | xargs) == "-I $(pwd -P)/real/lib -runtime-variant _tree" ]]
+  [[ $(./link flags | xargs) == "-I $(pwd -P)/real/lib -runtime-variant _tree" ]]
   [[ $(./link flags --check --dune) == "(-I \"$(pwd -P)/real/lib\" -runtime-variant _tree_check)" ]]
   rm real/lib
   TREEALLOC=./link refuses 125 "real/lib/libasmrun_tree.a" flags
@@ -119,9 +119,7 @@ has_ended() {
 }
 
 @test "a program without the checking runtime is refused, with advice" {
-  if is_ocaml5; then hello "$OCAMLOPT"; else
-    hello "$OCAMLOPT" -I "$TREEALLOC_BUILD/lib" -runtime-variant _tree
-  fi
+  hello "$OCAMLOPT" -I "$TREEALLOC_BUILD/lib" -runtime-variant _tree
   refuses 125 "treealloc flags --check" check ./hello
   refuses 125 "not linked with _tree_check" check "$TREEALLOC"
   printf '#!/bin/sh\n./hello\n' >script

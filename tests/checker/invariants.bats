@@ -3,6 +3,8 @@
 
 load helpers
 
+export CPATH=$TOP # the stubs read the allocator's own headers
+
 # corrupt DAMAGE ENDING [SETTING]
 corrupt() {
   local path
@@ -46,6 +48,7 @@ breaks() {
 
 @test "a run of free slots that covers a live block breaks membership" {
   from_release 5.5
+  [[ $TREEALLOC_ALLOC == stock ]] || skip "only the stock allocator has pools"
   breaks run membership
   contains "$REPORT" "covers a block in use"
 }
@@ -71,6 +74,47 @@ breaks() {
   clean
   corrupt dangling minor check_every=3
   found "invariant dangling-field"
+}
+
+# tree_breaks "HEAP DAMAGE INVARIANT WORDS...": OCaml 5's tree. The report has those words.
+tree_breaks() {
+  local heap damage invariant words path
+  read -r heap damage invariant words <<<"$1"
+  path=$(own_program native corrupt_tree)
+  TREEALLOC_OPTIONS=quarantine_mb=0,check_every=1 check no-valgrind "$path" "$damage" "$heap"
+  if [[ $damage == none ]]; then
+    clean
+  else
+    found "invariant $invariant"
+    contains "$REPORT" "$words"
+  fi
+}
+
+# all_tree_breaks ITEM...
+all_tree_breaks() {
+  ocaml5_only
+  tree_only
+  own_program native corrupt_tree
+  side_by_side tree_breaks "$@"
+}
+
+@test "damage to a space's index or totals is found" {
+  all_tree_breaks "own none" "own swap order out of place" "own split coalesced follows a hole" \
+    "own largest maxima as its largest hole" "own top maxima a space's top" \
+    "own cursor tiling cursor" "own free-words free-total free words" \
+    "own used-words free-total words in use" "own blocks free-total blocks, but its chunks" \
+    "own slabs free-total a space's slabs"
+}
+
+@test "damage to another domain's heap, or to an orphan, is found" {
+  all_tree_breaks {other,orphan}" "{none,"link membership no hole","used-words free-total in use"}
+}
+
+@test "damage to the depot is found" {
+  all_tree_breaks "own freed membership is not lent" "own warmed membership warm, but not free" \
+    "own lost membership in no space" "own shared membership another space" \
+    "own warm-slabs free-total warm slabs" "own lent-slabs free-total lent slabs" \
+    "own orphans free-total orphans"
 }
 
 @test "the checks work over the stock allocator too" {

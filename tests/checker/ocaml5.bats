@@ -55,7 +55,34 @@ unremarkable() {
 @test "stats=1 counts the allocations, and c=1 ends cleanly" {
   OCAMLRUNPARAM=c=1 TREEALLOC_OPTIONS=stats=1 check no-valgrind "$(own_program native effects)"
   exited 0
-  says '^treealloc: allocator=stock allocations=[1-9][0-9]{2,}$'
+  says "^treealloc: allocator=$TREEALLOC_ALLOC allocations=[1-9][0-9]{2,}( |\$)"
+  holds "$(grep -c allocator= <<<"$REPORT") == 1"
+}
+
+@test "a compaction moves every block of up to 128 words and no other, and V=1 agrees" {
+  tree_only
+  local path
+  path=$(own_program native moving)
+  for tool in valgrind no-valgrind; do
+    OCAMLRUNPARAM=V=1 TREEALLOC_OPTIONS=quarantine_mb=0 check "$tool" "$path" census
+    clean
+    [[ $output == "moved 127, of up to 127 fields, whole true, counted true" ]] ||
+      refute "printed: $output"
+  done
+}
+
+@test "a pointer kept across a compaction is found if its block has moved" {
+  local path
+  path=$(own_program native moving)
+  if [[ $TREEALLOC_ALLOC == tree ]]; then
+    check no-valgrind "$path" stale 128
+    clean
+    check no-valgrind "$path" stale 127
+  else # here large blocks move too
+    check valgrind "$path" stale 512
+  fi
+  found use-after-move
+  blames moving_read_after
 }
 
 @test "Gc.ramp_up and atomic record fields raise no alarm" {
@@ -122,10 +149,4 @@ unremarkable() {
   check no-valgrind "$(own_program native phases)" idle root
   found naked-pointer
   says '^GC phase: idle$'
-}
-
-@test "flags says that there is no allocator to link" {
-  capture "$TREEALLOC" flags
-  exited 125
-  says 'OCaml 5'
 }

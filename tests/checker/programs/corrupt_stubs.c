@@ -33,8 +33,7 @@ static void miscount(value row) {
   caml_fl_cur_wsz -= 1000;
 }
 #else
-#include <caml/shared_heap.h>
-#include <caml/sizeclasses.h>
+#include "integration/ocaml5/backend.h"
 
 #define WRONG_COLOUR NOT_MARKABLE
 
@@ -45,16 +44,24 @@ static void miscount(value row) {
 #define FREE_HEADER Make_header(0, No_scan_tag, NOT_MARKABLE)
 #endif
 
-/* A free slot beside the row, which is of the largest size that a pool takes. */
+/* Free space beside the row. In a pool, the row has a slot of the largest size. In the tree, each
+ * row takes its own size and a red zone of two words. */
 static value find_hole(value row) {
+  const bool in_tree = treealloc_world() != NULL;
+  const intnat stride_words = in_tree ? (intnat)Whsize_val(row) + 2 : SIZECLASS_MAX;
+  const header_t header = in_tree ? Make_header(stride_words - 1, 0, NOT_MARKABLE) : FREE_HEADER;
   for (intnat step = -1; step <= 1; step += 2)
-    if (Hd_val((value)&Field(row, step * SIZECLASS_MAX)) == FREE_HEADER)
-      return (value)&Field(row, step * SIZECLASS_MAX);
+    if (Hd_val((value)&Field(row, step * stride_words)) == header)
+      return (value)&Field(row, step * stride_words);
   caml_failwith("found no hole");
 }
 
-/* Takes a slot from the runtime, and makes it look free again. */
+/* Over pools, this takes a slot from the runtime, and makes it look free again. */
 static void miscount(value row) {
+  if (treealloc_world() != NULL) {
+    ta_local_of(Caml_state->shared_heap)->spaces[TA_MOVABLE].blocks++;
+    return;
+  }
   value *slot = caml_shared_try_alloc(Caml_state->shared_heap, Wosize_val(row), 0, 0);
   slot[0] = FREE_HEADER;
   slot[1] = 0;
