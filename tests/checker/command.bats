@@ -85,6 +85,14 @@ has_ended() {
   holds "$status == 125"
 }
 
+@test "flags says when a build has no allocator to link" {
+  mkdir -p old/{bin,lib}
+  cp "$TREEALLOC" old/bin
+  cp "$TREEALLOC_BUILD/lib/libasmrun_tree_check.a" old/lib
+  echo _tree_check >old/lib/variants
+  TREEALLOC=old/bin/treealloc refuses 125 "OCaml 5" flags
+}
+
 @test "flags names the libraries beside the command's real place" {
   install_in real
   ln -s real/bin/treealloc link
