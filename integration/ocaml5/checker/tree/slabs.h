@@ -3,7 +3,7 @@
  * For Valgrind all of it is forbidden from the moment that it is mapped, and a block is accessible
  * only from its birth to its death. So nothing has to change as slabs come, go or change domains.
  *
- * The depot unmaps nothing while the program runs, whatever the option `release` says. A stale
+ * The depot unmaps nothing unless memory runs out, whatever the option `release` says. A stale
  * pointer therefore still leads into the heap, where it is recognised.
  *
  * This module also defines the functions of host_major.h that ask where the heap's memory is and
