@@ -135,8 +135,9 @@ bool ta_recorder_start(const char *folder, const struct ta_recorded_runtime *run
   recorder.runtime = runtime;
   if (getcwd(recorder.start_folder, sizeof recorder.start_folder) == NULL)
     recorder.start_folder[0] = '\0';
-  const bool found = readlink("/proc/self/exe", path, sizeof path - 1) > 0;
-  ta_code_file_set(&recorder.program, found ? path : program_invocation_name);
+  const ssize_t length = readlink("/proc/self/exe", path, sizeof path - 1);
+  path[length > 0 ? length : 0] = '\0'; /* Valgrind leaves other bytes after the name */
+  ta_code_file_set(&recorder.program, length > 0 ? path : program_invocation_name);
   begin_process();
   const bool is_open = open_record();
   if (is_open)

@@ -58,13 +58,6 @@ enum { TA_FORBIDS_NAKED_POINTERS = true };
 enum { TA_FORBIDS_NAKED_POINTERS = false };
 #endif
 
-/* Symbols that this runtime lacks, and that the programs of another release need. */
-#if OCAML_VERSION_MINOR >= 14
-#define TA_EACH_FOREIGN_SYMBOL(DO) DO(caml_atomic_cas)
-#else
-#define TA_EACH_FOREIGN_SYMBOL(DO) DO(caml_atomic_cas) DO(caml_ml_is_buffered)
-#endif
-
 /* Whether the marker fetches blocks ahead of their turn. */
 enum { TA_MARKER_PREFETCHES = OCAML_VERSION_MINOR >= 14 };
 

@@ -66,8 +66,4 @@ _Static_assert((POOL_WSIZE & (POOL_WSIZE - 1)) == 0 && POOL_WSIZE >= 512,
 
 enum { TA_FORBIDS_NAKED_POINTERS = true };
 
-/* Symbols that this runtime lacks, but that a program compiled by another release refers to.
- * integration/common/origin/ defines them, so that such a program is told what is wrong. */
-#define TA_EACH_FOREIGN_SYMBOL(DO) DO(caml_sys_const_naked_pointers_checked)
-
 #endif

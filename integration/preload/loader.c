@@ -14,6 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/resource.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -64,7 +65,12 @@ static void refuse(const struct ta_attachment *attachment, const char *reason) {
   if (note >= 0) {
     const struct iovec parts[] = {{program_invocation_name, strlen(program_invocation_name) + 1},
                                   {(char *)reason, strlen(reason) + 1}};
-    (void)!writev(note, parts, 2);
+    /* Writing past the limit on a file's size would kill the program with SIGXFSZ. The command
+     * understands an empty note. */
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 &&
+        limit.rlim_cur >= parts[0].iov_len + parts[1].iov_len)
+      (void)!writev(note, parts, 2);
     close(note);
   }
   errno = saved_errno;

@@ -183,3 +183,9 @@ END
   [[ $output == */preload.so && $output != "$PWD"/* && -e $output ]]
   rm "${output%/*}"
 }
+
+@test "run: a refusal does not kill a program that may write no file" {
+  pretend caml_shrink_mark_stack
+  run -0 "$TREEALLOC" run -- sh -c 'ulimit -f 0 && ./pretender'
+  contains "$output" ran
+}
