@@ -31,6 +31,13 @@ INLINE bool is_young(const struct ta_copier *copier, ta_word word) {
   return (offset >> 1 | offset << 63) < copier->young_bytes >> 1;
 }
 
+/* The minor heap is larger than the nearer caches, and a child is moved soon after its parent. To
+ * avoid a branch, this fetches the parent again if the field is not young. */
+INLINE void prefetch_if_young(const struct ta_copier *copier, const ta_word *parent,
+                              ta_word field) {
+  __builtin_prefetch(is_young(copier, field) ? (const ta_word *)field - 1 : parent, 1);
+}
+
 INLINE ta_word load(const ta_word *word) {
   return __atomic_load_n(word, __ATOMIC_RELAXED);
 }
@@ -149,6 +156,8 @@ INLINE void move(struct ta_copier *copier, bool is_alone, ta_word *place, ta_wor
     if (words > 2) {
       block[2] = (ta_word)copier->unscanned;
       copier->unscanned = young;
+      prefetch_if_young(copier, young, first_field);
+      prefetch_if_young(copier, young, young[2]);
       return;
     }
     /* A block of one field has no room for a link, and needs none. */
