@@ -16,7 +16,8 @@ static inline void mend(void *unused, value old, volatile value *place) {
     *place = present;
 }
 
-void caml_compact_heap(caml_domain_state *domain, int domains, caml_domain_state **participants) {
+void caml_compact_heap(caml_domain_state *domain, int participating_count,
+                       caml_domain_state **participants) {
   struct ta_local *const local = ta_local_of(domain->shared_heap);
   const bool is_leader = participants[0] == domain;
   CAML_EV_BEGIN(EV_COMPACT);
@@ -24,17 +25,17 @@ void caml_compact_heap(caml_domain_state *domain, int domains, caml_domain_state
   CAML_EV_BEGIN(EV_COMPACT_EVACUATE);
   ta_evacuate(&evacuation, local);
   CAML_EV_END(EV_COMPACT_EVACUATE);
-  caml_global_barrier(domains);
+  caml_global_barrier(participating_count);
 
   CAML_EV_BEGIN(EV_COMPACT_FORWARD);
   if (evacuation.moved_any)
     ta_each_pointer(domain, is_leader, mend, NULL);
   CAML_EV_END(EV_COMPACT_FORWARD);
-  caml_global_barrier(domains);
+  caml_global_barrier(participating_count);
 
   CAML_EV_BEGIN(EV_COMPACT_RELEASE);
   ta_evacuation_sweep(local);
-  caml_global_barrier(domains);
+  caml_global_barrier(participating_count);
   if (is_leader) {
     ta_evacuation_clear(&evacuation, &ta_world);
     ta_depot_give_back_all(&ta_world.depot);
