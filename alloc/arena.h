@@ -1,7 +1,7 @@
 /* A source of chunks: one range of addresses, mapped piece by piece in units of 512 KiB.
  *
  * The range is chosen, not reserved. A reservation would count against `ulimit -v`, and so would
- * the gaps that released chunks leave. Instead a byte for each unit says whether it is ours, so "is
+ * the gaps of chunks given back. Instead a byte for each unit says whether it is ours, so "is
  * this address in the heap?" is a range test and a load, and stays right if a stranger maps into a
  * gap.
  *

@@ -106,7 +106,7 @@ struct ta_story ta_history_story(const void *address) {
   const struct ta_story story =
       story_among(word_of(address), 1U << TA_LIVE | 1U << TA_IN_QUARANTINE);
   return story.block != NULL ? story
-                             : story_among(word_of(address), 1U << TA_RELEASED | 1U << TA_MOVED);
+                             : story_among(word_of(address), 1U << TA_REUSABLE | 1U << TA_MOVED);
 }
 
 void ta_history_add_collection(struct ta_collection collection) {

@@ -15,7 +15,7 @@ enum ta_state_of_block {
   TA_UNKNOWN,
   TA_LIVE,
   TA_IN_QUARANTINE,
-  TA_RELEASED,
+  TA_REUSABLE, /* dead, and out of the quarantine */
   TA_MOVED,
   TA_ZONE,     /* the red zone of a live block */
   TA_OLD_ZONE, /* the red zone of a dead block, kept because it gives that block's size */

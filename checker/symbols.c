@@ -21,22 +21,22 @@ bool ta_symbols_are_incomplete(void) {
   return incomplete;
 }
 
-static const struct link_map *module_of(uintptr_t pc, Dl_info *info) {
+static const struct link_map *object_of(uintptr_t pc, Dl_info *info) {
   void *map = NULL;
   return dladdr1((const void *)pc, info, &map, RTLD_DL_LINKMAP) != 0 ? map : NULL;
 }
 
-const void *ta_module_of(uintptr_t pc) {
+const void *ta_elf_object_of(uintptr_t pc) {
   Dl_info info;
-  return module_of(pc, &info);
+  return object_of(pc, &info);
 }
 
 bool ta_is_system_code(uintptr_t pc) {
   static const char *const prefixes[] = {"libc.so", "libpthread.so", "ld-linux", "vgpreload_"};
-  const struct link_map *module = ta_module_of(pc);
-  if (module == NULL)
+  const struct link_map *object = ta_elf_object_of(pc);
+  if (object == NULL)
     return true;
-  const char *name = basename(module->l_name);
+  const char *name = basename(object->l_name);
   for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
     if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
       return true;
@@ -54,37 +54,37 @@ static void set_function(struct ta_symbol *symbol, const char *name) {
 static struct ta_symbol exported_symbol(uintptr_t pc) {
   struct ta_symbol symbol = {.function = "??"};
   Dl_info info;
-  const struct link_map *module = module_of(pc, &info);
-  if (module != NULL && info.dli_sname != NULL)
+  const struct link_map *object = object_of(pc, &info);
+  if (object != NULL && info.dli_sname != NULL)
     set_function(&symbol, info.dli_sname);
   snprintf(symbol.place, sizeof symbol.place, "%s+%#" PRIxPTR,
-           module == NULL ? "" : basename(info.dli_fname),
-           module == NULL ? pc : pc - module->l_addr);
+           object == NULL ? "" : basename(info.dli_fname),
+           object == NULL ? pc : pc - object->l_addr);
   return symbol;
 }
 
 /* The loader has no name for the main program. Only the bytes that readlink counts are valid: newer
  * Valgrinds write the program's path over their own, and leave the rest of that in the buffer. */
-static bool find_file(const struct link_map *module, char path[PATH_MAX]) {
-  if (module->l_name[0] != '\0')
-    return snprintf(path, PATH_MAX, "%s", module->l_name) < PATH_MAX;
+static bool find_file(const struct link_map *object, char path[PATH_MAX]) {
+  if (object->l_name[0] != '\0')
+    return snprintf(path, PATH_MAX, "%s", object->l_name) < PATH_MAX;
   const ssize_t length = readlink("/proc/self/exe", path, PATH_MAX - 1);
   if (length > 0)
     path[length] = '\0';
   return length > 0;
 }
 
-/* Starts addr2line on addresses of one module, and returns its output, or NULL. */
-static FILE *start_addr2line(const struct link_map *module, const uintptr_t *pcs, size_t count,
+/* Starts addr2line on addresses of one object, and returns its output, or NULL. */
+static FILE *start_addr2line(const struct link_map *object, const uintptr_t *pcs, size_t count,
                              pid_t *child) {
   char path[PATH_MAX];
-  if (!find_file(module, path))
+  if (!find_file(object, path))
     return NULL;
   enum { FIXED = 3 };
   char offsets[TA_TRACE_FRAMES][24];
   char *arguments[FIXED + TA_TRACE_FRAMES + 1] = {"addr2line", "-afise", path};
   for (size_t i = 0; i < count; i++) {
-    snprintf(offsets[i], sizeof offsets[i], "%#" PRIxPTR, pcs[i] - module->l_addr);
+    snprintf(offsets[i], sizeof offsets[i], "%#" PRIxPTR, pcs[i] - object->l_addr);
     arguments[FIXED + i] = offsets[i];
   }
   int ends[2];
@@ -118,14 +118,14 @@ static bool ends_an_address(const char *line) {
 
 /* The output for each address is a line with that address, then a function and a place for each
  * level of inlining. */
-static void symbolise_module(const uintptr_t *pcs, size_t count, ta_symbol_visitor *visit,
+static void symbolise_object(const uintptr_t *pcs, size_t count, ta_symbol_visitor *visit,
                              void *context) {
-  const struct link_map *module = ta_module_of(pcs[0]);
+  const struct link_map *object = ta_elf_object_of(pcs[0]);
   pid_t child = 0;
-  FILE *output = module == NULL ? NULL : start_addr2line(module, pcs, count, &child);
+  FILE *output = object == NULL ? NULL : start_addr2line(object, pcs, count, &child);
   char line[sizeof(struct ta_symbol){0}.place];
   read_line(output, line, sizeof line);
-  if (module != NULL && line[0] == '\0')
+  if (object != NULL && line[0] == '\0')
     incomplete = true;
   for (size_t i = 0; i < count; i++) {
     read_line(output, line, sizeof line);
@@ -155,9 +155,10 @@ static void symbolise_module(const uintptr_t *pcs, size_t count, ta_symbol_visit
 void ta_symbolise(const uintptr_t *pcs, size_t count, ta_symbol_visitor *visit, void *context) {
   while (count > 0) {
     size_t run = 1;
-    while (run < count && run < TA_TRACE_FRAMES && ta_module_of(pcs[run]) == ta_module_of(pcs[0]))
+    while (run < count && run < TA_TRACE_FRAMES &&
+           ta_elf_object_of(pcs[run]) == ta_elf_object_of(pcs[0]))
       run++;
-    symbolise_module(pcs, run, visit, context);
+    symbolise_object(pcs, run, visit, context);
     pcs += run;
     count -= run;
   }

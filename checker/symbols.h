@@ -9,7 +9,7 @@
 
 struct ta_symbol {
   char function[160];
-  char place[320]; /* FILE:LINE, or MODULE+OFFSET without debug information */
+  char place[320]; /* FILE:LINE, or OBJECT+OFFSET without debug information */
   bool inlined;    /* into the symbol that comes next */
 };
 
@@ -26,7 +26,7 @@ struct ta_symbol ta_symbol_at(uintptr_t pc);
 bool ta_symbols_are_incomplete(void);
 
 /* Identifies the executable or library that holds `pc`; NULL if none does. */
-const void *ta_module_of(uintptr_t pc);
+const void *ta_elf_object_of(uintptr_t pc);
 
 /* Whether `pc` is in libc, the loader or Valgrind's stand-ins for them. */
 bool ta_is_system_code(uintptr_t pc);

@@ -33,7 +33,7 @@ struct ta_violation {
 };
 
 /* In the order, and with the numbers, of the runtime's phases. */
-enum ta_phase { TA_MARKING, TA_CLEANING, TA_SWEEPING, TA_IDLE };
+enum ta_cycle_phase { TA_MARKING, TA_CLEANING, TA_SWEEPING, TA_IDLE };
 
 struct ta_chunk_view {
   const ta_word *start;
@@ -53,7 +53,7 @@ enum ta_role {
 struct ta_heap_view {
   const struct ta_chunk_view *chunks; /* in address order */
   size_t chunk_count;
-  enum ta_phase phase;
+  enum ta_cycle_phase phase;
   const ta_word *cursor; /* when sweeping: the next header to sweep, or the end of a chunk */
   size_t free_words;     /* as the runtime sees it */
   /* The runtime's best-fit keeps some free blocks white, and counts them until a sweep starts. If

@@ -31,7 +31,7 @@ struct ta_output {
 void ta_outputs_prepare(struct ta_output *outputs, size_t count, const char *program_path,
                         char *const *words);
 
-/* Prints `document` into each wanted output, and releases them. Where one fails, says why, keeps
+/* Prints `document` into each wanted output, and frees them. Where one fails, says why, keeps
  * the file's old contents, goes on to the next, and returns false. */
 bool ta_outputs_write(struct ta_output *outputs, size_t count, const json_t *document);
 

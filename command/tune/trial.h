@@ -18,7 +18,7 @@ struct ta_trial {
 struct ta_outcome {
   enum { TA_SUCCEEDED, TA_FAILED, TA_TIMED_OUT, TA_INTERRUPTED } kind;
   int wait_status; /* the program's; after an interruption, that of dying of our signal */
-  json_t *report;  /* the timer's, if the run succeeded; the caller releases it */
+  json_t *report;  /* the timer's, if the run succeeded; the caller frees it */
 };
 
 /* Call once, first. From here on a signal that would end the command only ends the next trial. */

@@ -57,7 +57,7 @@ void caml_stat_destroy_pool(void) {
 
 static void set_phase(int phase) {
   caml_gc_phase = phase;
-  model.phase = (enum ta_phase)phase;
+  model.phase = (enum ta_cycle_phase)phase;
 }
 
 static void set_cursor(char *cursor) {

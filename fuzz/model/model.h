@@ -28,7 +28,7 @@ struct model_block {
 
 struct model {
   struct ta_custom_operations with_finaliser, without_finaliser;
-  enum ta_phase phase; /* the test sets this and the sweeper's cursor */
+  enum ta_cycle_phase phase; /* the test sets this and the sweeper's cursor */
   const ta_word *cursor;
   uint32_t next_id;
   size_t chunk_count, block_count;

@@ -1,23 +1,23 @@
 #!/usr/bin/env bats
-# The release archives hold nothing of the checker. Each search is first shown to find its quarry in
-# the checking archive.
+# The plain archives, those of _tree, hold nothing of the checker. Each search is first shown to find
+# its quarry in the checking archive.
 
 load helpers
 
 setup() {
-  ocaml4_only
+  needs tree checker
 }
 
 ARCHIVES=(lib{asmrun,camlrun}VARIANT{,_pic}.a)
 
 # only_when_checking FUNCTION: FUNCTION ARCHIVE succeeds on each checking archive, and on no other.
 only_when_checking() {
-  local archive release
+  local archive plain
   for archive in "${ARCHIVES[@]}"; do
-    release=$TREEALLOC_BUILD/lib/${archive/VARIANT/_tree}
-    [[ -s $release ]]
+    plain=$TREEALLOC_BUILD/lib/${archive/VARIANT/_tree}
+    [[ -s $plain ]]
     "$1" "$TREEALLOC_BUILD/lib/${archive/VARIANT/_tree_check}" || fail "$1 misses in $archive"
-    ! "$1" "$release" || fail "$1 holds of $release"
+    ! "$1" "$plain" || fail "$1 holds of $plain"
   done
 }
 
@@ -34,11 +34,11 @@ has_mark() {
   grep -qaF treealloc-check-runtime-1 "$1"
 }
 
-@test "the release archives hold no symbol of the checker" {
+@test "the plain archives hold no symbol of the checker" {
   only_when_checking has_checker_symbol
 }
 
-@test "the release archives hold no Valgrind client request" {
+@test "the plain archives hold no Valgrind client request" {
   only_when_checking has_client_request
 }
 

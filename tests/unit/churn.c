@@ -36,7 +36,7 @@ static void slice(const struct churn *churn) {
   }
 }
 
-static void release(size_t index) {
+static void give_back(size_t index) {
   const struct ta_chunk_view *chunk = &model->chunks[index];
   if (model->phase != TA_SWEEPING && *chunk->start == ta_hole_header(chunk->words))
     rig_remove_chunk(index);
@@ -67,7 +67,7 @@ void churn_step(const struct churn *churn) {
   else if (choice < 390)
     slice(churn);
   else if (choice < 399)
-    release(rig_random(model->chunk_count));
+    give_back(rig_random(model->chunk_count));
   else
     compact();
 }

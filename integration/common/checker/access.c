@@ -30,18 +30,18 @@
  * blame the stub that returned that value; or else the C function that was running when the
  * block was moved or freed; or else the one that allocated the block. */
 static void blame(struct ta_finding *finding) {
-  finding->culprit = ta_code_c_culprit(&finding->trace);
+  finding->culprit = ta_culprit_in_c(&finding->trace);
   if (finding->story.fate != NULL &&
       (ta_word)Val_hp(finding->story.block) == ta_checker.stale_result &&
       (finding->culprit == 0 || ta_collector.depth != 0)) {
     finding->culprit = ta_checker.stale_result_of;
   } else if (finding->culprit == 0 && finding->story.fate != NULL) {
-    finding->culprit = ta_code_c_culprit_at(finding->story.collection.stack);
+    finding->culprit = ta_culprit_in_c_at(finding->story.collection.stack);
     if (finding->culprit == 0)
-      finding->culprit = ta_code_c_culprit_at(finding->story.born);
+      finding->culprit = ta_culprit_in_c_at(finding->story.born);
     finding->inferred = true;
   } else if (finding->culprit == 0) {
-    finding->culprit = ta_code_culprit(&finding->trace);
+    finding->culprit = ta_culprit_of(&finding->trace);
   }
 }
 
@@ -57,7 +57,7 @@ static void explain(const void *address, const struct ta_trace *raw, const char 
   const bool in_heap = address != NULL && (ta_area_holds(address) || ta_major_holds(address));
   const bool unlocked = ta_lock_expose_heap() && in_heap;
   struct ta_finding finding = {
-      .fault = TA_MEMORY_ERROR, .address = address, .trace = ta_code_mend(raw)};
+      .fault = TA_MEMORY_ERROR, .address = address, .trace = ta_trace_mend(raw)};
   const bool ours = in_heap || ta_compaction_left(address);
   if (ours)
     finding.story = ta_story_of(address);
@@ -144,10 +144,10 @@ static bool misses_its_state(const void *address, uintptr_t pc) {
 static void report_trap(void) {
   const bool ours = is_protected(trap.address);
   if (trap.stateless) {
-    const struct ta_trace trace = ta_code_mend(&trap.trace);
+    const struct ta_trace trace = ta_trace_mend(&trap.trace);
     ta_found((struct ta_finding){.fault = TA_USE_WITHOUT_LOCK,
                                  .trace = trace,
-                                 .culprit = ta_code_c_culprit(&trace)},
+                                 .culprit = ta_culprit_in_c(&trace)},
              "the runtime was called without the runtime system");
   }
   ta_access_poll();
@@ -175,7 +175,7 @@ static void on_fault(int number, siginfo_t *info, void *context) {
     trap.access = ta_context_access(context);
     trap.stateless = stateless;
     if (ours || stateless)
-      ta_code_unwind(&trap.trace, ta_context_pc(context));
+      ta_trace_unwind(&trap.trace, ta_context_pc(context));
     getcontext(&trap.reporter);
     trap.reporter.uc_stack = (stack_t){.ss_sp = trap.stack, .ss_size = sizeof trap.stack};
     trap.reporter.uc_link = &trap.handler;

@@ -25,5 +25,5 @@ bool ta_is_c_variable(const void *address) {
        data++)
     if (address >= (const void *)data->begin && address < (const void *)data->end)
       return false;
-  return ta_module_of((uintptr_t)address) == ta_module_of((uintptr_t)&ta_checker);
+  return ta_elf_object_of((uintptr_t)address) == ta_elf_object_of((uintptr_t)&ta_checker);
 }

@@ -30,8 +30,8 @@ void ta_collector_enter(struct ta_entry entry) {
     return;
   ta_roots_check_left(entry.frame);
   ta_roots_check_contents();
-  ta_barrier_settle();
-  ta_collector.stack = ta_code_site(entry);
+  ta_watch_settle();
+  ta_collector.stack = ta_site_here(entry);
 }
 
 void ta_collector_leave(void) {

@@ -9,12 +9,12 @@
 /* An address in the program's innermost C function above the first OCaml frame, or 0 if there is
  * none. Only functions in the same file as the stub count: if a stub hands a bad pointer to libc or
  * to another library, the stub is to blame. */
-uintptr_t ta_code_c_culprit(const struct ta_trace *trace);
+uintptr_t ta_culprit_in_c(const struct ta_trace *trace);
 
 /* The same for a stored stack. */
-uintptr_t ta_code_c_culprit_at(ta_stack stack);
+uintptr_t ta_culprit_in_c_at(ta_stack stack);
 
 /* The C culprit if there is one, or else the innermost OCaml function, or else 0. */
-uintptr_t ta_code_culprit(const struct ta_trace *trace);
+uintptr_t ta_culprit_of(const struct ta_trace *trace);
 
 #endif

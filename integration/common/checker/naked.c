@@ -14,7 +14,7 @@
 static bool is_code(uintptr_t address) {
   return ta_image_is_executable(address) &&
          (ta_is_runtime_code(address) || ta_is_ocaml_code(address) ||
-          ta_code_function_start(address) != 0);
+          ta_trace_function_start(address) != 0);
 }
 
 /* Most pointers out of the heap are to the program's static data, which needs no system call. */

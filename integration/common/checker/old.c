@@ -15,7 +15,7 @@
 #include <inttypes.h>
 
 static uintptr_t maker_of(const struct ta_story *story) {
-  return story->promoted ? 0 : ta_code_c_culprit_at(story->born);
+  return story->promoted ? 0 : ta_culprit_in_c_at(story->born);
 }
 
 static void report_overflow(const ta_word *block, const ta_word *damage, const char *part,
@@ -47,7 +47,7 @@ void ta_check_filled(ta_word *block, ta_stack born) {
       continue;
     ta_found((struct ta_finding){.fault = TA_UNINITIALISED_FIELD,
                                  .address = block + i,
-                                 .culprit = ta_code_c_culprit_at(born)},
+                                 .culprit = ta_culprit_in_c_at(born)},
              "field %zu was never set, and the block is now in use", i - 1);
     block[i] = Val_unit;
   }

@@ -20,8 +20,8 @@ struct ta_story ta_story_of(const void *address) {
 }
 
 struct ta_finding ta_caught_in_the_act(enum ta_fault fault, uintptr_t otherwise) {
-  const struct ta_trace trace = ta_code_trace();
-  const uintptr_t culprit = ta_code_c_culprit(&trace);
+  const struct ta_trace trace = ta_trace_here();
+  const uintptr_t culprit = ta_culprit_in_c(&trace);
   return (struct ta_finding){
       .fault = fault, .trace = trace, .culprit = culprit != 0 ? culprit : otherwise};
 }
@@ -37,7 +37,7 @@ void ta_found(struct ta_finding finding, const char *format, ...) {
     va_end(arguments);
     finding.detail = detail;
     if (finding.trace.count == 0)
-      finding.trace = ta_code_trace();
+      finding.trace = ta_trace_here();
     if (finding.story.block == NULL && finding.address != NULL)
       finding.story = ta_story_of(finding.address);
     finding.phase = ta_host_phase_name();

@@ -14,14 +14,14 @@ enum { SITE_OCAML_FRAMES = 4, SITES = 1 << 14 };
 
 static _Thread_local uintptr_t entered_from;
 
-void ta_code_entered_from(uintptr_t caller) {
+void ta_site_entered_from(uintptr_t caller) {
   if (!ta_is_runtime_code(caller))
     entered_from = caller;
 }
 
 TA_COLD static ta_stack capture_c_frames(void) {
   ta_memcheck_mute();
-  struct ta_trace trace = ta_code_trace();
+  struct ta_trace trace = ta_trace_here();
   ta_memcheck_unmute();
   size_t c_frames = 0;
   while (c_frames < trace.count && !ta_is_ocaml_code(trace.pcs[c_frames]))
@@ -75,10 +75,10 @@ __attribute__((noinline)) static void find_callers(struct site *site) {
  * code that called C, the stub, the call of the wrapper, and the depth of the C stack. Two
  * different paths rarely agree in all of those, and if they do, a report merely shows the wrong
  * one. */
-ta_stack ta_code_site(struct ta_entry entry) {
+ta_stack ta_site_here(struct ta_entry entry) {
   static void *caches[TA_MOST_DOMAINS];
   struct site *sites = ta_domain_part(caches, SITES * sizeof *sites);
-  ta_code_entered_from(entry.caller);
+  ta_site_entered_from(entry.caller);
   const uintptr_t stub = ta_stub_function();
   const uintptr_t depth = ta_c_stack_base() - (uintptr_t)__builtin_frame_address(0);
   uint64_t key = ta_hash_step(entry.caller + (depth << 32), ta_ocaml_return_address() << 8);

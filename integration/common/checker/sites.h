@@ -10,10 +10,10 @@
 
 /* This thread's stack, as far as the first few OCaml frames. `entry` is the call of the wrapped
  * function that is running. It is cheap enough for every allocation. */
-ta_stack ta_code_site(struct ta_entry entry);
+ta_stack ta_site_here(struct ta_entry entry);
 
-/* For a wrapper, such as caml_alloc_custom, that reaches ta_code_site only through other functions
+/* For a wrapper, such as caml_alloc_custom, that reaches ta_site_here only through other functions
  * of the runtime. It notes the program's call, so that the cache tells different callers apart. */
-void ta_code_entered_from(uintptr_t caller);
+void ta_site_entered_from(uintptr_t caller);
 
 #endif

@@ -44,7 +44,7 @@ void ta_trace_start(void) {
     ta_outage_announce(TA_OUTAGE_UNWINDER, 0);
 }
 
-uintptr_t ta_code_function_start(uintptr_t pc) {
+uintptr_t ta_trace_function_start(uintptr_t pc) {
   return function_before == NULL ? 0 : (uintptr_t)function_before((void *)(pc + 1));
 }
 
@@ -74,7 +74,7 @@ static _Unwind_Reason_Code note_frame(struct _Unwind_Context *frame, void *argum
   return last ? _URC_END_OF_STACK : _URC_NO_REASON;
 }
 
-void ta_code_unwind(struct ta_trace *trace, uintptr_t from) {
+void ta_trace_unwind(struct ta_trace *trace, uintptr_t from) {
   trace->count = 0;
   if (has_unwinder())
     unwind(note_frame, &(struct unwinding){trace, from});
@@ -148,15 +148,15 @@ static bool add_frame(struct ta_trace *trace, uintptr_t pc) {
   return true;
 }
 
-struct ta_trace ta_code_mend(const struct ta_trace *raw) {
+struct ta_trace ta_trace_mend(const struct ta_trace *raw) {
   struct ta_trace trace = {0};
   for (size_t i = 0; i < raw->count && add_frame(&trace, raw->pcs[i]);)
     i++;
   return trace;
 }
 
-struct ta_trace ta_code_trace(void) {
+struct ta_trace ta_trace_here(void) {
   struct ta_trace raw;
-  ta_code_unwind(&raw, 0);
-  return ta_code_mend(&raw);
+  ta_trace_unwind(&raw, 0);
+  return ta_trace_mend(&raw);
 }

@@ -11,17 +11,17 @@
 void ta_trace_start(void);
 
 /* The start of the function that holds `pc`, according to the unwind tables, or 0. */
-uintptr_t ta_code_function_start(uintptr_t pc);
+uintptr_t ta_trace_function_start(uintptr_t pc);
 
 /* This thread's stack, as a report shows it. */
-struct ta_trace ta_code_trace(void);
+struct ta_trace ta_trace_here(void);
 
-/* The two halves of ta_code_trace, for a stack that comes from a signal or from Valgrind's log.
+/* The two halves of ta_trace_here, for a stack that comes from a signal or from Valgrind's log.
  *
- * ta_code_unwind collects the C frames up to the first OCaml frame. It starts at the frame whose
- * program counter is `from`, or at its own if that is 0. ta_code_mend drops the checker's internal
+ * ta_trace_unwind collects the C frames up to the first OCaml frame. It starts at the frame whose
+ * program counter is `from`, or at its own if that is 0. ta_trace_mend drops the checker's internal
  * frames from such a trace, and adds the OCaml callers. */
-void ta_code_unwind(struct ta_trace *trace, uintptr_t from);
-struct ta_trace ta_code_mend(const struct ta_trace *raw);
+void ta_trace_unwind(struct ta_trace *trace, uintptr_t from);
+struct ta_trace ta_trace_mend(const struct ta_trace *raw);
 
 #endif

@@ -43,7 +43,7 @@ void ta_report_violation(const struct ta_violation *violation, uintptr_t suspect
                                 : NULL;
   if (unmarked != NULL) {
     finding.fault = TA_MISSING_BARRIER;
-    finding.culprit = ta_barrier_who_dropped(unmarked, violation->block);
+    finding.culprit = ta_watch_who_dropped(unmarked, violation->block);
     finding.inferred = true;
   } else if (suspect == 0 && (violation->invariant == TA_DANGLING_FIELD ||
                               violation->invariant == TA_INTERIOR_FIELD)) {

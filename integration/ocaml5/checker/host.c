@@ -42,7 +42,7 @@ void ta_host_each_global_root(ta_root_visitor *visit) {
  * given the benefit of the doubt. */
 bool ta_host_is_outside(const void *address) {
   return !ta_area_holds(address) && !ta_major_holds(address) &&
-         (ta_module_of((uintptr_t)address) == NULL || ta_is_c_variable(address));
+         (ta_elf_object_of((uintptr_t)address) == NULL || ta_is_c_variable(address));
 }
 
 /* Each call from OCaml to C switches to the C stack, and pushes its return address just below that

@@ -50,7 +50,7 @@ static struct request begin(struct ta_entry entry, size_t wosize) {
   struct request request = {.from_stub = ta_calls_enter_runtime(entry)};
   if (ta_collector.depth != 0 || !ta_lock_is_held())
     return request;
-  request.site = ta_code_site(entry);
+  request.site = ta_site_here(entry);
   if (request.from_stub)
     ta_stress(request.site);
   if (wosize <= Max_young_wosize)
@@ -186,12 +186,12 @@ value caml_process_pending_actions_exn(void) {
  * the checks. */
 value caml_alloc_custom(TA_CONST struct custom_operations *operations, uintnat bytes, mlsize_t used,
                         mlsize_t most) {
-  ta_code_entered_from(TA_CALL_SITE());
+  ta_site_entered_from(TA_CALL_SITE());
   return REAL(caml_alloc_custom)(operations, bytes, used, most);
 }
 
 value caml_alloc_custom_mem(TA_CONST struct custom_operations *operations, uintnat bytes,
                             mlsize_t used) {
-  ta_code_entered_from(TA_CALL_SITE());
+  ta_site_entered_from(TA_CALL_SITE());
   return REAL(caml_alloc_custom_mem)(operations, bytes, used);
 }

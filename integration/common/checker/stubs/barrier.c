@@ -38,7 +38,7 @@ static uintptr_t who_stored(ta_word holder, ta_word young) {
   const bool too_large_to_clear = Wosize_val((value)holder) >= SCANNED_WORDS;
   uintptr_t culprit = ta_recent_given(holder, young, too_large_to_clear);
   if (culprit == 0)
-    culprit = ta_code_c_culprit_at(ta_story_of((const void *)young).born);
+    culprit = ta_culprit_in_c_at(ta_story_of((const void *)young).born);
   return culprit != 0 ? culprit : ta_recent_given(holder, holder, too_large_to_clear);
 }
 
@@ -101,7 +101,7 @@ static void check_global_root(value root, const volatile value *place) {
   if (Is_long(root) || !ta_area_is_spent((void *)root))
     return;
   const struct ta_story story = ta_story_of((void *)root);
-  const uintptr_t maker = ta_code_c_culprit_at(story.born);
+  const uintptr_t maker = ta_culprit_in_c_at(story.born);
   ta_found((struct ta_finding){.fault = TA_MISSING_BARRIER,
                                .story = story,
                                .culprit = maker != 0
@@ -154,6 +154,6 @@ void ta_barrier_stub_returns(const struct ta_stub_call *call, ta_word result) {
     check_value(result, call->function);
     check_arguments(call, call->function, call->heap_was_sound);
   }
-  ta_barrier_settle();
+  ta_watch_settle();
   ta_recent_end(call, result, checked);
 }

@@ -20,7 +20,7 @@ value ta_callback(struct ta_entry entry, value closure, int count, const value *
   copy[0] = closure;
   memcpy(copy + 1, arguments, sizeof copy - sizeof closure);
   ta_may_collect(entry, copy, sizeof copy / sizeof *copy);
-  ta_barrier_settle();
+  ta_watch_settle();
   switch (count) {
   case 1:
     return REAL(caml_callback_exn)(copy[0], copy[1]);

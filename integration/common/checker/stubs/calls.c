@@ -163,7 +163,7 @@ static bool is_in_noalloc_call(void) {
  * stub is found as the target of the call instruction in the OCaml caller. */
 TA_COLD static void report_noalloc(const char *name) {
   struct ta_finding finding = ta_caught_in_the_act(TA_NOALLOC_ALLOCATES, ta_stub_function());
-  const uintptr_t caller = ta_code_culprit(&finding.trace);
+  const uintptr_t caller = ta_culprit_of(&finding.trace);
   if (finding.culprit == 0 && caller != 0)
     finding.culprit = ta_call_target(caller);
   ta_found(finding, "%s was called by a function that OCaml entered as [@@noalloc]", name);
@@ -175,7 +175,7 @@ void treealloc_checker_raise(caml_domain_state *state, value exception) {
   if (call != NULL && call->noalloc)
     report_noalloc("caml_raise");
   ta_lock_require("caml_raise");
-  ta_barrier_settle();
+  ta_watch_settle();
   caml_raise_exception(state, exception);
 }
 

@@ -24,7 +24,7 @@ void ta_hook_primitives(void) {
 /* Bytes in the middle of another instruction may look like a call, and must never be changed. So we
  * decode the function that holds them from its start. */
 static bool starts_an_instruction(const uint8_t *place) {
-  const uint8_t *function = (const uint8_t *)ta_code_function_start((uintptr_t)place);
+  const uint8_t *function = (const uint8_t *)ta_trace_function_start((uintptr_t)place);
   return function != NULL && ta_starts_an_instruction(function, place);
 }
 
@@ -48,7 +48,7 @@ static void redirect(uint8_t *call, uintptr_t thunk) {
 static bool is_stub(uintptr_t target, struct ta_segment ocaml) {
   return ta_image_is_executable(target) &&
          (target < (uintptr_t)ocaml.begin || target >= (uintptr_t)ocaml.end) &&
-         !ta_is_runtime_code(target) && ta_code_function_start(target) == target &&
+         !ta_is_runtime_code(target) && ta_trace_function_start(target) == target &&
          !ta_is_linker_table((const uint8_t *)target);
 }
 

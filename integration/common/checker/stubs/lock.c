@@ -143,7 +143,7 @@ void ta_lock_taken(void) {
 static void enter_hook(void) {
   static struct ta_schedule schedule;
   const int saved_errno = errno;
-  ta_barrier_settle();
+  ta_watch_settle();
   const ta_stack site = release_site;
   const bool hide = site != TA_NO_STACK && inside && threads_inside == 1 && ta_domain_is_alone() &&
                     ta_schedule_due(0, site, ta_schedule_visit(&schedule, site),
@@ -166,7 +166,7 @@ static void leave_hook(void) {
   hid_heap = false;
   if (refused)
     ta_found((struct ta_finding){.fault = TA_USE_WITHOUT_LOCK,
-                                 .culprit = ta_code_c_culprit_at(release_site)},
+                                 .culprit = ta_culprit_in_c_at(release_site)},
              "a system call failed with EFAULT while the heap was protected, so it was probably "
              "given an address there");
 }
@@ -194,7 +194,7 @@ static void install_hooks(void) {
  * as for input and output, because we trust the runtime and do not protect the heap then. */
 static ta_stack site_of_release(struct ta_entry entry) {
   install_hooks();
-  return !ta_is_runtime_code(entry.caller) && ta_calls_enter_runtime(entry) ? ta_code_site(entry)
+  return !ta_is_runtime_code(entry.caller) && ta_calls_enter_runtime(entry) ? ta_site_here(entry)
                                                                             : TA_NO_STACK;
 }
 

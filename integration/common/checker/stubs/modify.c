@@ -86,7 +86,7 @@ void caml_modify(TA_VOLATILE value *field, value content) {
     check_content(content);
     check_field((const ta_word *)field);
   }
-  ta_barrier_saw_store((const ta_word *)field, (ta_word)content);
+  ta_watch_saw_store((const ta_word *)field, (ta_word)content);
   REAL(caml_modify)(field, content);
 }
 
@@ -95,13 +95,13 @@ void caml_initialize(TA_VOLATILE value *field, value content) {
     ta_lock_require(__func__);
     check_content(content);
   }
-  ta_barrier_saw_store((const ta_word *)field, (ta_word)content);
+  ta_watch_saw_store((const ta_word *)field, (ta_word)content);
   REAL(caml_initialize)(field, content);
 }
 
 /* The runtime's caml_array_fill has the write barrier inlined, so the watch would take its
  * stores for plain ones. The watch therefore ends first. */
 value caml_array_fill(value array, value offset, value length, value content) {
-  ta_barrier_settle();
+  ta_watch_settle();
   return REAL(caml_array_fill)(array, offset, length, content);
 }

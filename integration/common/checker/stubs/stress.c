@@ -27,7 +27,7 @@ static double full_visits(void) {
 
 static bool is_suppressed(ta_stack site) {
   return ta_report_has_suppressions() &&
-         (ta_is_suppressed(ta_stub_function()) || ta_is_suppressed(ta_code_c_culprit_at(site)));
+         (ta_is_suppressed(ta_stub_function()) || ta_is_suppressed(ta_culprit_in_c_at(site)));
 }
 
 void ta_stress(ta_stack site) {
@@ -53,6 +53,6 @@ void ta_may_collect(struct ta_entry entry, value *values, size_t count) {
     return;
   CAMLparam0();
   CAMLxparamN(values, (intnat)count);
-  ta_stress(ta_code_site(entry));
+  ta_stress(ta_site_here(entry));
   CAMLdrop;
 }

@@ -55,7 +55,7 @@ void ta_watch_start(const struct ta_stub_call *call) {
   }
 }
 
-void ta_barrier_saw_store(const ta_word *field, ta_word word) {
+void ta_watch_saw_store(const ta_word *field, ta_word word) {
   for (size_t i = copy_count; i-- > 0;) {
     struct copy *copy = &copies[i];
     if (field > copy->block && field < copy->block + copy->words)
@@ -83,7 +83,7 @@ static void compare(const struct copy *copy, uintptr_t function) {
   }
 }
 
-void ta_barrier_settle(void) {
+void ta_watch_settle(void) {
   size_t count = 0;
   const struct ta_stub_call *call = end_watch(&count);
   if (call == NULL || call != ta_stub_current())
@@ -95,7 +95,7 @@ void ta_barrier_settle(void) {
   ta_memcheck_unmute();
 }
 
-uintptr_t ta_barrier_who_dropped(const ta_word *block, const ta_word *holder) {
+uintptr_t ta_watch_who_dropped(const ta_word *block, const ta_word *holder) {
   for (uint64_t age = 1; age <= drop_count && age <= RECENT_DROPS; age++)
     if (drops[(drop_count - age) % RECENT_DROPS].block == block)
       return drops[(drop_count - age) % RECENT_DROPS].function;

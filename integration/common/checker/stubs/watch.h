@@ -18,15 +18,15 @@
 void ta_watch_start(const struct ta_stub_call *call);
 
 /* Notes a store that did go through the barrier, so that the comparison accepts it. */
-void ta_barrier_saw_store(const ta_word *field, ta_word word);
+void ta_watch_saw_store(const ta_word *field, ta_word word);
 
 /* Ends the watch, if there is one, and makes the comparison. Call it before anything but the stub
  * can change or move those blocks: a collection, a callback, or another thread. */
-void ta_barrier_settle(void);
+void ta_watch_settle(void);
 
 /* Marking has missed `block`, although `holder` points to it. Returns the likeliest culprit: the
  * stub that overwrote a pointer to `block`; or else the latest that was given either block; or else
  * the latest that overwrote any pointer; or else 0. */
-uintptr_t ta_barrier_who_dropped(const ta_word *block, const ta_word *holder);
+uintptr_t ta_watch_who_dropped(const ta_word *block, const ta_word *holder);
 
 #endif

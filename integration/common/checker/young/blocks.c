@@ -70,7 +70,7 @@ void ta_young_record(ta_word *block, const ta_word *zone, ta_stack born, bool pa
 static void check_fields(const struct ta_young_record *record, uintptr_t suspect) {
   for (size_t i = ta_first_value_word(record->block); i < record->words; i++) {
     if (ta_is_stale(record->block[i]))
-      ta_report_stale(record->block[i], suspect != 0 ? suspect : ta_code_c_culprit_at(record->born),
+      ta_report_stale(record->block[i], suspect != 0 ? suspect : ta_culprit_in_c_at(record->born),
                       "was stored in a new block");
     else if (ta_is_naked(record->block[i]))
       ta_report_naked(record->block, record->block + i, suspect, "");

@@ -27,11 +27,11 @@ static void *allocate(size_t count, size_t bytes) {
   return &newest->nodes[newest->used++];
 }
 
-static void release(void *node) {
+static void keep(void *node) {
   (void)node;
 }
 
-const struct ta_node_source ta_nodes_source = {allocate, release};
+const struct ta_node_source ta_nodes_source = {allocate, keep};
 
 void ta_nodes_free_all(void) {
   while (newest != NULL) {

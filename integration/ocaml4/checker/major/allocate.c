@@ -97,7 +97,7 @@ static value allocate_directly(mlsize_t wosize, tag_t tag, struct ta_entry entry
   if (wosize > Max_wosize - TA_C_ZONE_WORDS)
     return 0;
   const bool from_stub = ta_calls_enter_runtime(entry);
-  const ta_stack born = ta_code_site(entry);
+  const ta_stack born = ta_site_here(entry);
   ta_memcheck_mute();
   ta_word *block = ta_major_allocate(Whsize_wosize(wosize), tag, TA_C_ZONE_WORDS, born);
   ta_memcheck_unmute();

@@ -66,7 +66,7 @@ static void check_invariants(void) {
   const struct ta_heap_view view = {
       .chunks = chunks,
       .chunk_count = count,
-      .phase = at_sweep_start ? TA_SWEEPING : (enum ta_phase)caml_gc_phase,
+      .phase = at_sweep_start ? TA_SWEEPING : (enum ta_cycle_phase)caml_gc_phase,
       .cursor = (const ta_word *)(at_sweep_start ? caml_heap_start : caml_gc_sweep_hp),
       .free_words = caml_fl_cur_wsz,
       .white_remnants = treealloc_tree() == NULL && !at_sweep_start,

@@ -24,7 +24,7 @@ size_t ta_quarantine_words(void) {
 
 static void dismiss(const ta_word *block, union ta_record *record) {
   quarantine_words -= ta_words(*block);
-  record->state = TA_RELEASED;
+  record->state = TA_REUSABLE;
 }
 
 void ta_quarantine_leave(ta_word *block) {
@@ -98,7 +98,7 @@ static inline bool is_withheld(enum ta_state_of_block state, size_t whole_words)
 /* Records the death of a block, and joins it with its red zone into one white Abstract block,
  * which the collector does not scan. */
 static void bury(ta_word *block, size_t whole_words, bool held) {
-  ta_history_end(block, ta_words(*block), held ? TA_IN_QUARANTINE : TA_RELEASED);
+  ta_history_end(block, ta_words(*block), held ? TA_IN_QUARANTINE : TA_REUSABLE);
   *block = ta_header(whole_words, TA_WHITE, Abstract_tag);
   if (held) {
     quarantine_words += whole_words;

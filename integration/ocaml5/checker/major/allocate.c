@@ -83,7 +83,7 @@ value *treealloc_checker_allocate_promoted(struct caml_heap_state *heap, mlsize_
 value *treealloc_checker_allocate_unmarshalled(struct caml_heap_state *heap, mlsize_t wosize,
                                                tag_t tag, reserved_t reserved) {
   (void)reserved;
-  ta_word *block = allocate(heap, wosize, tag, TA_PROMOTED_ZONE_WORDS, ta_code_site(TA_ENTRY()));
+  ta_word *block = allocate(heap, wosize, tag, TA_PROMOTED_ZONE_WORDS, ta_site_here(TA_ENTRY()));
   if (block == NULL)
     return NULL;
   ta_history_find(block)->padded = tag == String_tag;
@@ -116,7 +116,7 @@ value *treealloc_checker_allocate_directly(struct caml_heap_state *heap, mlsize_
 static bool begin(struct ta_entry entry, mlsize_t wosize) {
   if (wosize != 0)
     request =
-        (struct request){.from_stub = ta_calls_enter_runtime(entry), .born = ta_code_site(entry)};
+        (struct request){.from_stub = ta_calls_enter_runtime(entry), .born = ta_site_here(entry)};
   return wosize != 0;
 }
 

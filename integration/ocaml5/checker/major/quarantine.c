@@ -26,7 +26,7 @@ void ta_make_inert(ta_word *block, size_t whole_words, status colour) {
 void ta_quarantine_leave(ta_word *block, status colour) {
   ta_quarantine_check(block);
   quarantine_words -= ta_words(*block);
-  ta_history_find(block)->state = TA_RELEASED;
+  ta_history_find(block)->state = TA_REUSABLE;
   *block = With_status_hd(*block, colour);
 }
 
@@ -35,7 +35,7 @@ static void bury(ta_word *block) {
   const size_t zone_words = ta_major_check_block(block, 0);
   const size_t words = ta_words(*block);
   const bool held = quarantine_words + words + zone_words <= quarantine_limit_words();
-  ta_history_end(block, words, held ? TA_IN_QUARANTINE : TA_RELEASED);
+  ta_history_end(block, words, held ? TA_IN_QUARANTINE : TA_REUSABLE);
   ta_memcheck_block_died(block);
   ta_make_inert(block, words + zone_words,
                 held ? caml_global_heap_state.MARKED : caml_global_heap_state.UNMARKED);

@@ -6,6 +6,6 @@
 DECLARE_REAL(caml_atomic_cas_field);
 
 int caml_atomic_cas_field(value block, intnat index, value expected, value content) {
-  ta_barrier_settle();
+  ta_watch_settle();
   return REAL(caml_atomic_cas_field)(block, index, expected, content);
 }

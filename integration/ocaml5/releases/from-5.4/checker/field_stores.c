@@ -7,11 +7,11 @@ DECLARE_REAL(caml_atomic_exchange_field);
 DECLARE_REAL(caml_atomic_cas_field);
 
 value caml_atomic_exchange_field(value block, value index, value content) {
-  ta_barrier_settle();
+  ta_watch_settle();
   return REAL(caml_atomic_exchange_field)(block, index, content);
 }
 
 value caml_atomic_cas_field(value block, value index, value expected, value content) {
-  ta_barrier_settle();
+  ta_watch_settle();
   return REAL(caml_atomic_cas_field)(block, index, expected, content);
 }
