@@ -102,11 +102,40 @@ ta_word *ta_sweep(struct ta_heap *heap, ta_word *dead, const ta_word *limit) {
   return join_run(heap, reading, start, dead + ta_words(*dead), limit);
 }
 
+/* Sweeps the blocks from `cursor` on that all have its header, and returns the first other header.
+ *
+ * Going from header to header waits for each load in turn. Here the step is known, so the loads
+ * overlap. That only pays where a list or a tree fills the range, so it is tried once, at the
+ * start.
+ */
+static ta_word *sweep_alike(struct ta_heap *heap, struct reading reading, ta_word *cursor,
+                            const ta_word *limit) {
+  const ta_word model = ta_load_header(cursor);
+  const size_t words = ta_words(model);
+  if (words == 1 || is_hole(reading, model) ||
+      (is_dead(reading, model) && ta_tag(model) == TA_CUSTOM_TAG))
+    return cursor;
+  ta_word *other = cursor;
+  size_t blocks = 0;
+  for (; other < limit && ta_load_header(other) == model; other += words) {
+    __builtin_prefetch(other + PREFETCH_WORDS);
+    blocks++;
+  }
+  if (!is_dead(reading, model)) {
+    reading.swept->live_words += blocks * words;
+    return other;
+  }
+  reading.swept->dead_words += blocks * words;
+  reading.swept->dead_blocks += blocks;
+  return join_run(heap, reading, take_hole_before(heap, reading, cursor), other, limit);
+}
+
 ta_word *ta_sweep_range(struct ta_heap *heap, ta_word *cursor, const ta_word *limit,
                         enum ta_colour dead, struct ta_swept *swept) {
   struct ta_swept found = *swept; /* a copy that can stay in registers */
   const struct reading reading = {dead, &found};
   const ta_word *const first = cursor;
+  cursor = sweep_alike(heap, reading, cursor, limit);
   while (cursor < limit) {
     const ta_word header = ta_load_header(cursor);
     __builtin_prefetch(cursor + PREFETCH_WORDS);
