@@ -26,19 +26,26 @@ load helpers
 }
 
 @test "automatic compaction shrinks the heap" {
+  ocaml4_only
   same_as_stock native "$VARIANT" compaction automatic
 }
 
 @test "recompaction leaves an oversized first chunk" {
+  ocaml4_only
   OCAMLRUNPARAM=h=8M same_on_both_backends "$VARIANT" compaction recompact
 }
 
 @test "Marshal reads in each phase, and may fail midway" {
   same_on_both_backends "$VARIANT" marshalling
-  printed "input_value: unknown custom block identifier"
+  if is_ocaml5; then
+    contains "$(<"$BATS_TEST_TMPDIR/ours.out")" ": unknown custom block identifier"
+  else
+    printed "input_value: unknown custom block identifier"
+  fi
 }
 
 @test "Obj.truncate" {
+  ocaml4_only
   same_as_stock native "$VARIANT" truncation
 }
 
@@ -51,6 +58,7 @@ load helpers
 }
 
 @test "Gc.stat adds up and agrees with caml_fl_cur_wsz" {
+  needs freelist
   OCAMLRUNPARAM=a=0 same_as_stock native "$VARIANT" statistics
   printed "1000 rows add 1000 blocks and 501500 words"
 }

@@ -3,22 +3,40 @@
 
 load helpers
 
+# OCaml 5 reserves address space for a minor heap of 2 MiB for each of 128 domains. The tree takes more
+# there too, mostly for 8 MiB of bitmaps of which few pages are ever touched.
+MINOR_HEAPS_KIB=0 EXTRA_MIB=2
+if is_ocaml5; then MINOR_HEAPS_KIB=262144 EXTRA_MIB=14; fi
+
 @test "Out_of_memory is raised where the stock runtime raises it, and the heap stays sound" {
+  ocaml4_only
   with_address_limit 131072
   same_on_both_backends "$VARIANT" exhaustion raise
 }
 
+# The stock runtime is no model here. It cannot promote into the space of dead large blocks, and aborts.
+@test "on OCaml 5, Out_of_memory can be caught, and the heap stays sound" {
+  ocaml5_only
+  tree_only
+  with_address_limit $((MINOR_HEAPS_KIB + 131072))
+  for mode in native custom; do
+    run_ours "$(program "$mode" _tree exhaustion)" raise
+    holds "$(grep -c ': Out_of_memory$' "$BATS_TEST_TMPDIR/ours.out") == 7"
+    holds "$(grep -c '^compacted: ' "$BATS_TEST_TMPDIR/ours.out") == 2"
+  done
+}
+
 @test "memory that compaction frees is available to malloc" {
-  with_address_limit 131072
+  with_address_limit $((MINOR_HEAPS_KIB + 131072))
   same_as_stock native "$VARIANT" exhaustion malloc
   printed "malloc gave 80 MiB"
 }
 
-@test "a program fits in the address space that it needs on the stock runtime, plus 2 MiB" {
+@test "a program fits in the address space that it needs on the stock runtime, plus 2 MiB (OCaml 5: 14)" {
   for mib in 0 13 26 40 100; do
     with_launcher
     run_stock "$(program native stock footprint)" "$mib"
-    with_address_limit $(($(figure stock peak_kib) + 2048))
+    with_address_limit $(($(figure stock peak_kib) + EXTRA_MIB * 1024))
     same_as_stock native "$VARIANT" footprint "$mib"
   done
 }
@@ -43,7 +61,8 @@ load helpers
   for shape in dropped pinned; do
     OPTIONS=release=0 same_as_stock native "$VARIANT" burst "$shape"
     holds "$(figure ours released_chunks) == 0 && $(figure ours purged_bytes) == 0"
-    holds "$(figure ours quiet_words) >= $(figure ours burst_words)"
+    # OCaml 5's heap_words leaves out the empty memory that the process keeps.
+    is_ocaml5 || holds "$(figure ours quiet_words) >= $(figure ours burst_words)"
     holds "$(figure ours quiet_kib) > $(figure ours burst_kib) * 9 / 10"
   done
 }
@@ -51,7 +70,7 @@ load helpers
 @test "a handler of Out_of_memory has memory to run in" {
   tree_only
   for kib in 50000 50700 61300 67900; do
-    with_address_limit "$kib"
+    with_address_limit $((MINOR_HEAPS_KIB + kib))
     run_ours "$(program native "$VARIANT" buffers)" exhaust
     printed "the handler opened a channel"
   done

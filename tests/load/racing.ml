@@ -136,9 +136,6 @@ let require_same_copies one other =
 (* The ways to hold a batch. Each returns a function that gets it back. The tree's copier promotes
    what the stack and the remembered set reach, and the runtime's own copier does the rest. *)
 
-external register : bool -> batch -> int = "racing_register"
-external remove : bool -> int -> batch = "racing_remove"
-
 let on_the_stack batch () = Some batch
 
 (* So many entries that other domains help with them. *)
@@ -156,8 +153,8 @@ let in_the_remembered_set batch =
   fun () -> Some { rest with closures = closures (); fibers = fibers () }
 
 let in_a_global_root is_generational batch =
-  let root = register is_generational batch in
-  fun () -> Some (remove is_generational root)
+  let root = Probe.register ~is_generational batch in
+  fun () -> Some (Probe.remove root)
 
 let in_an_ephemeron batch =
   let key = ref () in

@@ -14,7 +14,8 @@ let quiet_life cycles =
   let last = (Gc.quick_stat ()).major_collections + cycles in
   while (Gc.quick_stat ()).major_collections < last do
     ignore (Sys.opaque_identity (Bytes.create 4000));
-    ignore (Gc.major_slice 20_000)
+    (* On OCaml 5.5, slices that a program asks for make the collector idle for longer. *)
+    if Sys.ocaml_version < "5" then ignore (Gc.major_slice 20_000)
   done
 
 let () =

@@ -1,4 +1,5 @@
-(* Usage: exhaustion raise|malloc, with the address space limited to 128 MiB. *)
+(* Usage: exhaustion raise|malloc, with the address space limited to 128 MiB besides
+   OCaml 5's minor heaps. *)
 let mib = 1 lsl 20
 let hoard = Array.make 10_000 Bytes.empty
 let drop () = Array.fill hoard 0 (Array.length hoard) Bytes.empty

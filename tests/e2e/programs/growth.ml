@@ -1,14 +1,22 @@
 (* Grows the heap in each phase of the collector, by a direct allocation and by promotion. *)
-let heap_words () = (Gc.quick_stat ()).heap_words
+
+(* OCaml 5 takes its figures at each minor collection. Its Gc.stat would end the phase, and does
+   not know the largest hole. *)
+let heap_words () =
+  if Probe.is_ocaml5 then Probe.promote ();
+  (Gc.quick_stat ()).heap_words
+
+let free_words () = (if Probe.is_ocaml5 then Gc.quick_stat () else Gc.stat ()).free_words
+let largest_free () = if Probe.is_ocaml5 then free_words () else (Gc.stat ()).largest_free
 
 let directly phase =
-  let bytes = 8 * ((Gc.stat ()).largest_free + 1000) in
+  let bytes = 8 * (largest_free () + 1000) in
   Pool.require "still in the phase" (Probe.phase () = phase);
   let block = Bytes.make bytes 'g' in
   fun () -> Bytes.get block 0 = 'g' && Bytes.get block (bytes - 1) = 'g'
 
 let by_promotion phase =
-  let count = ((Gc.stat ()).free_words / 100) + 10 in
+  let count = (free_words () / 100) + 10 in
   let rows = List.init count (Array.make 100) in
   Pool.require "still in the phase" (Probe.phase () = phase);
   Probe.promote ();

@@ -36,7 +36,7 @@ let () =
     Printf.printf "born %d, promoted %d, died %d\n" !born !promoted !died;
     Pool.require "the dead are reported" (!born = total && !died = total - (total / step))
   in
-  Gc.Memprof.start ~sampling_rate:1.0 ~callstack_size:0 tracker;
+  let _ = Gc.Memprof.start ~sampling_rate:1.0 ~callstack_size:0 tracker in
   Array.iteri (fun i _ -> blocks.(i) <- make i) blocks;
   keep_every 1 Gc.full_major;
   keep_every 2 Gc.full_major;

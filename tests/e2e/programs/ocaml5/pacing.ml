@@ -1,0 +1,42 @@
+(* Usage: pacing small|large|custom. Replaces the blocks of a steady heap of 8 MiB many times over.
+   The number of cycles that this took goes to stderr, with the most memory that was held. *)
+let cycles () = (Gc.quick_stat ()).major_collections
+let live_words = 1 lsl 20
+
+let replace ~fields rounds =
+  let slots = Array.make (live_words / (fields + 1)) [||] in
+  for round = 1 to rounds do
+    Array.iteri (fun i _ -> slots.(i) <- Array.make fields round) slots
+  done;
+  slots
+
+(* Buffers of 1 MiB outside the heap die, and little else is allocated. Only the pressure that
+   they declare makes the collector find them. *)
+let drop_buffers () =
+  let heap = replace ~fields:7 1 and held = ref 0 and most_held = ref 0 in
+  Gc.full_major ();
+  let before = cycles () in
+  for _ = 1 to 300 do
+    let buffer = Bigarray.(Array1.create char c_layout (1 lsl 20)) in
+    Gc.finalise_last (fun () -> decr held) buffer;
+    incr held;
+    most_held := max !most_held !held;
+    Gc.minor ();
+    ignore (Sys.opaque_identity buffer)
+  done;
+  Printf.eprintf "cycles=%d most_held=%d\n" (cycles () - before) !most_held;
+  heap
+
+let churn ~fields =
+  let heap = replace ~fields 20 in
+  Printf.eprintf "cycles=%d most_held=%d\n" (cycles ()) (Gc.quick_stat ()).top_heap_words;
+  heap
+
+let () =
+  let heap =
+    match Sys.argv.(1) with
+    | "small" -> churn ~fields:15
+    | "large" -> churn ~fields:1000
+    | _ -> drop_buffers ()
+  in
+  Printf.printf "%d blocks\n" (Array.length heap)
