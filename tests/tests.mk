@@ -157,13 +157,5 @@ testsuite: compiler-settings build/testsuite/witness.so | $(filter compiler,$(GO
 bench: all
 	@$(TEST_ENV) python3 $(SRC)/tests/bench/bench.py $(BENCH_FLAGS)
 
-ifneq ($(call can,tree),)
 demo: build/lib/libasmrun_tree.a
 	@$(TEST_ENV) python3 $(SRC)/tests/bench/demo.py
-else
-demo: build/lib/libasmrun_tree_check.a build/bin/treealloc
-	@mkdir -p build/demo && cp $(SRC)/tests/checker/stub-bugs/field_eval_order/*.[cm]* build/demo
-	@echo "OCaml 5 keeps its own allocator, so this shows the checker, on build/demo/stubs.c."
-	@cd build/demo && $(call quote,$(OCAMLOPT)) -g -I ../lib -runtime-variant _tree_check stubs.c main.ml
-	@build/bin/treealloc check --stress build/demo/a.out; [ $$? = 99 ]
-endif
