@@ -47,15 +47,24 @@ static ta_word *reuse(struct ta_space *space, size_t words) {
   return block != NULL ? block : grow(space, words, TA_FROM_WARM, false);
 }
 
+static void tell_watcher(const struct ta_world *world, bool begins) {
+  if (world->search_watcher != NULL)
+    world->search_watcher(begins);
+}
+
 static ta_word *sweep_for(struct ta_local *local, size_t words, size_t most_words) {
+  if (ta_local_is_swept(local))
+    return NULL;
   struct ta_space *const space = ta_local_space(local, words);
   ta_word *block = NULL;
+  tell_watcher(local->world, true);
   for (size_t visited = 0; block == NULL && visited < most_words && !ta_local_is_swept(local);) {
     const size_t freed_words = local->freed_words;
     visited += sweep_slab(local, space->cursor != NULL ? space : unswept_space(local));
     if (local->freed_words != freed_words || ta_local_is_swept(local))
       block = reuse(space, words);
   }
+  tell_watcher(local->world, false);
   return block;
 }
 

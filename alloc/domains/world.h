@@ -28,6 +28,8 @@ struct ta_world {
   enum ta_colour dead;
   unsigned dead_discount_log;
   struct ta_node_source source;
+  /* If it is not NULL, a domain calls it before and after it sweeps in search of room. */
+  void (*search_watcher)(bool begins);
 
   pthread_mutex_t
       lock; /* guards the rest, and all of each orphan. The depot's is taken after it. */
@@ -41,7 +43,7 @@ struct ta_world {
   struct ta_depot depot;
 };
 
-/* `world` is all zero. */
+/* `world` is all zero, except perhaps for `search_watcher`. */
 void ta_world_init(struct ta_world *world, struct ta_world_settings settings);
 
 /* A new and empty heap, or NULL. It holds no slab until it allocates. */

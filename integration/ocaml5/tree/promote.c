@@ -75,7 +75,10 @@ void treealloc_do_local_roots(scanning_action action, scanning_action_flags flag
   offers[Caml_state->id].awaits_roots = false;
   struct ta_copier copier = ta_copier_start();
   caml_do_local_roots(ta_copier_move_root, flags, &copier, roots, stack, registers);
+  /* As in the runtime, this event sets the copying apart from the scan of the stack. */
+  CAML_EV_BEGIN(EV_MINOR_LOCAL_ROOTS_PROMOTE);
   ta_copier_finish(&copier);
   help_others(&copier);
   ta_copier_finish(&copier);
+  CAML_EV_END(EV_MINOR_LOCAL_ROOTS_PROMOTE);
 }
