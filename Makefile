@@ -27,7 +27,7 @@ PACKAGES_test-checker := $(PACKAGES_test)
 PACKAGES_test-bindings := bats ocaml-findlib \
   $(patsubst %,lib%-ocaml-dev,zarith sqlite3 pcre zip cryptokit)
 REAL_PROGRAMS := coq libcoq-stdlib menhir js-of-ocaml ocaml-dune
-PACKAGES_test-programs := bats jq $(REAL_PROGRAMS)
+PACKAGES_test-programs := bats jq $(REAL_PROGRAMS) why3
 PACKAGES_test-pages := bats jq chromium
 PACKAGES_test-shipping := bats git libzstd-dev opam ocaml-dune ocaml-findlib rsync
 PACKAGES_test-roots := debootstrap debian-archive-keyring git

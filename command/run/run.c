@@ -12,10 +12,10 @@
 
 static const char help[] =
     "Usage: treealloc run [OPTION]... [--] PROGRAM [ARG]...\n\n"
-    "Runs an unmodified OCaml 4 program, native or bytecode, on the tree allocator, and with it\n"
-    "every OCaml process that it starts. Only the free list is replaced: linking with the output\n"
-    "of 'treealloc flags' gains more. A program that cannot be attached to runs as usual, and\n"
-    "one line says why.\n\n"
+    "Runs an unmodified OCaml program, native or bytecode, on the tree allocator, and with it\n"
+    "every OCaml process that it starts. On OCaml 5 the whole major heap is replaced. On OCaml 4\n"
+    "only the free list is, so linking with the output of 'treealloc flags' gains more. A program\n"
+    "that cannot be attached to runs as usual, and one line says why.\n\n"
     "  -h, --help  print this and exit\n\n"
     "With TREEALLOC_OPTIONS=stats=1, each process prints a summary as it exits.\n"
     "The exit status is PROGRAM's.";

@@ -13,6 +13,13 @@ setup() {
   done
 }
 
+@test "run: a program at a fixed address" {
+  binary=$(program native stock churn -ccopt -no-pie)
+  run_stock "$binary" 8000
+  run_ours "$TREEALLOC" run -- "$binary" 8000
+  same_output
+}
+
 @test "run: the debug runtime's checks of the heap pass" {
   for name in churn growth; do
     binary=$(program native stock "$name" -runtime-variant d)
@@ -26,7 +33,11 @@ setup() {
   same_under_run native finalisers sweep
   printed "finalised: never=2000 once=4000 more=0"
   OCAMLRUNPARAM=c=1 same_under_run native finalisers compact
-  printed "finalised: never=0 once=6000 more=0"
+  if [[ $RELEASE == 5.3 ]]; then # it finalises nothing at exit
+    printed "finalised: never=2000 once=4000 more=0"
+  else
+    printed "finalised: never=0 once=6000 more=0"
+  fi
 }
 
 @test "run: the heap grows in each phase" {
@@ -34,6 +45,7 @@ setup() {
 }
 
 @test "run: old holes are used before a new chunk's spare room" {
+  needs freelist
   same_under_run native "$OWN/fresh_last.ml"
   printed "untouched: true"
 }
@@ -55,8 +67,12 @@ setup() {
   both "$TREEALLOC" time --json "$report" "$TREEALLOC" run
 }
 
-@test "run: compaction shrinks the heap: explicit, automatic, and into a new chunk" {
+@test "run: Gc.compact shrinks the heap" {
   same_under_run native compaction explicit
+}
+
+@test "run: compaction shrinks the heap: automatic, and into a new chunk" {
+  ocaml4_only
   same_under_run native compaction automatic
   OCAMLRUNPARAM=h=8M same_under_run native compaction recompact
 }
@@ -96,6 +112,7 @@ setup() {
 }
 
 @test "run: Out_of_memory is raised, and the heap stays sound" {
+  ocaml4_only
   with_address_limit 131072
   same_under_run native exhaustion raise
 }

@@ -23,7 +23,7 @@ pretend() {
 }
 
 @test "run: a static program, and one without exports, run with a line that says why" {
-  ocaml4_only
+  needs adopt
   run --separate-stderr "$TREEALLOC" run "$(program native stock "$OWN/hello.ml" -ccopt -static)"
   says "linked statically"
   [[ $output == hello ]]
@@ -109,7 +109,7 @@ END
 }
 
 @test "run: each process gets the module of its own version, or the way to build it" {
-  ocaml4_only
+  needs adopt
   other=4.14 symbol=caml_ephe_list_pure
   [[ $RELEASE != 4.14 ]] || other=4.13 symbol=caml_init_policy
   pretend "$symbol"
@@ -134,7 +134,7 @@ END
 }
 
 @test "run: the allocator follows exec, and the shells between are silent" {
-  ocaml4_only
+  needs adopt
   run_ours "$TREEALLOC" run -- sh -c 'ls / | sort >/dev/null && cd / && exec env "$0" 8000' \
     "$(program native stock churn)"
   holds "$(wc -l <ours.err) == 1"
@@ -154,7 +154,7 @@ END
 }
 
 @test "run: nested commands, of one prefix or two, attach once" {
-  ocaml4_only
+  needs adopt
   install_at prefix
   for inner in "$TREEALLOC" prefix/bin/treealloc; do
     TREEALLOC_OPTIONS=stats=1 run -0 "$TREEALLOC" run "$inner" run "$(program native stock churn)" 800
@@ -164,7 +164,7 @@ END
 }
 
 @test "run: works from a path with a space, a colon and a dollar, in a child that outlives it" {
-  ocaml4_only
+  needs adopt
   install_at 'a b:$LIB'
   mkdir links
   mkfifo go finished
@@ -172,7 +172,7 @@ END
   TMPDIR=$PWD/links TREEALLOC_OPTIONS=stats=1 'a b:$LIB/bin/treealloc' run \
     sh -c "$late" "$(program native stock churn)" "$PWD"
   echo >go
-  [[ $(<finished) =~ ^treealloc:\ allocator=$TREEALLOC_ALLOC\ allocations=[1-9][0-9]*$ ]]
+  [[ $(<finished) =~ ^treealloc:\ allocator=$TREEALLOC_ALLOC\ allocations=[1-9][0-9]*(\ [a-z_]+=[0-9]+)*$ ]]
 }
 
 @test "run: a folder of links that others can write in is not used" {

@@ -22,6 +22,10 @@ same_files() {
   same_files coqc
 }
 
+@test "why3" {
+  same_files why3
+}
+
 @test "ocamlopt.opt" {
   same_files ocamlopt
 }
