@@ -75,7 +75,7 @@ enum ta_gap {
 struct ta_settings {
   uint64_t allocator; /* TA_NO_ALLOCATOR until the runtime has started */
   uint64_t minor_heap_words, space_overhead, custom_major_ratio, custom_minor_ratio;
-  uint64_t allocation_policy, max_overhead, heap_increment; /* not for TA_POOLS */
+  uint64_t allocation_policy, max_overhead, heap_increment; /* OCaml 4 alone has these */
 };
 
 /* One domain's figures; OCaml 4 has only domain 0. Throughout the record, a name that ends in `at`

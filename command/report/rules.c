@@ -22,6 +22,10 @@ bool ta_allocator_is(const json_t *program, const char *name) {
   return strcmp(ta_string(json_object_get(program, "settings"), "allocator"), name) == 0;
 }
 
+bool ta_has_domains(const json_t *program) {
+  return json_is_array(json_object_get(program, "domains"));
+}
+
 double ta_each_process(const json_t *program, double total) {
   return total / ta_figure(program, "processes");
 }

@@ -34,6 +34,10 @@ double ta_setting(const json_t *program, const char *key);
 bool ta_allocator_is(const json_t *program, const char *name);
 bool ta_walks_a_list(const json_t *program);
 
+/* Whether the program is of OCaml 5, which has a minor heap for each domain and compacts only when
+ * it is asked to, on the tree as on its own heap. */
+bool ta_has_domains(const json_t *program);
+
 /* `total` as a mean for each of the program's processes, and `seconds` as a share of its CPU time.
  */
 double ta_each_process(const json_t *program, double total);

@@ -61,8 +61,7 @@ struct ta_advice ta_rule_fragmentation(const json_t *program) {
                    : ta_format("It grew to %s while %s of it was free, in holes too small to use.",
                                ta_bytes(ta_figure(program, "peak_heap_bytes")).text,
                                ta_percent(unused).text);
-  if (is_pinned && ta_setting(program, "max_overhead") > too_much &&
-      !ta_allocator_is(program, "pools")) {
+  if (is_pinned && ta_setting(program, "max_overhead") > too_much && !ta_has_domains(program)) {
     advice.remedy = ta_format("A few survivors pin it: let the runtime compact sooner.");
     advice.setting = ta_setting_text(program, "max_overhead", too_much);
   } else if (ta_allocator_is(program, "next-fit")) {

@@ -21,7 +21,7 @@ static struct ta_advice with_larger_minor_heap(const json_t *program, struct ta_
   const double words = larger_minor_heap(program);
   const double more_bytes = TA_BYTES_PER_WORD * (words - ta_setting(program, "minor_heap_words"));
   advice.remedy = ta_format("%s It takes at least %s more%s.", remedy, ta_bytes(more_bytes).text,
-                            ta_allocator_is(program, "pools") ? " for each domain" : "");
+                            ta_has_domains(program) ? " for each domain" : "");
   advice.setting = isnan(words) ? NULL : ta_setting_text(program, "minor_heap_words", words);
   return advice;
 }

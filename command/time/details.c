@@ -3,11 +3,15 @@
 #include "command/base/json.h"
 #include "command/time/totals.h"
 
-static json_t *settings(const struct ta_settings *given) {
+/* OCaml 4 has a free list, with settings for it. OCaml 5 has none, and has domains. */
+static bool has_free_list(const struct ta_record *record) {
+  return (record->gaps & TA_GAP_FREE_LIST) == 0;
+}
+
+static json_t *settings(const struct ta_settings *given, bool listed) {
   const char *const name = ta_allocator_name(given->allocator);
   if (name == NULL)
     return json_null();
-  const bool listed = given->allocator != TA_POOLS;
   return json_pack("{ss so so so so so so so}", "allocator", name, "allocation_policy",
                    ta_json_if(listed, ta_json_count(given->allocation_policy)), "minor_heap_words",
                    ta_json_count(given->minor_heap_words), "space_overhead",
@@ -38,8 +42,8 @@ static json_t *holes(const struct ta_survey *survey, uint64_t start_at) {
                    ta_json_share(survey->walked_words, survey->heap_words), "by_size", by_size);
 }
 
-/* `holes` for OCaml 5, whose runtime knows only the total of its pools' free slots. That is shown
- * as one class of sizes, up to `largest_words`, the largest slot that a pool can have. */
+/* `holes` for OCaml 5's own heap, which knows only the total of its pools' free slots. That is
+ * shown as one class of sizes, up to `largest_words`, the largest slot that a pool can have. */
 static json_t *free_slots(const struct ta_survey *survey, uint64_t start_at) {
   json_t *const object = holes(survey, start_at);
   json_object_update_new(object, json_pack("{sn sn sf s[{so so sn so}]}", "count", "largest_bytes",
@@ -82,7 +86,7 @@ static json_t *domain_row(const struct ta_record *record, size_t index) {
 }
 
 static json_t *domains(const struct ta_record *record) {
-  if (record->settings.allocator != TA_POOLS)
+  if (has_free_list(record) || ta_allocator_name(record->settings.allocator) == NULL)
     return json_null();
   json_t *const rows = json_array();
   for (size_t i = 0; i < TA_DOMAINS; i++)
@@ -95,10 +99,10 @@ json_t *ta_details(const struct ta_record *record, uint64_t start_at) {
   const struct ta_survey *const survey = &record->survey;
   const bool surveyed = survey->at != 0, pooled = record->settings.allocator == TA_POOLS;
   return json_pack(
-      "{so so so so so so so so}", "settings", settings(&record->settings), "startup_settings",
-      settings(&record->startup_settings), "heap_bytes", ta_json_size(record->head.heap_bytes),
-      "live_bytes", ta_json_size(record->head.live_bytes), "rss_bytes",
-      ta_json_size(record->head.rss_bytes), "holes",
+      "{so so so so so so so so}", "settings", settings(&record->settings, has_free_list(record)),
+      "startup_settings", settings(&record->startup_settings, has_free_list(record)), "heap_bytes",
+      ta_json_size(record->head.heap_bytes), "live_bytes", ta_json_size(record->head.live_bytes),
+      "rss_bytes", ta_json_size(record->head.rss_bytes), "holes",
       surveyed ? (pooled ? free_slots : holes)(survey, start_at) : json_null(), "heap_map",
       surveyed && !pooled ? heap_map(survey) : json_null(), "domains", domains(record));
 }

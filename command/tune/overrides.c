@@ -39,7 +39,7 @@ static void note_programs(struct ta_study *study, const json_t *report, enum ta_
 void ta_overrides_probe(struct ta_study *study) {
   const struct ta_setting own = study->field.candidates[0].setting;
   study->tunable[TA_MINOR_HEAP] = study->tunable[TA_SPACE_OVERHEAD] = true;
-  study->tunable[TA_ALLOCATOR] = own.values[TA_ALLOCATOR] <= TA_BEST_FIT;
+  study->tunable[TA_ALLOCATOR] = own.values[TA_ALLOCATOR] != TA_TREE;
   struct ta_candidate *const probe = ta_study_candidate(study, probe_setting(own));
   json_t *const report = ta_study_run(study, probe);
   for (enum ta_dimension i = TA_MINOR_HEAP; report != NULL && i < TA_DIMENSIONS; i++) {

@@ -30,9 +30,12 @@ static void run(struct ta_study *study, struct ta_candidate *candidate) {
   json_decref(report);
 }
 
-/* A minor heap gains nothing from being larger than all that the program allocates. */
+/* A minor heap gains nothing from being larger than all that the program allocates. OCaml 5 has no
+ * policies, so the tree is the only alternative to its pools. */
 static bool is_worth_trying(enum ta_dimension dimension, long number, long own,
                             double minor_words) {
+  if (dimension == TA_ALLOCATOR && own == TA_POOLS)
+    return number == TA_TREE;
   return number != own &&
          (dimension != TA_MINOR_HEAP || number < own || !((double)number > minor_words));
 }

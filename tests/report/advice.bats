@@ -32,6 +32,8 @@ advises() {
   advises 'fragmented | .settings.allocator = "next-fit"' "fragmentation: OCAMLRUNPARAM=a=2"
   advises '.holes.by_size[0].bytes = (150 | mib)' "fragmentation: OCAMLRUNPARAM=O=220"
   advises '.holes.by_size[0].bytes = (150 | mib) | on_ocaml5(1)' "fragmentation: Gc.compact ()"
+  advises '.holes.by_size[0].bytes = (150 | mib) | on_ocaml5(1) | .settings.allocator = "tree"' \
+    "fragmentation: Gc.compact ()"
   advises '.holes.by_size[0].bytes = (100 | mib)' ""
   advises '.holes += {walked_share: 0.3, free_bytes: (172 | mib)}' ""
   advises '.holes += {walked_share: 0.3, free_bytes: (172 | mib)} | .holes.by_size[0].bytes = (40 | mib)' \

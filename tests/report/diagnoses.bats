@@ -64,6 +64,16 @@ lowers() {
   fi
 }
 
+@test "diagnosis: a heap that a few survivors pin, on the tree of OCaml 5" {
+  ocaml5_only
+  tree_only
+  with_launcher "$TREEALLOC" run --
+  draws fragmentation "$(example pinned)"
+  satisfies before.json '.settings.allocator == "tree"'
+  [[ $setting == "Gc.compact ()" ]]
+  lowers .holes.heap_bytes 0.6 "$(example pinned)" compact
+}
+
 @test "diagnosis: most young data is promoted, in native code and in bytecode" {
   for mode in native bytecode; do
     draws promotion "$(example promotion $mode)"

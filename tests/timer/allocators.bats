@@ -23,7 +23,7 @@ has_fair_shares() {
 
 @test "time: young and direct major allocation are weighed alike" {
   local kinds=(native bytecode)
-  [[ $RELEASE != 4.* || $TREEALLOC_ALLOC != tree ]] || kinds+=(tree)
+  [[ $TREEALLOC_ALLOC != tree ]] || kinds+=(tree)
   for kind in "${kinds[@]}"; do
     scene "$kind" mixed 5000
     reports 'allocator("Scenes.large_array") | (.share | near(0.6; 0.1)) and .major_words == .words' \

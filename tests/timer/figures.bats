@@ -30,7 +30,7 @@ load helpers
 }
 
 @test "time: a program on the tree, linked or under run, is measured and named so" {
-  ocaml4_only
+  needs adopt
   tree_only
   scene tree counts 100000
   counts_agree
@@ -78,7 +78,7 @@ load helpers
 @test "time: live data and holes are those of Gc.stat" {
   timed --html page.html "$(built native)" holes
   reports '.live_bytes | near($own.live_bytes; 1e5)'
-  if [[ $RELEASE == 5.* ]]; then
+  if is_ocaml5; then
     reports '.holes.free_bytes | near($own.free_bytes; 4096)' '.heap_map == null'
     return
   fi

@@ -51,13 +51,14 @@ result() {
   tune 0 "$SUBJECT"
   wanted='["best-fit", "next-fit", "tree"]'
   [[ $TREEALLOC_ALLOC == tree ]] || wanted='["best-fit", "next-fit"]'
-  [[ $RELEASE == 4.* ]] || wanted='["pools"]'
+  ! is_ocaml5 || wanted='["pools", "tree"]'
+  ! is_ocaml5 || [[ $TREEALLOC_ALLOC == tree ]] || wanted='["pools"]'
+  result ".baseline.settings.allocator == ($wanted | first)"
   result "[.candidates[] | select(.rejected | not) | .settings.allocator] | unique == $wanted"
   result 'all(.candidates[]; .treealloc_run == (.settings.allocator == "tree"))'
 }
 
 @test "tune: a program that is linked with the tree has no allocator to choose" {
-  ocaml4_only
   tree_only
   tune 0 "$(program native _tree "$BATS_TEST_DIRNAME/programs/subject.ml")"
   result 'all(.candidates[]; .settings.allocator == "tree" and (.prefix | test("a=|run") | not))'

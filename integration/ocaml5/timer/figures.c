@@ -1,6 +1,7 @@
 #include "integration/ocaml5/timer/figures.h"
 
 #include "integration/ocaml5/timer/internals.h"
+#include "integration/ocaml5/timer/tree.h"
 #include "timer/recorder.h"
 #include "timer/system.h"
 
@@ -76,7 +77,7 @@ static void publish_own(int id) {
     ta_raise_to(&domains[id].published[i], readings[i]);
   }
   /* A domain that ends hands its pools to the runtime, which counts them as orphaned until another
-   * domain adopts them. whole_heap_words adds those. */
+   * domain adopts them. ta_figures_heap_words adds those. */
   const bool is_ending = caml_domain_is_terminating();
   if (is_ending)
     process.last_ending = caml_major_cycles_completed + 1;
@@ -88,7 +89,7 @@ static void publish_own(int id) {
 
 /* The domains' total is read before the orphans', so that pools which are adopted between the two
  * readings are not counted twice. */
-static uint64_t whole_heap_words(void) {
+uint64_t ta_figures_heap_words(void) {
   const uint64_t owned_words = process.heap_words;
   struct heap_stats orphans = {0};
   if (process.last_ending != 0)
@@ -96,9 +97,13 @@ static uint64_t whole_heap_words(void) {
   return owned_words + (uint64_t)(orphans.pool_words + orphans.large_words);
 }
 
+static enum ta_allocator allocator(void) {
+  return ta_tree_is_in_use() ? TA_TREE : TA_POOLS;
+}
+
 static void publish_startup(void) {
   ta_record->startup_settings = (struct ta_settings){
-      TA_POOLS, caml_norm_minor_heap_size((intnat)caml_params->init_minor_heap_wsz),
+      allocator(), caml_norm_minor_heap_size((intnat)caml_params->init_minor_heap_wsz),
       caml_params->init_percent_free, caml_params->init_custom_major_ratio,
       .custom_minor_ratio = caml_params->init_custom_minor_ratio};
   if (!ta_is_native() && caml_params->exe_name != NULL)
@@ -115,10 +120,10 @@ static void publish_process(void) {
   read_shared(readings);
   for (size_t i = 0; i < SHARED_COUNTS; i++)
     ta_raise_to(&counts[shared_counts[i]], readings[i] - process.at_fork[i]);
-  const struct ta_settings settings = {TA_POOLS, Caml_state->minor_heap_wsz, caml_percent_free,
+  const struct ta_settings settings = {allocator(), Caml_state->minor_heap_wsz, caml_percent_free,
                                        caml_custom_major_ratio,
                                        .custom_minor_ratio = caml_custom_minor_ratio};
-  ta_recorder_publish(&settings, whole_heap_words());
+  ta_recorder_publish(&settings, ta_figures_heap_words());
   ta_raise_to(&ta_record->head.peak_heap_bytes,
               Bsize_wsize(caml_top_heap_words(Caml_state->shared_heap)));
 }
@@ -130,12 +135,22 @@ void ta_figures_publish(void) {
     publish_process();
 }
 
-/* Large blocks come from malloc, so the only holes are the pools' free slots. */
+static uint64_t free_words(const struct heap_stats *heap) {
+  return ta_excess((uint64_t)heap->pool_words,
+                   (uint64_t)(heap->pool_live_words + heap->pool_frag_words));
+}
+
+uint64_t ta_figures_free_words(void) {
+  struct gc_stats stats;
+  caml_compute_gc_stats(&stats);
+  return free_words(&stats.heap_stats);
+}
+
+/* On the stock heap large blocks come from malloc, so the only holes are the pools' free slots. */
 static void publish_holes(const struct heap_stats *heap) {
   struct ta_survey *const survey = &ta_record->survey;
   survey->heap_words = (uint64_t)(heap->pool_words + heap->large_words);
-  survey->free_words = ta_excess((uint64_t)heap->pool_words,
-                                 (uint64_t)(heap->pool_live_words + heap->pool_frag_words));
+  survey->free_words = free_words(heap);
   survey->largest_words = SIZECLASS_MAX;
   survey->at = ta_clock_ns(CLOCK_MONOTONIC);
 }
@@ -171,7 +186,7 @@ void ta_figures_notice_cycle(void) {
     const uint64_t at_marking = process.major_words_at_marking[(cycles - 2) % KEPT_CYCLES];
     ta_recorder_publish_live(ta_excess(used_words, ta_excess(major_words, at_marking)));
   }
-  if (is_whole)
+  if (is_whole && !ta_tree_is_in_use())
     publish_holes(&stats.heap_stats);
 }
 

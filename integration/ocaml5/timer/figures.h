@@ -8,8 +8,9 @@
 /* Brings the domain's counts up to date. The main domain also does those of the whole process. */
 void ta_figures_publish(void);
 
-/* If a major cycle has ended since the last call, works out the live data and the free space. Call
- * it at the start of each minor collection and slice, before sweeping changes the heap's figures.
+/* If a major cycle has ended since the last call, works out the live data, and the pools' free
+ * space. Call it at the start of each minor collection and slice, before sweeping changes the
+ * heap's figures.
  */
 void ta_figures_notice_cycle(void);
 
@@ -19,6 +20,10 @@ void ta_figures_cycle_ends(void);
 
 /* Call as a cycle marks its roots, after ta_figures_publish. */
 void ta_figures_marking_starts(void);
+
+/* The size of all domains' heaps, and their free space, each as of its latest collection. */
+uint64_t ta_figures_heap_words(void);
+uint64_t ta_figures_free_words(void);
 
 /* The depth of the domain's OCaml stack: that of the running fiber and of its parents. */
 uint64_t ta_figures_stack_bytes(void);

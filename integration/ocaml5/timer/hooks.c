@@ -7,6 +7,7 @@
 #include "integration/ocaml5/timer/intervals.h"
 #include "integration/ocaml5/timer/ring.h"
 #include "integration/ocaml5/timer/samples.h"
+#include "integration/ocaml5/timer/tree.h"
 #include "timer/chain.h"
 #include "timer/recorder.h"
 #include "timer/tally.h"
@@ -63,8 +64,11 @@ static void on_minor_end(void) {
   if (!catch_up())
     return;
   ta_figures_publish();
-  if (ta_intervals_is_cycle_ending(own_domain()))
+  if (ta_intervals_is_cycle_ending(own_domain())) {
     ta_figures_cycle_ends();
+    if (ta_tree_survey_if_due())
+      ta_intervals_skip(own_domain());
+  }
   ta_samples_after_minor();
 }
 
@@ -96,6 +100,11 @@ static void on_roots(scanning_action action, scanning_action_flags flags, void *
     previous_roots_hook(action, flags, context, domain);
 }
 
+static void on_search(bool begins) {
+  if (own_domain() < TA_DOMAINS)
+    ta_intervals_note_search(own_domain(), in_minor, begins);
+}
+
 static void on_finalise_begin(void) {
   ta_chain_called(&finalise_begin);
   if (catch_up())
@@ -116,6 +125,7 @@ static void on_fork(void) {
   ta_intervals_forget();
   ta_samples_forget();
   ta_figures_forget();
+  ta_tree_forget();
   ta_ring_forget();
   /* The command deletes a ring's file only if a record tells it that there is one. */
   if (runtime.has_own_ring)
@@ -131,6 +141,7 @@ static void on_process_exit(void) {
   ta_tally_alive(own_domain(), ta_now());
   ta_figures_notice_cycle();
   ta_figures_publish();
+  ta_tree_survey_at_exit();
   /* If there were collections but none was seen, the program has replaced all our hooks, and the
    * events were never read. */
   const struct ta_domain *const main_domain = &ta_record->domains[0];
@@ -144,6 +155,7 @@ const char *treealloc_attach(const struct ta_attachment *attachment) {
   if (!ta_timer_start(attachment, &runtime))
     return NULL;
   ta_record->has_own_ring = runtime.has_own_ring = ta_ring_request(attachment);
+  ta_tree_find(attachment->folder, on_search);
   ta_chain_install(&minor_begin, &caml_minor_gc_begin_hook, on_minor_begin);
   ta_chain_install(&minor_end, &caml_minor_gc_end_hook, on_minor_end);
   ta_chain_install(&slice_begin, &caml_major_slice_begin_hook, on_slice_begin);

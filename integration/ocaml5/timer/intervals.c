@@ -61,6 +61,9 @@ static struct domain {
   /* The timeline's event in progress. Time in TA_OTHER is joined to the phase next to it. */
   struct ta_event event;
   uint64_t word_pace; /* the latest EV_C_MAJOR_ALLOCATED_WORK */
+  /* The tree's searches for room since the last hook, by whether they were in a minor collection;
+   * and the start of the latest. */
+  uint64_t search_ns[2], search_at;
 } domains[TA_DOMAINS];
 
 static void end_event(struct domain *domain, uint64_t at) {
@@ -191,6 +194,8 @@ static void catch_up(unsigned index, bool is_own) {
     ta_recorder_note_gap(TA_GAP_EVENTS);
   if (is_own) {
     advance(domain, &window, now.at);
+    ta_window_add_search(&window, domain->search_ns[true], domain->search_ns[false]);
+    domain->search_ns[true] = domain->search_ns[false] = 0;
     ta_window_drop_time_away(&window, domain->read_at, now);
     ta_tally_alive(index, now);
   }
@@ -207,6 +212,21 @@ void ta_intervals_catch_up(unsigned domain) {
 
 bool ta_intervals_is_cycle_ending(unsigned domain) {
   return memchr(domains[domain].open, EV_MAJOR_GC_CYCLE_DOMAINS, domains[domain].depth) != NULL;
+}
+
+void ta_intervals_skip(unsigned domain) {
+  const uint64_t skipped_ns = ta_excess(ta_clock_ns(CLOCK_MONOTONIC), domains[domain].since_at);
+  domains[domain].since_at += skipped_ns;
+  domains[domain].pause_at += skipped_ns;
+}
+
+/* Searches can be many and short, so this reads only the clock that needs no system call. */
+void ta_intervals_note_search(unsigned domain, bool in_minor, bool begins) {
+  const uint64_t at = ta_clock_ns(CLOCK_MONOTONIC);
+  if (begins)
+    domains[domain].search_at = at;
+  else
+    domains[domain].search_ns[in_minor] += at - domains[domain].search_at;
 }
 
 void ta_intervals_finish(void) {

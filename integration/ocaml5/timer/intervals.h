@@ -12,6 +12,14 @@ void ta_intervals_catch_up(unsigned domain);
 /* Whether, as of that call, the domain is in the stop-the-world section that ends a major cycle. */
 bool ta_intervals_is_cycle_ending(unsigned domain);
 
+/* Call after work of the timer's own, in the hook that last called ta_intervals_catch_up. The time
+ * since that call counts in no phase and no pause. */
+void ta_intervals_skip(unsigned domain);
+
+/* Call before and after an allocation on the tree sweeps in search of room. That time counts as
+ * sweeping, and not as the minor collection's or the program's. */
+void ta_intervals_note_search(unsigned domain, bool in_minor, bool begins);
+
 /* Call at exit. Tallies the events that each domain has logged since its last hook. */
 void ta_intervals_finish(void);
 

@@ -22,6 +22,15 @@ static uint64_t take(uint64_t *ns, size_t count, uint64_t loss_ns) {
   return ta_excess(loss_ns, total);
 }
 
+/* A minor collection allocates mostly as it copies, and seldom as it scans the stack. */
+void ta_window_add_search(struct ta_window *window, uint64_t minor_ns, uint64_t program_ns) {
+  const bool is_explicit = window->ns[TA_MINOR][true] > window->ns[TA_MINOR][false];
+  const uint64_t lacking_ns =
+      take(window->ns[TA_WINDOW_STACK], 2, take(window->ns[TA_MINOR], 2, minor_ns));
+  window->ns[TA_SWEEP][is_explicit] += minor_ns - lacking_ns;
+  window->ns[TA_SWEEP][false] += program_ns;
+}
+
 /* The clocks say how long the thread was away, but not when. So that time is taken first from
  * TA_OTHER, which holds the waits for other domains; then from the program's time, which holds its
  * system calls; and only then from the phases. The guess is seldom wrong by much, because hooks are

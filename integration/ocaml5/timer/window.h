@@ -15,6 +15,10 @@ struct ta_window {
   uint64_t preempted_ns;
 };
 
+/* Counts as sweeping the time for which allocations have searched the tree for room: `minor_ns`
+ * that the window has as a minor collection's, and `program_ns` that it has in no phase. */
+void ta_window_add_search(struct ta_window *window, uint64_t minor_ns, uint64_t program_ns);
+
 /* Takes out of `window`, which ran from `start_at` until `now`, the time for which this thread was
  * off the CPU. */
 void ta_window_drop_time_away(struct ta_window *window, uint64_t start_at, struct ta_instant now);

@@ -93,6 +93,44 @@ let fibers () =
   in
   try body () with effect Yield, k -> Effect.Deep.continue k ()
 
+(* Three domains each leave 1,000 holes of just over 4 KiB. Two of them never end. *)
+let holes () =
+  let riddled = Semaphore.Counting.make 0 and never = Semaphore.Counting.make 0 in
+  let riddle () =
+    let blocks = Array.init 2000 (fun _ -> Bytes.create 4088) in
+    Array.iteri (fun i _ -> if i mod 2 = 0 then blocks.(i) <- Bytes.empty) blocks;
+    blocks
+  in
+  let linger () =
+    let blocks = riddle () in
+    Semaphore.Counting.release riddled;
+    Semaphore.Counting.acquire never;
+    keep blocks
+  in
+  for _ = 1 to 2 do
+    keep (Domain.spawn linger);
+    Semaphore.Counting.acquire riddled
+  done;
+  let blocks = riddle () in
+  Gc.full_major ();
+  let s = Gc.stat () in
+  Printf.printf {|{"heap_bytes":%d,"free_bytes":%d}|} (8 * s.heap_words) (8 * s.free_words);
+  keep blocks
+
+(* Right after each cycle, [grow] needs more room than the heap has. On the tree, the search for it
+   is what sweeps a block that takes a step to free. *)
+let search grow =
+  let doomed = ref (Clock.slow_block Clock.step) and kept = ref [] in
+  Gc.minor ();
+  (Sys.opaque_identity doomed) := Obj.repr 0;
+  for round = 1 to 4 do
+    Gc.major ();
+    kept := grow round :: !kept;
+    Gc.minor ()
+  done;
+  keep !kept;
+  Printf.printf {|{"worked_s":%d}|} (Clock.worked ())
+
 let () =
   match Sys.argv.(1) with
   | "four" -> in_domains [ 2_000_000; 4_000_000; 6_000_000; 8_000_000 ]; counts ()
@@ -112,6 +150,9 @@ let () =
   | "orphan" ->
       let data = Domain.join (Domain.spawn (fun () -> Array.make 4_000_000 0)) in
       keep data
+  | "holes" -> holes ()
+  | "search_directly" -> search (fun round -> Obj.repr (Bytes.create (round lsl 20)))
+  | "search_in_minor" -> search (fun _ -> Obj.repr (List.init 30_000 Fun.id))
   | "steady" ->
       let table = Array.make 20_000 [] in
       for i = 1 to 1_000_000 do
