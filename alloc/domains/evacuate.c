@@ -191,7 +191,12 @@ void ta_evacuate(struct ta_evacuation *evacuation, struct ta_local *local) {
 }
 
 void ta_evacuation_sweep(struct ta_local *local) {
+  /* The program wants memory back, so even a hole between large blocks gives up its whole slabs. */
+  struct ta_space *const fixed = &local->spaces[TA_FIXED];
+  const size_t least_cut_slabs = fixed->least_cut_slabs;
+  fixed->least_cut_slabs = 1;
   ta_local_sweep(local, SIZE_MAX);
+  fixed->least_cut_slabs = least_cut_slabs;
   local->work_words = local->freed_words = 0;
   for (enum ta_space_kind kind = 0; kind < TA_SPACES; kind++)
     ta_space_begin_sweep(&local->spaces[kind]);

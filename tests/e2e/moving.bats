@@ -15,6 +15,12 @@ setup() {
   done
 }
 
+@test "Gc.compact gives back the space between large blocks" {
+  tree_only
+  run_ours "$(program native _tree ocaml5/moving)" pinned
+  printed intact
+}
+
 @test "Gc.compact leaves a compact heap where it is" {
   tree_only
   for mode in native custom; do

@@ -1,4 +1,4 @@
-(* Usage: moving sparse|compact|large|pointers. What Gc.compact moves, and what it leaves. *)
+(* Usage: moving sparse|pinned|compact|large|pointers. What Gc.compact moves, and what it leaves. *)
 let address block = Obj.raw_field (Obj.repr (ref block)) 0
 let addresses blocks = Array.map (fun block -> Nativeint.to_int (address block)) blocks
 
@@ -35,6 +35,13 @@ let sparse () =
   Pool.require "the heap is dense" (after.heap_words < after.live_words * 3 / 2);
   Pool.require "memory went back" (Process.kib "VmRSS" < resident_before / 2);
   List.iter (check mixed_row) [ own; adopted ]
+
+(* Large blocks stay, three slabs of 8,192 words apart. Each pins one slab, or seldom two. *)
+let pinned () =
+  let blocks = spread ~gap:60 100 (row 400) in
+  Gc.compact ();
+  Pool.require "the slabs between them go" ((Gc.stat ()).heap_words < 130 * 8192);
+  check (row 400) blocks
 
 let already_compact () =
   let blocks = spread ~gap:0 50_000 mixed_row in
@@ -134,7 +141,13 @@ let pointers () =
 
 let () =
   let modes =
-    [ ("sparse", sparse); ("compact", already_compact); ("large", large); ("pointers", pointers) ]
+    [
+      ("sparse", sparse);
+      ("pinned", pinned);
+      ("compact", already_compact);
+      ("large", large);
+      ("pointers", pointers);
+    ]
   in
   (List.assoc Sys.argv.(1) modes) ();
   Pool.audit ();
