@@ -11,7 +11,7 @@ MODEL_SOURCES := $(call sources,fuzz/model checker/invariants)
 
 FUZZ_HARNESSES += freelist
 
-FREELIST_MAIN := fuzz/freelist/replay.c
+FREELIST_MAIN := fuzz/driver/replay.c
 FREELIST_HARNESS := $(filter-out $(FREELIST_MAIN),$(call sources,fuzz/freelist))
 FREELIST_TREE := $(FREELIST_HARNESS) fuzz/freelist/subjects/tree.c $(ALLOC_SOURCES) \
   $(call sources,integration/ocaml4/tree alloc/options)
