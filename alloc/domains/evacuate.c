@@ -73,8 +73,9 @@ static size_t usable_words(struct ta_radix *radix, const ta_word *start, size_t 
   return usable;
 }
 
+/* The sum can exceed a slab, since a small hole may reach into the next. */
 static bool is_wasteful(const struct slab *slab) {
-  return TA_SLAB_WORDS - slab->live_words - slab->usable_words > TA_SLAB_WORDS / WASTE_SHARE;
+  return slab->live_words + slab->usable_words < TA_SLAB_WORDS - TA_SLAB_WORDS / WASTE_SHARE;
 }
 
 static size_t density(const struct slab *slab) {
