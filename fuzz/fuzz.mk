@@ -5,14 +5,14 @@
 FUZZ_SECONDS ?= 60
 FUZZ_REPLAY := $(SRC)/fuzz/runner/replay
 FUZZ_HARNESSES :=
+REPLAY_MAIN := fuzz/driver/replay.c
 MODEL_SOURCES := $(call sources,fuzz/model checker/invariants)
 
 ## The harness that drives the free-list interface, over the tree and over the runtime's best-fit.
 
-FUZZ_HARNESSES += freelist
+FUZZ_HARNESSES += $(call can,freelist)
 
-FREELIST_MAIN := fuzz/driver/replay.c
-FREELIST_HARNESS := $(filter-out $(FREELIST_MAIN),$(call sources,fuzz/freelist))
+FREELIST_HARNESS := fuzz/driver/driver.c $(call sources,fuzz/freelist)
 FREELIST_TREE := $(FREELIST_HARNESS) fuzz/freelist/subjects/tree.c $(ALLOC_SOURCES) \
   $(call sources,integration/ocaml4/tree alloc/options)
 FREELIST_BEST_FIT := $(FREELIST_HARNESS) fuzz/freelist/subjects/best_fit.c
@@ -25,12 +25,12 @@ build/fuzz/freelist-afl: $(call objects,afl,$(FREELIST_TREE)) $(call objects,pla
 	$QAFL_QUIET=1 $(FUZZ_CC) $(SANITIZE) -fsanitize=fuzzer $(FREELIST_LINK)
 
 build/fuzz/freelist-replay: \
-  $(call objects,sanitized,$(FREELIST_MAIN) $(FREELIST_TREE) $(MODEL_SOURCES))
+  $(call objects,sanitized,$(REPLAY_MAIN) $(FREELIST_TREE) $(MODEL_SOURCES))
 	$(call SAY,LD)
 	$Q$(CC) $(SANITIZE) $(FREELIST_LINK)
 
 build/coverage/freelist-replay: \
-  $(call objects,covered,$(FREELIST_MAIN) $(FREELIST_TREE) $(MODEL_SOURCES))
+  $(call objects,covered,$(REPLAY_MAIN) $(FREELIST_TREE) $(MODEL_SOURCES))
 	$(call SAY,LD)
 	$Q$(CC) --coverage $(FREELIST_LINK)
 
@@ -39,14 +39,37 @@ build/obj/stock-freelist.o: .ocamllib/libasmrun.a config.mk
 	$Q$(AR) p $< "$$($(AR) t $< | grep '^freelist\.')" >$@
 
 build/fuzz/best-fit-replay: build/obj/stock-freelist.o \
-  $(call objects,sanitized,$(FREELIST_MAIN) $(FREELIST_BEST_FIT) $(MODEL_SOURCES))
+  $(call objects,sanitized,$(REPLAY_MAIN) $(FREELIST_BEST_FIT) $(MODEL_SOURCES))
 	$(call SAY,LD)
 	$Q$(CC) $(SANITIZE) $(FREELIST_LINK)
 
 .PHONY: fuzz-replay-best-fit
-fuzz-replay: fuzz-replay-best-fit
+fuzz-replay: $(if $(call can,freelist),fuzz-replay-best-fit)
 fuzz-replay-best-fit: build/fuzz/best-fit-replay
 	$Q$(FUZZ_REPLAY) $< $(SRC)/fuzz/freelist/corpus/*
+
+## The harness that drives the heaps of OCaml 5's domains. It needs nothing of OCaml.
+
+FUZZ_HARNESSES += domains
+
+DOMAINS_MODEL := $(call sources,fuzz/domains/model)
+DOMAINS_HARNESS := fuzz/driver/driver.c $(call sources,fuzz/domains) $(ALLOC_SOURCES) \
+  $(DOMAINS_SOURCES)
+DOMAINS_LINK = $(LDFLAGS) -pthread -Wl,--wrap=mmap,--wrap=munmap,--wrap=madvise $^ -o $@
+
+build/fuzz/domains-afl: $(call objects,afl,$(DOMAINS_HARNESS)) $(call objects,plain,$(DOMAINS_MODEL))
+	$(call SAY,LD)
+	$QAFL_QUIET=1 $(FUZZ_CC) $(SANITIZE) -fsanitize=fuzzer $(DOMAINS_LINK)
+
+build/fuzz/domains-replay: \
+  $(call objects,sanitized,$(REPLAY_MAIN) $(DOMAINS_HARNESS) $(DOMAINS_MODEL))
+	$(call SAY,LD)
+	$Q$(CC) $(SANITIZE) $(DOMAINS_LINK)
+
+build/coverage/domains-replay: \
+  $(call objects,covered,$(REPLAY_MAIN) $(DOMAINS_HARNESS) $(DOMAINS_MODEL))
+	$(call SAY,LD)
+	$Q$(CC) --coverage $(DOMAINS_LINK)
 
 ## The harness that runs its input as a program in the real runtime.
 

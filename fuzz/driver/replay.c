@@ -1,11 +1,11 @@
-/* Runs the harness on files, without AFL++. */
-#include "fuzz/freelist/harness.h"
+/* Runs a harness on files, without AFL++. */
+#include "fuzz/driver/driver.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { MOST_BYTES = 4096 }; /* more than the harness reads */
+enum { MOST_BYTES = 4096 }; /* more than a harness reads */
 
 static bool replay(const char *path) {
   uint8_t input[MOST_BYTES];

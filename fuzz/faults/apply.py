@@ -5,9 +5,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from catalogue import FAULTS, PROGRAM_FAULTS, Fault
+from catalogue import DOMAINS_FAULTS, FREELIST_FAULTS, PROGRAM_FAULTS, Fault
 
-BY_NAME = {fault.name: fault for fault in FAULTS + PROGRAM_FAULTS}
+BY_NAME = {fault.name: fault for fault in FREELIST_FAULTS + DOMAINS_FAULTS + PROGRAM_FAULTS}
 
 
 def staleness(fault: Fault, tree: Path, compiler: list[str]) -> str | None:

@@ -18,9 +18,10 @@ class Fault:
 
 
 ADAPTER = "integration/ocaml4/tree"
+DOMAINS = "alloc/domains"
 
 # The free-list harness must find each of these by fuzzing: see plant.py.
-FAULTS = (
+FREELIST_FAULTS = (
     Fault(
         "maximum-too-low",
         "alloc/tree.c",
@@ -37,8 +38,8 @@ FAULTS = (
     Fault(
         "no-coalescing-above",
         "alloc/sweep.c",
-        "} else if (ta_colour(header) == TA_BLUE) {",
-        "} else if (ta_colour(header) == TA_BLUE && ta_words(header) != 2) {",
+        "} else if (is_hole(reading, header)) {",
+        "} else if (is_hole(reading, header) && ta_words(header) != 2) {",
     ),
     Fault(
         "finaliser-twice",
@@ -46,17 +47,18 @@ FAULTS = (
         "unfinished = true;",
         "unfinished = true;\nta_finalise(next);",
     ),
-    Fault("finaliser-never", "alloc/sweep.c", "ta_finalise(next);", ""),
+    Fault("finaliser-never", "alloc/sweep.c", "ta_finalise(block);", ""),
     Fault(
         "hole-spans-cursor",
         "alloc/sweep.c",
-        "  return next;",
-        "  return start == dead ? next : dead;",
+        "return join_run(heap, reading, start, dead + ta_words(*dead), limit);",
+        "ta_word *const next = join_run(heap, reading, start, dead + ta_words(*dead), limit);\n"
+        "return start == dead ? next : dead;",
     ),
     Fault(
         "stale-merge-pointer",
         "alloc/sweep.c",
-        " || ta_colour(*hole) != TA_BLUE)",
+        " || !is_hole(reading, header))",
         ")",
     ),
     Fault(
@@ -148,6 +150,130 @@ FAULTS = (
     ),
 )
 
+# And the harness of the domains these.
+DOMAINS_FAULTS = (
+    Fault(
+        "spare-word-kept",
+        "alloc/sweep.c",
+        " || (reading.swept != NULL && ta_words(header) == 1)",
+        " || (reading.swept != NULL && header == TA_FRAGMENT)",
+    ),
+    Fault(
+        "spare-word-counted-as-block",
+        "alloc/sweep.c",
+        "dead_blocks += ta_words(header) > 1;",
+        "dead_blocks++;",
+    ),
+    Fault(
+        "no-coalescing-across-slabs",
+        "alloc/sweep.c",
+        "is_hole(reading, header) && cursor == first",
+        "cursor < first",
+    ),
+    Fault("hole-not-noted", "alloc/sweep.c", "*heap->last_hole = (uintptr_t)(cursor + 1);", "{}"),
+    Fault(
+        "continuation-taken-for-hole",
+        "alloc/sweep.c",
+        ": ta_is_unmarkable_hole(header);",
+        ": ta_colour(header) == TA_UNMARKABLE;",
+    ),
+    Fault("adopted-slabs-not-swept", f"{DOMAINS}/space.c", "space->top = other->top;", "{}"),
+    Fault(
+        "cut-leaves-no-header",
+        f"{DOMAINS}/space.c",
+        "ta_heap_add_free(&space->heap, high, (size_t)(end - high));",
+        "",
+    ),
+    Fault(
+        "slabs-lost-when-index-fails",
+        f"{DOMAINS}/space.c",
+        "    ta_depot_bring_back(space->depot, slabs);\n    return false;",
+        "return false;",
+    ),
+    Fault(
+        "fixed-space-not-finalised",
+        f"{DOMAINS}/local.c",
+        "ta_space_finalise_all(&local->spaces[kind]);",
+        "ta_space_finalise_all(&local->spaces[TA_MOVABLE]);",
+    ),
+    Fault("refusal-before-sweeping", f"{DOMAINS}/local.c", "ta_local_sweep(local, SIZE_MAX);", ""),
+    Fault(
+        "live-slab-purged",
+        f"{DOMAINS}/depot.c",
+        "purge(depot, (struct range){slab, least(end, range.end)});",
+        "purge(depot, (struct range){slab, end});",
+    ),
+    Fault(
+        "lent-slab-unmapped",
+        f"{DOMAINS}/depot.c",
+        "first + UNIT_SLABS, false) == first + UNIT_SLABS;",
+        "first + UNIT_SLABS, false) >= first + UNIT_SLABS - 1;",
+    ),
+    Fault(
+        "mapping-lost-without-headroom",
+        f"{DOMAINS}/depot.c",
+        "ta_arena_unmap(arena, mapping);",
+        "",
+    ),
+    Fault(
+        "absent-heap-not-adopted",
+        f"{DOMAINS}/world.c",
+        "other->cycle != local->cycle &&",
+        "other->cycle > local->cycle &&",
+    ),
+    Fault(
+        "orphan-misses-a-cycle",
+        f"{DOMAINS}/world.c",
+        "adopt_orphans(local, SIZE_MAX) && adopt_absent(local)",
+        "adopt_orphans(local, 1) && adopt_absent(local)",
+    ),
+    Fault(
+        "adoption-counted-twice",
+        f"{DOMAINS}/world.c",
+        "add_figures(&world->unsampled, &local->unsampled, -1);",
+        "",
+    ),
+    Fault(
+        "graft-loses-maximum",
+        "alloc/radix.c",
+        "node->largest[slot] = other->largest[slot];",
+        "{}",
+    ),
+    Fault("finger-survives-adoption", "alloc/buckets.c", "buckets->finger[words] = NULL;", ""),
+    Fault(
+        "infix-not-forwarded",
+        f"{DOMAINS}/evacuate.h",
+        "fields[0] + offset_words * sizeof(ta_word)",
+        "fields[0]",
+    ),
+    Fault(
+        "next-slab-not-noted",
+        f"{DOMAINS}/evacuate.c",
+        "note_slab(evacuation, space->depot, end);",
+        "{}",
+    ),
+    Fault(
+        "previous-slab-not-noted",
+        f"{DOMAINS}/evacuate.c",
+        "note_slab(evacuation, space->depot, slab->first_header);",
+        "",
+    ),
+    Fault(
+        "moved-block-finalised",
+        f"{DOMAINS}/evacuate.c",
+        "block[0] = ta_header(words, plan->dead, TA_ABSTRACT_TAG);",
+        "block[0] = ta_header(words, plan->dead, ta_tag(*copy));",
+    ),
+    Fault(
+        "copy-lacks-last-word",
+        f"{DOMAINS}/evacuate.c",
+        "memcpy(copy, block, words * sizeof *block);",
+        "memcpy(copy, block, (words - 1) * sizeof *block);",
+    ),
+)
+
+FUZZED_FAULTS = {"freelist": FREELIST_FAULTS, "domains": DOMAINS_FAULTS}
+
 # The program harness's corpus must show each of these: see fuzz/program/faults.bats.
 PROGRAM_FAULTS = (
     Fault(
@@ -164,12 +290,17 @@ PROGRAM_FAULTS = (
         "return (uintptr_t)caml_gc_sweep_hp;",
         "return UINTPTR_MAX;",
     ),
-    Fault("finaliser-skipped", "alloc/sweep.c", "ta_finalise(next);", ""),
+    Fault("finaliser-skipped", "alloc/sweep.c", "ta_finalise(block);", ""),
     Fault(
         "block-outside-heap",
         f"{ADAPTER}/lookup.c",
         "if (!TA_MARKER_PREFETCHES)",
         "if ((uintptr_t)address % 512 == 0) return 0; else",
     ),
-    Fault("hole-counted-twice", "alloc/sweep.c", "heap->free_words -= ta_words(header);", ""),
+    Fault(
+        "hole-counted-twice",
+        "alloc/sweep.c",
+        "heap->free_words -= ta_words(header);\n    } else {",
+        "} else {",
+    ),
 )

@@ -5,17 +5,12 @@
 #include "fuzz/freelist/subject.h"
 #include "fuzz/freelist/system.h"
 
-#include <sanitizer/asan_interface.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* A check takes time in proportion to the heap, so an input with a large heap gets fewer steps. */
 enum { MOST_CHECKS = 200, MOST_CHECKED_WORDS = 1 << 25, REMEMBERED_ADDRESSES = 16 };
 
 struct model model;
-bool harness_prints_steps;
 
 static size_t checks, checked_words;
 
@@ -23,33 +18,6 @@ static size_t checks, checked_words;
  * has forgotten the second. */
 static const ta_word *remembered[REMEMBERED_ADDRESSES];
 static size_t remembered_count;
-
-/* Each check allocates and frees a bitmap. With ASan's default quarantine, freed memory is not
- * reused for a long time, so every bitmap would cost fresh page faults. */
-__attribute__((visibility("default"))) const char *__asan_default_options(void) {
-  return "quarantine_size_mb=1";
-}
-
-void harness_say(const char *format, ...) {
-  if (!harness_prints_steps)
-    return;
-  va_list arguments;
-  va_start(arguments, format);
-  vprintf(format, arguments);
-  va_end(arguments);
-  putchar('\n');
-  fflush(stdout);
-}
-
-void model_fail(const char *format, ...) {
-  fputs("FAULT: ", stderr);
-  va_list arguments;
-  va_start(arguments, format);
-  vfprintf(stderr, format, arguments);
-  va_end(arguments);
-  fputc('\n', stderr);
-  abort();
-}
 
 static void check_lookup(const ta_word *address) {
   const int expected = model_chunk_of(&model, address) != NULL ? In_heap : 0;

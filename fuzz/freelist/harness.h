@@ -9,23 +9,14 @@
 #ifndef TREEALLOC_FUZZ_FREELIST_HARNESS_H
 #define TREEALLOC_FUZZ_FREELIST_HARNESS_H
 
+#include "fuzz/driver/driver.h"
 #include "fuzz/model/model.h"
 #include "integration/ocaml4/runtime.h"
 
 extern struct model model;
 
-/* Whether to print each step before it is taken. */
-extern bool harness_prints_steps;
-
-/* Runs one input from start-up to shutdown, and aborts on a fault. AFL++'s driver, which has the
- * persistent loop, calls it by this name. */
-int LLVMFuzzerTestOneInput(const uint8_t *input, size_t bytes);
-
 /* Compares the heap with the model. Returns false once the input has used up its budget of checks;
  * the caller then takes no more steps. */
 bool harness_check(void);
-
-/* Prints a line of the steps. */
-__attribute__((format(printf, 1, 2))) void harness_say(const char *format, ...);
 
 #endif

@@ -9,6 +9,7 @@
 #define TREEALLOC_FUZZ_MODEL_H
 
 #include "checker/invariants/invariants.h"
+#include "fuzz/model/fail.h"
 
 enum {
   MODEL_MAX_BLOCKS = 1024,
@@ -35,9 +36,6 @@ struct model {
   struct ta_chunk_view chunks[MODEL_MAX_CHUNKS];
   struct model_block blocks[MODEL_MAX_BLOCKS];
 };
-
-/* Each test program defines this. It must not return. */
-__attribute__((format(printf, 1, 2))) _Noreturn void model_fail(const char *format, ...);
 
 /* model.c: events. */
 

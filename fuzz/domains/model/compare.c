@@ -1,0 +1,173 @@
+/* Walks every heap, and compares what is there with the model and with the totals. */
+#include "alloc/domains/bits.h"
+#include "fuzz/domains/model/model.h"
+#include "fuzz/domains/system.h"
+
+#include <string.h>
+
+/* The space that holds each slab, and a bit for the header of each hole that has been met in a
+ * heap and not yet in its index. */
+static const struct ta_space *holders[SYSTEM_SLABS];
+static uint64_t holes[SYSTEM_WORDS / 64];
+
+struct walk {
+  const struct model_heap *heap;
+  enum ta_space_kind kind;
+  const struct ta_space *space;
+  struct ta_figures figures;
+  size_t holes, read_words;
+};
+
+static void expect_equal(const char *what, size_t found, size_t expected) {
+  if (found != expected)
+    model_fail("the count of %s is %zu, not %zu", what, found, expected);
+}
+
+static void expect_figures(const char *whose, struct ta_figures found, struct ta_figures expected) {
+  if (memcmp(&found, &expected, sizeof found) != 0)
+    model_fail("%s figures are %zu words, %zu free, %zu+%zu in %zu+%zu blocks, "
+               "not %zu, %zu, %zu+%zu in %zu+%zu",
+               whose, found.words, found.free_words, found.used_words[TA_MOVABLE],
+               found.used_words[TA_FIXED], found.blocks[TA_MOVABLE], found.blocks[TA_FIXED],
+               expected.words, expected.free_words, expected.used_words[TA_MOVABLE],
+               expected.used_words[TA_FIXED], expected.blocks[TA_MOVABLE],
+               expected.blocks[TA_FIXED]);
+}
+
+static bool claim_hole(const ta_word *header) {
+  const size_t number = system_word_number(header);
+  return ta_bits_fill(holes, number, number + 1, false) == 1;
+}
+
+static void meet_hole(struct walk *walk, const ta_word *hole, const ta_word *chunk_end) {
+  const size_t number = system_word_number(hole), words = ta_words(*hole);
+  if (words < TA_MIN_HOLE_WORDS)
+    model_fail("the hole at %p has one word", (const void *)hole);
+  ta_bits_fill(holes, number, number + 1, true);
+  walk->holes++;
+  walk->figures.free_words += words;
+
+  const ta_word *const next = hole + words;
+  const bool is_settled = walk->space->cursor == NULL && !walk->heap->has_changed;
+  const bool may_wait =
+      !is_settled && (next == walk->space->cursor || (number + words) % TA_SLAB_WORDS == 0);
+  if (next < chunk_end && (*next == TA_FRAGMENT || ta_is_unmarkable_hole(*next)) && !may_wait)
+    model_fail("the hole at %p is followed by more free space", (const void *)hole);
+  const size_t first_slab = (number + TA_SLAB_WORDS - 1) / TA_SLAB_WORDS;
+  if (is_settled && first_slab + walk->space->least_cut_slabs <= (number + words) / TA_SLAB_WORDS)
+    model_fail("the sweeper has left empty slabs in the hole at %p", (const void *)hole);
+}
+
+static void meet_block(struct walk *walk, const ta_word *header) {
+  struct model_block *const block = model_block_at(header);
+  if (block == NULL || block->was_finalised)
+    model_fail("the heap has a block at %p that %s", (const void *)header,
+               block == NULL ? "was never allocated" : "has been finalised");
+  if (block->owner != walk->heap ||
+      (block->words > TA_MOST_MOVABLE_WORDS) != (walk->kind == TA_FIXED))
+    model_fail("the block at %p is in the wrong space", (const void *)header);
+  if (block->colour == model.dead && (walk->space->cursor == NULL || header < walk->space->cursor))
+    model_fail("the sweeper has missed the dead block at %p", (const void *)header);
+  block->was_met = true;
+  walk->read_words += model_check_contents(block);
+  walk->figures.used_words[walk->kind] += block->words;
+  walk->figures.blocks[walk->kind] += block->kind != MODEL_SPARE_WORD;
+}
+
+/* Returns whether a header is at the sweeper's cursor. */
+static bool walk_chunk(struct walk *walk, struct ta_chunk chunk) {
+  for (const ta_word *slab = chunk.start; slab < chunk.end; slab += TA_SLAB_WORDS) {
+    const size_t number = system_word_number(slab) / TA_SLAB_WORDS;
+    if (holders[number] != NULL || !system_is_mapped(number))
+      model_fail("a space holds the slab at %p, which is not its own", (const void *)slab);
+    holders[number] = walk->space;
+    walk->figures.words += TA_SLAB_WORDS;
+  }
+  bool met_cursor = false;
+  for (const ta_word *header = chunk.start; header < chunk.end; header += ta_words(*header)) {
+    if (ta_words(*header) > (size_t)(chunk.end - header))
+      model_fail("the header at %p overruns its chunk", (const void *)header);
+    met_cursor |= header == walk->space->cursor;
+    walk->read_words++;
+    if (ta_is_unmarkable_hole(*header))
+      meet_hole(walk, header, chunk.end);
+    else if (*header != TA_FRAGMENT)
+      meet_block(walk, header);
+  }
+  return met_cursor;
+}
+
+static size_t walk_heap(const struct model_heap *heap) {
+  struct walk walk = {.heap = heap};
+  for (walk.kind = 0; walk.kind < TA_SPACES; walk.kind++) {
+    walk.space = &heap->local->spaces[walk.kind];
+    walk.holes = 0;
+    bool met_cursor = walk.space->cursor == NULL;
+    for (struct ta_chunk chunk = {0};
+         (chunk = ta_space_chunk_from(walk.space, chunk.end)).start != NULL;)
+      met_cursor |= walk_chunk(&walk, chunk);
+    if (!met_cursor)
+      model_fail("the sweeper's cursor, %p, is at no header", (const void *)walk.space->cursor);
+    model_check_index(&walk.space->heap, walk.holes, claim_hole);
+  }
+  expect_figures("a heap's", ta_local_figures(heap->local), walk.figures);
+  return walk.read_words + walk.figures.words / TA_SLAB_WORDS * sizeof(struct ta_node);
+}
+
+static void forget_swept_blocks(void) {
+  for (struct model_block *block = model.blocks; block < model.blocks + model.block_count;
+       block++) {
+    if (block->header != NULL && !block->was_met) {
+      if (block->colour != model.dead && block->kind != MODEL_SPARE_WORD)
+        model_fail("the live block at %p is gone", (const void *)block->header);
+      model_remove(block);
+    }
+    block->was_met = false;
+  }
+}
+
+/* Each mapped slab is either in one space or free, and no other slab is either. */
+static void check_depot(struct ta_depot *depot) {
+  size_t lent_slabs = 0, warm_slabs = 0;
+  for (size_t number = 0; number < SYSTEM_SLABS; number++) {
+    const ta_word *const start = system_slab(number);
+    const size_t slab = ta_depot_slab_of(depot, (uintptr_t)start);
+    const bool is_free = ta_bits_test(depot->free, slab), is_lent = holders[number] != NULL;
+    const bool is_warm = ta_bits_test(depot->warm, slab);
+    if (is_free + is_lent != system_is_mapped(number) || (is_warm && !is_free))
+      model_fail("the slab at %p has mapped=%d lent=%d free=%d warm=%d", (const void *)start,
+                 system_is_mapped(number), is_lent, is_free, is_warm);
+    lent_slabs += is_lent;
+    warm_slabs += is_warm;
+  }
+  const struct ta_depot_figures figures = ta_depot_figures(depot);
+  expect_equal("lent slabs", figures.lent_slabs, lent_slabs);
+  expect_equal("warm slabs", figures.warm_slabs, warm_slabs);
+  if (figures.most_lent_slabs < lent_slabs)
+    model_fail("more slabs are lent than ever were");
+}
+
+size_t model_compare(struct ta_world *world) {
+  size_t read_words = SYSTEM_SLABS + model.block_count, heaps = 0, orphans = 0;
+  struct ta_figures unsampled = {0};
+  memset(holders, 0, sizeof holders);
+  for (const struct model_heap *heap = model.heaps; heap < model.heaps + MODEL_HEAPS; heap++) {
+    if (heap->state == MODEL_UNUSED)
+      continue;
+    heaps++;
+    orphans += heap->state == MODEL_ORPHAN;
+    read_words += walk_heap(heap);
+    model_add_figures(&unsampled, heap->unsampled);
+  }
+  forget_swept_blocks();
+  check_depot(&world->depot);
+
+  size_t listed = 0;
+  for (const struct ta_local *local = world->locals; local != NULL; local = local->next)
+    listed++;
+  expect_equal("heaps", listed, heaps);
+  expect_equal("orphans", world->orphans, orphans);
+  expect_equal("allocations", ta_world_allocations(world), model.allocations);
+  expect_figures("the unsampled", ta_world_unsampled(world), unsampled);
+  return read_words;
+}

@@ -1,0 +1,162 @@
+#include "fuzz/domains/system.h"
+
+#include "fuzz/model/fail.h"
+
+#include <errno.h>
+#include <sanitizer/asan_interface.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+
+/* The linker's --wrap sends the arena's calls here. */
+__typeof__(mmap) __real_mmap, __wrap_mmap;
+__typeof__(munmap) __real_munmap, __wrap_munmap;
+__typeof__(madvise) __real_madvise, __wrap_madvise;
+
+enum { WINDOW_BYTES = SYSTEM_WINDOW_SLABS * TA_SLAB_BYTES };
+static const uintptr_t arena_bytes = (uintptr_t)1 << TA_ARENA_LOG;
+static const uintptr_t depot_bytes = (uintptr_t)TA_DEPOT_ARENAS << TA_ARENA_LOG;
+
+static uintptr_t base;
+
+static struct run {
+  struct quota {
+    size_t granted, refused;
+  } quotas[SYSTEM_REQUESTS];
+  size_t refusals, nodes;
+  bool is_mapped[SYSTEM_SLABS];
+} run;
+
+static void map_windows(void) {
+  prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+  /* The alignment gives the index the same shape when an input is replayed. */
+  const uintptr_t place = getauxval(AT_RANDOM) / 3 & -depot_bytes;
+  for (size_t window = 0; window < SYSTEM_WINDOWS; window++) {
+    void *const start = (void *)(place + window * arena_bytes);
+    if (__real_mmap(start, WINDOW_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
+                    0) != start)
+      model_fail("the harness cannot map memory at %p", start);
+    ASAN_POISON_MEMORY_REGION(start, WINDOW_BYTES);
+  }
+  base = place;
+}
+
+uintptr_t system_start(void) {
+  if (base == 0)
+    map_windows();
+  run = (struct run){0};
+  return base;
+}
+
+void system_stop(void) {
+  if (run.nodes != 0)
+    model_fail("%zu nodes were never given back", run.nodes);
+  for (size_t slab = 0; slab < SYSTEM_SLABS; slab++)
+    if (run.is_mapped[slab])
+      model_fail("the slab at %p was never given back", (const void *)system_slab(slab));
+}
+
+void system_refuse(enum system_request request, size_t granted, size_t refused) {
+  run.quotas[request] = (struct quota){granted, refused};
+}
+
+size_t system_refusals(void) {
+  return run.refusals;
+}
+
+static bool grant(enum system_request request) {
+  struct quota *const quota = &run.quotas[request];
+  if (quota->granted > 0) {
+    quota->granted--;
+  } else if (quota->refused > 0) {
+    quota->refused--;
+    run.refusals += request != SYSTEM_ADVICE;
+    errno = ENOMEM;
+    return false;
+  }
+  return true;
+}
+
+static void *allocate_node(size_t count, size_t bytes) {
+  if (!grant(SYSTEM_NODE))
+    return NULL;
+  run.nodes++;
+  return calloc(count, bytes);
+}
+
+static void free_node(void *node) {
+  run.nodes--;
+  free(node);
+}
+
+const struct ta_node_source system_source = {allocate_node, free_node};
+
+static bool is_in_depot(const void *address) {
+  return base != 0 && (uintptr_t)address - base < depot_bytes;
+}
+
+static bool is_in_window(const void *address, size_t bytes) {
+  const uintptr_t offset = (uintptr_t)address - base;
+  return offset / arena_bytes < SYSTEM_WINDOWS && offset % arena_bytes + bytes <= WINDOW_BYTES;
+}
+
+size_t system_word_number(const ta_word *address) {
+  if (!is_in_window(address, sizeof *address))
+    model_fail("the system never granted %p", (const void *)address);
+  const uintptr_t offset = (uintptr_t)address - base;
+  return (offset / arena_bytes * WINDOW_BYTES + offset % arena_bytes) / sizeof *address;
+}
+
+const ta_word *system_slab(size_t number) {
+  return (const ta_word *)(base + number / SYSTEM_WINDOW_SLABS * arena_bytes +
+                           number % SYSTEM_WINDOW_SLABS * TA_SLAB_BYTES);
+}
+
+bool system_is_mapped(size_t slab_number) {
+  return run.is_mapped[slab_number];
+}
+
+/* Fails unless all of the range `was_mapped`. */
+static void set_mapped(const ta_word *start, size_t bytes, bool was_mapped, bool is_mapped) {
+  for (size_t words = 0; words < bytes / sizeof *start; words += TA_SLAB_WORDS) {
+    bool *const state = &run.is_mapped[system_word_number(start + words) / TA_SLAB_WORDS];
+    if (*state != was_mapped)
+      model_fail("the slab at %p is %s", (const void *)(start + words),
+                 was_mapped ? "not mapped" : "mapped already");
+    *state = is_mapped;
+  }
+}
+
+void *__wrap_mmap(void *address, size_t bytes, int protection, int flags, int file, off_t offset) {
+  const bool asks_for_headroom = address == NULL && bytes == TA_UNIT_BYTES;
+  if ((asks_for_headroom || is_in_depot(address)) && !grant(SYSTEM_MAPPING))
+    return MAP_FAILED;
+  if (!is_in_depot(address))
+    return __real_mmap(address, bytes, protection, flags, file, offset);
+  if (!is_in_window(address, bytes)) {
+    run.refusals++;
+    errno = ENOMEM;
+    return MAP_FAILED;
+  }
+  set_mapped(address, bytes, false, true);
+  ASAN_UNPOISON_MEMORY_REGION(address, bytes);
+  return address;
+}
+
+int __wrap_munmap(void *address, size_t bytes) {
+  if (!is_in_depot(address))
+    return __real_munmap(address, bytes);
+  set_mapped(address, bytes, true, false);
+  ASAN_POISON_MEMORY_REGION(address, bytes);
+  return 0;
+}
+
+int __wrap_madvise(void *address, size_t bytes, int advice) {
+  if (!is_in_depot(address))
+    return __real_madvise(address, bytes, advice);
+  set_mapped(address, bytes, true, true);
+  if (advice != MADV_DONTNEED)
+    return 0;
+  return grant(SYSTEM_ADVICE) ? __real_madvise(address, bytes, advice) : -1;
+}
