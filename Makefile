@@ -32,6 +32,7 @@ PACKAGES_test-pages := bats jq chromium
 PACKAGES_test-shipping := bats git libzstd-dev opam ocaml-dune ocaml-findlib rsync
 PACKAGES_test-roots := debootstrap debian-archive-keyring git
 PACKAGES_test-faults := bats python3
+PACKAGES_test-threads := clang libclang-rt-dev
 PACKAGES_test-musl := bats musl-tools ocaml-source
 PACKAGES_test-large-heap := bats
 PACKAGES_soak := bats

@@ -20,8 +20,10 @@ ADAPTER_FILES = $(filter $(SRC)/integration/%,$(C_FILES))
 OTHER_ADAPTERS = $(filter-out $(addprefix $(SRC)/,$(RELEASE_FOLDERS:=/%)), \
   $(filter $(SRC)/integration/$(FAMILY)/releases/%,$(C_FILES))) \
   $(filter-out $(SRC)/integration/$(FAMILY)/%,$(filter $(SRC)/integration/ocaml%,$(C_FILES)))
-LINTED = $(filter-out $(OTHER_ADAPTERS),$(if $(call can,freelist),$(C_FILES), \
-  $(ADAPTER_FILES) $(filter $(SRC)/tests/checker/programs/%,$(C_FILES))))
+OCAML5_TESTS = $(filter $(SRC)/tests/threads/ocaml5/%,$(C_FILES))
+LINTED = $(filter-out $(OTHER_ADAPTERS),$(if $(call can,freelist), \
+  $(filter-out $(OCAML5_TESTS),$(C_FILES)), \
+  $(ADAPTER_FILES) $(OCAML5_TESTS) $(filter $(SRC)/tests/checker/programs/%,$(C_FILES))))
 
 lint-c: $(patsubst $(SRC)/%.c,build/obj/lint/%.o,$(filter %.c,$(LINTED)))
 

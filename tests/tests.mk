@@ -6,13 +6,13 @@ TEST_ENV = TREEALLOC_BUILD=$(call quote,$(CURDIR)/build) TREEALLOC_ALLOC=$(ALLOC
 # $(call run_tests,BATS_FILES,VARIABLES,UNIT_TESTS): the first are files or folders of tests/.
 run_tests = @$(TEST_ENV) $2 $(SRC)/tests/run $(addprefix $(SRC)/tests/,$1) -- $3
 
-## The unit tests, and the coverage of alloc/ by them and by the fuzzer's corpus.
+## The unit tests, and the coverage of alloc/ by them and by the fuzzers' corpora.
 
 UNIT_NAMES := $(patsubst tests/unit/%.c,%,$(filter %_test.c,$(call sources,tests/unit)))
 UNIT_SOURCES := $(filter-out %_test.c,$(call sources,tests/unit)) $(MODEL_SOURCES) $(ALLOC_SOURCES) \
-  checker/demangle.c
+  $(DOMAINS_SOURCES) checker/demangle.c
 UNIT_TESTS := $(addprefix build/unit/,$(UNIT_NAMES))
-UNIT_LIBRARIES := -Wl,--wrap=mmap,--wrap=munmap,--wrap=madvise -lcmocka
+UNIT_LIBRARIES := -pthread -Wl,--wrap=mmap,--wrap=munmap,--wrap=madvise -lcmocka
 COVERED_TESTS := $(addprefix build/coverage/,$(UNIT_NAMES))
 
 $(UNIT_TESTS): build/unit/%: build/obj/sanitized/tests/unit/%.o \
@@ -47,15 +47,18 @@ test-emulated: $(if $(call can,tree),build/lib/libasmrun_tree.a build/bin/ocamlr
 GCOV ?= gcov
 LEAST_COVERAGE := 98
 
-# fuzz/fuzz.mk has the rule for the harness.
+# fuzz/fuzz.mk has the rules for the harnesses.
 .PHONY: coverage
-coverage: $(COVERED_TESTS) build/coverage/freelist-replay
+coverage: $(COVERED_TESTS) build/coverage/freelist-replay build/coverage/domains-replay
 	$Qfind build/obj/covered -name '*.gcda' -delete
 	$Qfor test in $(COVERED_TESTS); do $$test >$$test.log 2>&1 || { cat $$test.log; exit 1; }; done
 	$Qbuild/coverage/freelist-replay $(SRC)/fuzz/freelist/corpus/*
+	$Qbuild/coverage/domains-replay $(SRC)/fuzz/domains/corpus/*
 	$Qfind build/obj/covered -name '*.gcda' -exec $(GCOV) --branch-probabilities --json-format \
 	  --stdout {} + >build/coverage/gcov.json
 	$Qpython3 $(SRC)/tests/unit/coverage.py $(SRC)/alloc $(LEAST_COVERAGE) <build/coverage/gcov.json
+	$Qpython3 $(SRC)/tests/unit/coverage.py $(SRC)/alloc/domains $(LEAST_COVERAGE) \
+	  <build/coverage/gcov.json
 
 # The statistics of `treealloc tune`.
 build/unit/front_test: $(call objects,sanitized,tests/tune/front_test.c \
@@ -64,6 +67,22 @@ build/unit/front_test: $(call objects,sanitized,tests/tune/front_test.c \
 	$Q$(CC) $(SANITIZE) $(LDFLAGS) $^ -lcmocka -o $@
 
 UNIT_TESTS += build/unit/front_test
+
+## Threads that act as domains, under ThreadSanitizer.
+
+# The copier needs OCaml 5's headers. The heaps can be tested in any build.
+THREAD_TESTS := build/threads/domains $(if $(call can,freelist),,build/threads/promotion)
+
+build/threads/domains: build/obj/threads/tests/threads/domains.o
+build/threads/promotion: $(call objects,threads,tests/threads/ocaml5/promotion.c \
+  $(addprefix integration/ocaml5/tree/,copier.c promote.c))
+$(THREAD_TESTS): $(call objects,threads,tests/threads/team.c $(ALLOC_SOURCES) $(DOMAINS_SOURCES))
+	$(call SAY,LD)
+	$Q$(TSAN_CC) -fsanitize=thread -pthread $^ -o $@
+
+.PHONY: test-threads
+test-threads: $(THREAD_TESTS)
+	$Q$(foreach test,$^,TSAN_OPTIONS=halt_on_error=1 $(test) &&) :
 
 ## make test.
 

@@ -45,12 +45,13 @@ COMPILE = $(CC) $(BASE_FLAGS) $(WARNINGS) -gdwarf-4 $(CFLAGS) $(REQUIRED_FLAGS) 
 TOOLS = AR=$(call quote,$(AR)) NM=$(call quote,$(NM)) OBJCOPY=$(call quote,$(OBJCOPY))
 
 FUZZ_CC ?= afl-clang-fast
+TSAN_CC ?= clang
 AARCH64_CC ?= aarch64-linux-gnu-gcc
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 # Each kind of object has a command, COMPILE_KIND, and a folder, build/obj/KIND/. The products are
 # made of the first two kinds; the others are for the tests and the fuzzers.
-OBJECT_KINDS := pie pic sanitized covered plain afl traced aarch64
+OBJECT_KINDS := pie pic sanitized covered plain afl traced threads aarch64
 COMPILE_pie = $(COMPILE) -fPIE
 COMPILE_pic = $(COMPILE) -fPIC
 COMPILE_sanitized = $(COMPILE) $(SANITIZE)
@@ -59,6 +60,7 @@ COMPILE_plain = $(COMPILE) -O2 -fPIE
 COMPILE_afl = AFL_QUIET=1 $(FUZZ_CC) $(BASE_FLAGS) $(WARNINGS) -O2 -g $(SANITIZE) -MMD -MP
 COMPILE_traced = AFL_QUIET=1 $(FUZZ_CC) $(BASE_FLAGS) $(WARNINGS) -fvisibility=hidden -O2 -g -fPIE \
   -MMD -MP
+COMPILE_threads = $(TSAN_CC) $(BASE_FLAGS) $(WARNINGS) -O1 -g -fsanitize=thread -MMD -MP
 COMPILE_aarch64 = $(AARCH64_CC) $(BASE_FLAGS) $(WARNINGS) -Werror -O2 -g -MMD -MP
 
 define object_rules

@@ -118,6 +118,87 @@ TEST(addresses_of_every_width_are_told_apart) {
   }
 }
 
+/* For tests that only cover: the leaf with this number, which need not be mapped. */
+static const ta_word *leaf_at(size_t number) {
+  return rig.space + number * LEAF_WORDS;
+}
+
+static void cover_leaf(struct ta_radix *tree, size_t number) {
+  assert_true(ta_radix_cover(tree, leaf_at(number), leaf_at(number + 1)));
+}
+
+static void uncover_leaf(struct ta_radix *tree, size_t number) {
+  ta_radix_uncover(tree, leaf_at(number), leaf_at(number + 1));
+}
+
+static const ta_word *leaf_from(const ta_word *address) {
+  const struct ta_node *const leaf = ta_radix_leaf_from(radix, (uintptr_t)address);
+  return leaf == NULL ? NULL : (const ta_word *)leaf->base;
+}
+
+TEST(the_leaf_from_an_address_is_its_own_or_the_next_above) {
+  const size_t numbers[] = {17, 18, 31, 32, 300, 70000};
+  assert_null(leaf_from(NULL));
+  for (size_t count = 1; count <= COUNT(numbers); count++) {
+    cover_leaf(radix, numbers[count - 1]);
+    assert_ptr_equal(leaf_from(NULL), leaf_at(numbers[0]));
+    for (size_t i = 0; i < count; i++) {
+      assert_ptr_equal(leaf_from(leaf_at(numbers[i])), leaf_at(numbers[i]));
+      assert_ptr_equal(leaf_from(leaf_at(numbers[i] + 1) - 1), leaf_at(numbers[i]));
+      assert_ptr_equal(leaf_from(leaf_at(numbers[i] + 1)),
+                       i + 1 < count ? leaf_at(numbers[i + 1]) : NULL);
+    }
+    assert_null(leaf_from((const ta_word *)-sizeof(ta_word)));
+  }
+  for (size_t i = 0; i < COUNT(numbers); i++)
+    uncover_leaf(radix, numbers[i]);
+}
+
+TEST(aligning_that_fails_at_any_node_leaves_both_trees_whole) {
+  struct ta_radix other = {.source = radix->source};
+  LAYOUT(rig.space, FREE(2), LIVE(2), FREE(LARGE));
+  cover_leaf(&other, 70000);
+  size_t failures = 0;
+  for (rig.nodes_left = 0; !ta_radix_align(radix, &other); rig.nodes_left = 1) {
+    failures++;
+    rig_check();
+  }
+  assert_int_equal(failures, 2 * 5);
+  assert_int_equal(radix->root->base, other.root->base);
+  assert_int_equal(radix->root->shift, other.root->shift);
+  rig_check();
+  uncover_leaf(&other, 70000);
+}
+
+/* Chunks go at random to the rig's heap or to another, which the first then absorbs. Either may get
+ * none. */
+TEST(an_absorbed_index_is_as_if_its_chunks_had_been_added) {
+  for (uint64_t seed = 0; seed < 40; seed++) {
+    rig_teardown(NULL);
+    rig_setup(NULL);
+    rig.seed = seed;
+    struct ta_heap other;
+    uintptr_t other_last_hole;
+    ta_heap_init(&other, radix->source, &other_last_hole);
+    for (size_t chunks = seed % 8, number = 0; chunks > 0; chunks--) {
+      number += 1 + rig_random(rig_random(2) == 0 ? 3 : 60);
+      ta_word *const start = rig.space + number * LEAF_WORDS;
+      const size_t words = 2 + rig_random(rig_random(2) == 0 ? 3 : LEAF_WORDS - 2);
+      struct ta_heap *const heap = rig_random(2) == 0 ? &rig.heap : &other;
+      rig_add_chunk(start, words);
+      ta_heap_remove_chunk(&rig.heap, start, words);
+      assert_true(ta_heap_add_chunk(heap, start, words));
+      ta_heap_add_free(heap, start, words);
+    }
+    assert_true(ta_radix_align(radix, &other.holes.radix));
+    rig.nodes_left = 0;
+    ta_heap_absorb(&rig.heap, &other);
+    rig_check();
+    assert_int_equal(count_nodes(), rig.nodes);
+    assert_true(other.holes.radix.root == NULL && other.free_words == 0);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       RIG_TEST(a_chunk_within_a_leaf_needs_one_node),
@@ -129,6 +210,9 @@ int main(void) {
       RIG_TEST(a_later_chunk_that_fails_at_any_node_leaves_the_others_whole),
       RIG_TEST(clearing_forgets_holes_but_keeps_nodes),
       RIG_TEST(addresses_of_every_width_are_told_apart),
+      RIG_TEST(the_leaf_from_an_address_is_its_own_or_the_next_above),
+      RIG_TEST(aligning_that_fails_at_any_node_leaves_both_trees_whole),
+      RIG_TEST(an_absorbed_index_is_as_if_its_chunks_had_been_added),
   };
   return cmocka_run_group_tests_name("radix", tests, NULL, NULL);
 }

@@ -1,19 +1,12 @@
-/* What every unit test starts with: an allocator, its model, a counted source of nodes, and a large
+/* What most unit tests start with: an allocator, its model, a counted source of nodes, and a large
  * sparse range of addresses in which to place chunks. The rig plays the runtime's part. */
 #ifndef TREEALLOC_TESTS_UNIT_RIG_H
 #define TREEALLOC_TESTS_UNIT_RIG_H
 
 #include "fuzz/model/model.h"
-#include "tests/unit/kernel.h"
+#include "tests/unit/unit.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
-
-#include <cmocka.h>
-
-#define COUNT(array) (sizeof(array) / sizeof *(array))
 #define RIG_TEST(test) cmocka_unit_test_setup_teardown(test, rig_setup, rig_teardown)
-#define TEST(name) static void name(__attribute__((unused)) void **state)
 
 #define GRANULE_WORDS (((size_t)1 << TA_GRANULE_LOG) / sizeof(ta_word))
 #define LEAF_WORDS (((size_t)1 << TA_LEAF_LOG) / sizeof(ta_word))

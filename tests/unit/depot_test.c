@@ -1,0 +1,232 @@
+/* The depot's policy. fuzz/domains checks that it loses no slab, whatever it decides. */
+#include "tests/unit/unit.h"
+
+#include "alloc/domains/depot.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+  UNIT = TA_UNIT_BYTES / TA_SLAB_BYTES,
+  HUGE_PAGE = TA_HUGE_PAGE_BYTES / TA_SLAB_BYTES,
+  SLACK = HUGE_PAGE, /* the warm slabs that an empty heap keeps */
+  BURST = 25 * UNIT,
+  HUGE_BLOCK = (32 << 20) / TA_SLAB_BYTES,
+  NEVER = 1000, /* cycles */
+};
+
+static struct ta_depot depot;
+static uintptr_t base;
+
+static void start(bool huge_pages, bool gives_back) {
+  kernel_reset();
+  if (base != 0)
+    munmap((void *)base, depot.end_slab * TA_SLAB_BYTES);
+  base = ta_arena_choose_base();
+  memset(&depot, 0, sizeof depot);
+  ta_depot_init(&depot, base, huge_pages, gives_back);
+}
+
+static ta_word *slab(size_t number) {
+  return (ta_word *)(base + number * TA_SLAB_BYTES);
+}
+
+static struct ta_slabs ask(size_t least, size_t wanted, enum ta_source source) {
+  return ta_depot_take(&depot, (struct ta_request){least, wanted, source, false});
+}
+
+/* Returns the number of the first. */
+static size_t take(size_t count) {
+  const struct ta_slabs slabs = ask(count, count, TA_FROM_SYSTEM);
+  assert_int_equal(slabs.count, count);
+  return ta_depot_slab_of(&depot, (uintptr_t)slabs.start);
+}
+
+static void bring_back(size_t first, size_t count) {
+  ta_depot_bring_back(&depot, (struct ta_slabs){slab(first), count});
+}
+
+static size_t warm_slabs(void) {
+  return ta_depot_figures(&depot).warm_slabs;
+}
+
+static bool is_mapped(size_t number) {
+  return msync(slab(number), 1, MS_ASYNC) == 0;
+}
+
+/* Runs cycles in which nothing is taken, until some slab goes back. Returns how many. */
+static size_t wait_for_giving_back(void) {
+  const size_t before = warm_slabs();
+  size_t cycles = 0;
+  for (; cycles < NEVER && warm_slabs() == before; cycles++) {
+    ta_depot_end_cycle(&depot);
+    ta_depot_give_back(&depot, SIZE_MAX);
+  }
+  return cycles;
+}
+
+static size_t burst_and_wait(void) {
+  bring_back(take(BURST), BURST);
+  return wait_for_giving_back();
+}
+
+TEST(the_lowest_run_that_is_long_enough_is_lent) {
+  start(false, true);
+  assert_int_equal(take(BURST), 0);
+  bring_back(100, 5);
+  bring_back(70, 3);
+  bring_back(10, 1);
+  assert_int_equal(take(2), 70);
+  assert_int_equal(take(2), 100);
+  assert_int_equal(take(1), 10);
+  assert_int_equal(take(1), 72);
+}
+
+TEST(a_short_run_is_lent_before_more_is_mapped) {
+  start(false, true);
+  take(UNIT);
+  bring_back(2, 3);
+  const struct ta_slabs slabs = ask(2, 6, TA_FROM_SYSTEM);
+  assert_ptr_equal(slabs.start, slab(2));
+  assert_int_equal(slabs.count, 3);
+  assert_false(is_mapped(UNIT));
+}
+
+TEST(warm_slabs_are_lent_before_lower_cold_ones) {
+  start(false, true);
+  take(UNIT);
+  bring_back(1, 1);
+  ta_depot_give_back_all(&depot);
+  bring_back(5, 1);
+  assert_int_equal(take(1), 5);
+  assert_null(ask(1, 1, TA_FROM_WARM).start);
+  assert_int_equal(take(1), 1);
+}
+
+TEST(idle_slabs_go_back_after_a_whole_quiet_wait_highest_first) {
+  start(false, true);
+  assert_int_equal(burst_and_wait(), 2 * TA_LEAST_PATIENCE);
+  assert_int_equal(warm_slabs(), SLACK);
+  assert_true(is_mapped(SLACK - 1));
+  assert_false(is_mapped(SLACK));
+  assert_int_equal(ta_depot_figures(&depot).given_back_bytes, (BURST - SLACK) * TA_SLAB_BYTES);
+  assert_int_equal(wait_for_giving_back(), NEVER);
+}
+
+TEST(what_is_due_goes_back_in_portions) {
+  start(false, true);
+  bring_back(take(BURST), BURST);
+  for (int cycle = 0; cycle < 2 * TA_LEAST_PATIENCE; cycle++)
+    ta_depot_end_cycle(&depot);
+  ta_depot_give_back(&depot, UNIT);
+  assert_int_equal(warm_slabs(), BURST - UNIT);
+  assert_false(is_mapped(BURST - UNIT));
+}
+
+TEST(slabs_that_every_wait_needs_stay) {
+  start(false, true);
+  for (int wait = 0; wait < 10; wait++) {
+    bring_back(take(BURST), BURST);
+    for (int cycle = 0; cycle < TA_LEAST_PATIENCE; cycle++) {
+      ta_depot_end_cycle(&depot);
+      ta_depot_give_back(&depot, SIZE_MAX);
+    }
+  }
+  assert_int_equal(ta_depot_figures(&depot).given_back_bytes, 0);
+}
+
+TEST(the_wait_grows_to_a_limit_while_giving_back_is_regretted) {
+  start(false, true);
+  const size_t waits[] = {1, 4, 16, 64, 64};
+  for (size_t i = 0; i < COUNT(waits); i++)
+    assert_int_equal(burst_and_wait(), 2 * waits[i] * TA_LEAST_PATIENCE);
+}
+
+TEST(the_wait_shrinks_again_if_what_went_back_is_not_missed) {
+  start(false, true);
+  burst_and_wait();
+  assert_true(burst_and_wait() > (size_t)2 * TA_LEAST_PATIENCE);
+  assert_int_equal(wait_for_giving_back(), NEVER);
+  assert_in_range(burst_and_wait(), TA_LEAST_PATIENCE + 1, 2 * TA_LEAST_PATIENCE);
+}
+
+TEST(a_huge_block_goes_back_at_once_until_that_is_regretted) {
+  start(false, true);
+  bring_back(take(HUGE_BLOCK), HUGE_BLOCK);
+  assert_false(is_mapped(0));
+  take(HUGE_BLOCK);
+  ta_depot_end_cycle(&depot);
+  bring_back(0, HUGE_BLOCK);
+  assert_int_equal(warm_slabs(), HUGE_BLOCK);
+}
+
+/* Leaves half of a burst warm, in runs of one unit, and then takes a longer run. */
+static void outgrow_short_runs(void) {
+  take(BURST);
+  for (size_t first = UNIT; first < BURST; first += (size_t)2 * UNIT)
+    bring_back(first, UNIT);
+  assert_int_equal(take(BURST / 2), BURST);
+}
+
+TEST(short_warm_runs_go_back_when_a_long_one_raises_the_peak) {
+  start(false, true);
+  outgrow_short_runs();
+  const struct ta_depot_figures figures = ta_depot_figures(&depot);
+  assert_in_range(figures.warm_slabs, 1, SLACK + figures.most_lent_slabs / 8);
+}
+
+TEST(without_release_only_a_compaction_gives_back) {
+  start(false, false);
+  outgrow_short_runs();
+  bring_back(take(HUGE_BLOCK), HUGE_BLOCK);
+  assert_int_equal(wait_for_giving_back(), NEVER);
+  assert_int_equal(ta_depot_figures(&depot).given_back_bytes, 0);
+  ta_depot_give_back_all(&depot);
+  assert_int_equal(warm_slabs(), 0);
+  assert_false(is_mapped(UNIT));
+}
+
+TEST(free_slabs_beside_lent_ones_are_purged) {
+  start(true, true);
+  take(BURST);
+  *slab(1) = *slab(2) = *slab(3) = 1;
+  bring_back(2, 1);
+  ta_depot_give_back_all(&depot);
+  assert_int_equal(kernel.last_advice, MADV_DONTNEED);
+  assert_true(is_mapped(2) && *slab(1) == 1 && *slab(3) == 1);
+  assert_int_equal(ta_depot_figures(&depot).given_back_bytes, TA_SLAB_BYTES);
+
+  bring_back(3, 1);
+  kernel.refuses_advice = true;
+  ta_depot_give_back_all(&depot);
+  assert_int_equal(ta_depot_figures(&depot).given_back_bytes, TA_SLAB_BYTES);
+}
+
+TEST(a_request_gets_its_least_if_the_system_refuses_more) {
+  start(false, true);
+  kernel.largest_bytes = TA_UNIT_BYTES;
+  assert_int_equal(ask(2, BURST, TA_FROM_SYSTEM).count, UNIT);
+  assert_null(ask(UNIT + 1, BURST, TA_FROM_THE_LAST).start);
+  assert_null(ask(TA_DEPOT_SLABS, TA_DEPOT_SLABS, TA_FROM_THE_LAST).start);
+  assert_int_equal(ta_depot_figures(&depot).lent_slabs, UNIT);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(the_lowest_run_that_is_long_enough_is_lent),
+      cmocka_unit_test(a_short_run_is_lent_before_more_is_mapped),
+      cmocka_unit_test(warm_slabs_are_lent_before_lower_cold_ones),
+      cmocka_unit_test(idle_slabs_go_back_after_a_whole_quiet_wait_highest_first),
+      cmocka_unit_test(what_is_due_goes_back_in_portions),
+      cmocka_unit_test(slabs_that_every_wait_needs_stay),
+      cmocka_unit_test(the_wait_grows_to_a_limit_while_giving_back_is_regretted),
+      cmocka_unit_test(the_wait_shrinks_again_if_what_went_back_is_not_missed),
+      cmocka_unit_test(a_huge_block_goes_back_at_once_until_that_is_regretted),
+      cmocka_unit_test(short_warm_runs_go_back_when_a_long_one_raises_the_peak),
+      cmocka_unit_test(without_release_only_a_compaction_gives_back),
+      cmocka_unit_test(free_slabs_beside_lent_ones_are_purged),
+      cmocka_unit_test(a_request_gets_its_least_if_the_system_refuses_more),
+  };
+  return cmocka_run_group_tests_name("depot", tests, NULL, NULL);
+}
