@@ -55,7 +55,8 @@ OBJECT_KINDS := pie pic sanitized covered plain afl traced threads aarch64
 COMPILE_pie = $(COMPILE) -fPIE
 COMPILE_pic = $(COMPILE) -fPIC
 COMPILE_sanitized = $(COMPILE) $(SANITIZE)
-COMPILE_covered = $(COMPILE) -O0 --coverage
+# Each inlined copy of a function would have branches of its own, some of which cannot be taken.
+COMPILE_covered = $(COMPILE) -O0 --coverage -Dalways_inline=
 COMPILE_plain = $(COMPILE) -O2 -fPIE
 COMPILE_afl = AFL_QUIET=1 $(FUZZ_CC) $(BASE_FLAGS) $(WARNINGS) -O2 -g $(SANITIZE) -MMD -MP
 COMPILE_traced = AFL_QUIET=1 $(FUZZ_CC) $(BASE_FLAGS) $(WARNINGS) -fvisibility=hidden -O2 -g -fPIE \

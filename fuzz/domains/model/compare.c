@@ -1,21 +1,21 @@
-/* Walks every heap, and compares what is there with the model and with the totals. */
+/* Walks every heap, and compares what is there with the model and with the totals. The checker's
+ * invariants then see to the index of holes. */
 #include "alloc/domains/bits.h"
+#include "checker/invariants/domains/world.h"
 #include "fuzz/domains/model/model.h"
 #include "fuzz/domains/system.h"
 
 #include <string.h>
 
-/* The space that holds each slab, and a bit for the header of each hole that has been met in a
- * heap and not yet in its index. */
+/* The space that holds each slab. */
 static const struct ta_space *holders[SYSTEM_SLABS];
-static uint64_t holes[SYSTEM_WORDS / 64];
 
 struct walk {
   const struct model_heap *heap;
   enum ta_space_kind kind;
   const struct ta_space *space;
   struct ta_figures figures;
-  size_t holes, read_words;
+  size_t read_words;
 };
 
 static void expect_equal(const char *what, size_t found, size_t expected) {
@@ -34,27 +34,17 @@ static void expect_figures(const char *whose, struct ta_figures found, struct ta
                expected.blocks[TA_FIXED]);
 }
 
-static bool claim_hole(const ta_word *header) {
-  const size_t number = system_word_number(header);
-  return ta_bits_fill(holes, number, number + 1, false) == 1;
-}
-
+/* After a whole sweep with nothing else between, no free space has an excuse to wait. */
 static void meet_hole(struct walk *walk, const ta_word *hole, const ta_word *chunk_end) {
   const size_t number = system_word_number(hole), words = ta_words(*hole);
-  if (words < TA_MIN_HOLE_WORDS)
-    model_fail("the hole at %p has one word", (const void *)hole);
-  ta_bits_fill(holes, number, number + 1, true);
-  walk->holes++;
   walk->figures.free_words += words;
-
+  if (walk->space->cursor != NULL || walk->heap->has_changed)
+    return;
   const ta_word *const next = hole + words;
-  const bool is_settled = walk->space->cursor == NULL && !walk->heap->has_changed;
-  const bool may_wait =
-      !is_settled && (next == walk->space->cursor || (number + words) % TA_SLAB_WORDS == 0);
-  if (next < chunk_end && (*next == TA_FRAGMENT || ta_is_unmarkable_hole(*next)) && !may_wait)
+  if (next < chunk_end && (*next == TA_FRAGMENT || ta_is_unmarkable_hole(*next)))
     model_fail("the hole at %p is followed by more free space", (const void *)hole);
   const size_t first_slab = (number + TA_SLAB_WORDS - 1) / TA_SLAB_WORDS;
-  if (is_settled && first_slab + walk->space->least_cut_slabs <= (number + words) / TA_SLAB_WORDS)
+  if (first_slab + walk->space->least_cut_slabs <= (number + words) / TA_SLAB_WORDS)
     model_fail("the sweeper has left empty slabs in the hole at %p", (const void *)hole);
 }
 
@@ -74,8 +64,7 @@ static void meet_block(struct walk *walk, const ta_word *header) {
   walk->figures.blocks[walk->kind] += block->kind != MODEL_SPARE_WORD;
 }
 
-/* Returns whether a header is at the sweeper's cursor. */
-static bool walk_chunk(struct walk *walk, struct ta_chunk chunk) {
+static void walk_chunk(struct walk *walk, struct ta_chunk chunk) {
   for (const ta_word *slab = chunk.start; slab < chunk.end; slab += TA_SLAB_WORDS) {
     const size_t number = system_word_number(slab) / TA_SLAB_WORDS;
     if (holders[number] != NULL || !system_is_mapped(number))
@@ -83,32 +72,24 @@ static bool walk_chunk(struct walk *walk, struct ta_chunk chunk) {
     holders[number] = walk->space;
     walk->figures.words += TA_SLAB_WORDS;
   }
-  bool met_cursor = false;
   for (const ta_word *header = chunk.start; header < chunk.end; header += ta_words(*header)) {
     if (ta_words(*header) > (size_t)(chunk.end - header))
       model_fail("the header at %p overruns its chunk", (const void *)header);
-    met_cursor |= header == walk->space->cursor;
     walk->read_words++;
     if (ta_is_unmarkable_hole(*header))
       meet_hole(walk, header, chunk.end);
     else if (*header != TA_FRAGMENT)
       meet_block(walk, header);
   }
-  return met_cursor;
 }
 
 static size_t walk_heap(const struct model_heap *heap) {
   struct walk walk = {.heap = heap};
   for (walk.kind = 0; walk.kind < TA_SPACES; walk.kind++) {
     walk.space = &heap->local->spaces[walk.kind];
-    walk.holes = 0;
-    bool met_cursor = walk.space->cursor == NULL;
     for (struct ta_chunk chunk = {0};
          (chunk = ta_space_chunk_from(walk.space, chunk.end)).start != NULL;)
-      met_cursor |= walk_chunk(&walk, chunk);
-    if (!met_cursor)
-      model_fail("the sweeper's cursor, %p, is at no header", (const void *)walk.space->cursor);
-    model_check_index(&walk.space->heap, walk.holes, claim_hole);
+      walk_chunk(&walk, chunk);
   }
   expect_figures("a heap's", ta_local_figures(heap->local), walk.figures);
   return walk.read_words + walk.figures.words / TA_SLAB_WORDS * sizeof(struct ta_node);
@@ -147,6 +128,20 @@ static void check_depot(struct ta_depot *depot) {
     model_fail("more slabs are lent than ever were");
 }
 
+static void check_invariants(const struct ta_world *world) {
+  const struct ta_world_view view = {.world = world};
+  struct ta_violation violation;
+  /* ta_check_slabs visits each slab below the highest. Up to the second window that is millions. */
+  enum ta_verdict verdict =
+      world->depot.end_slab <= SYSTEM_WINDOW_SLABS ? ta_check_slabs(&view, &violation) : TA_SOUND;
+  if (verdict == TA_SOUND)
+    verdict = ta_check_spaces(&view, &violation);
+  if (verdict == TA_NO_MEMORY)
+    model_fail("there is no memory to check the heaps");
+  if (verdict == TA_VIOLATED)
+    model_fail("%s: %s", ta_invariant_name(violation.invariant), violation.detail);
+}
+
 size_t model_compare(struct ta_world *world) {
   size_t read_words = SYSTEM_SLABS + model.block_count, heaps = 0, orphans = 0;
   struct ta_figures unsampled = {0};
@@ -161,6 +156,7 @@ size_t model_compare(struct ta_world *world) {
   }
   forget_swept_blocks();
   check_depot(&world->depot);
+  check_invariants(world);
 
   size_t listed = 0;
   for (const struct ta_local *local = world->locals; local != NULL; local = local->next)

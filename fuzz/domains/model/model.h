@@ -90,8 +90,4 @@ void model_add_figures(struct ta_figures *sum, struct ta_figures part);
  * swept away. Returns about how many words that read. */
 size_t model_compare(struct ta_world *world);
 
-/* For compare.c: fails unless the index of `heap` has `holes` holes, in order and with the right
- * summaries. `claim` is true once for the header of each real hole. */
-void model_check_index(const struct ta_heap *heap, size_t holes, bool (*claim)(const ta_word *));
-
 #endif
