@@ -52,7 +52,7 @@ fuzz-replay-best-fit: build/fuzz/best-fit-replay
 
 FUZZ_HARNESSES += domains
 
-DOMAINS_MODEL := $(call sources,fuzz/domains/model)
+DOMAINS_MODEL := $(call sources,fuzz/domains/model checker/invariants checker/invariants/domains)
 DOMAINS_HARNESS := fuzz/driver/driver.c $(call sources,fuzz/domains) $(ALLOC_SOURCES) \
   $(DOMAINS_SOURCES)
 DOMAINS_LINK = $(LDFLAGS) -pthread -Wl,--wrap=mmap,--wrap=munmap,--wrap=madvise $^ -o $@
@@ -74,8 +74,10 @@ build/coverage/domains-replay: \
 ## The harness that runs its input as a program in the real runtime.
 
 PROGRAM_DIR := build/obj/program
-PROGRAM_MODULES := host custom shadow pattern value verify finalisers slots steps harness
-PROGRAM_INPUTS := $(PROGRAM_DIR)/harness.cmxa $(call objects,plain,$(call sources,fuzz/program))
+PROGRAM_MODULES := host $(FAMILY)/family custom shadow pattern value verify finalisers slots steps \
+  $(FAMILY)/family_steps harness
+PROGRAM_INPUTS := $(PROGRAM_DIR)/harness.cmxa \
+  $(call objects,plain,$(call sources,fuzz/program fuzz/program/$(FAMILY)))
 PROGRAM_LINK = $(call quote,$(OCAMLOPT)) -ccopt -Wl,--wrap=caml_executable_name \
   $(PROGRAM_INPUTS) -o $@
 
@@ -87,7 +89,7 @@ $(PROGRAM_DIR)/harness.cmxa: $(PROGRAM_MODULES:%=$(SRC)/fuzz/program/%.ml) confi
 	$(call SAY,OCAML)
 	$Qcp -f $(filter %.ml,$^) $(@D)
 	$Qcd $(@D) && $(call quote,$(OCAMLOPT)) -a -linkall -g -w +a-4-40-41-42-44-45-70 \
-	  $(PROGRAM_MODULES:=.ml) -o $(@F)
+	  $(notdir $(PROGRAM_MODULES:=.ml)) -o $(@F)
 
 # Coverage comes from our own C, which is the code under test. The collector is OCaml's, as shipped.
 build/obj/traced/treealloc.o: $(call objects,traced,$(ALLOCATOR_SOURCES))
@@ -106,7 +108,7 @@ build/obj/traced/libasmrun.a: .ocamllib/libasmrun.a build/obj/traced/treealloc.o
 # The checker is not traced: it takes most of the time, and its branches follow the heap's size.
 build/obj/traced/libasmrun_tree_check.a: build/obj/traced/libasmrun.a \
   build/obj/pie/treealloc_checker.o $(call redirects_of,checker,) \
-  $(call redirects_of,checker,asmrun.) $(MAKE_ARCHIVE)
+  $(call redirects_of,checker/$(ALLOC),) $(call redirects_of,checker,asmrun.) $(MAKE_ARCHIVE)
 	$(make_archive)
 
 # $1 names the harness, and $2 its runtime variant.
@@ -122,9 +124,10 @@ build/fuzz/$1-replay: $(PROGRAM_INPUTS) build/lib/libasmrun$2.a
 	$$(call SAY,LD)
 	$$Q$$(PROGRAM_LINK) -I build/lib -runtime-variant $2
 endef
-$(if $(filter _tree_check,$(VARIANTS)),$(eval $(call program_rules,program,_tree_check)))
+$(if $(and $(call can,tree),$(filter _tree_check,$(VARIANTS))), \
+  $(eval $(call program_rules,program,_tree_check)))
 # Only _tree promotes with the allocator inlined.
-$(eval $(call program_rules,program-tree,_tree))
+$(if $(call can,tree),$(eval $(call program_rules,program-tree,_tree)))
 
 # OCaml's own runtime: an input that fails here too shows a fault in the harness or in OCaml.
 build/fuzz/program-stock-replay: $(PROGRAM_INPUTS)

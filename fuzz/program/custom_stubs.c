@@ -5,6 +5,8 @@
 #include <caml/intext.h>
 #include <caml/mlvalues.h>
 
+#include <stdatomic.h>
+
 /* Above the number of blocks that Shadow lets a program make. */
 enum { MOST_BLOCKS = 1 << 16 };
 
@@ -15,8 +17,9 @@ struct payload {
   uint64_t pattern[];
 };
 
-static bool finalised[MOST_BLOCKS];
-static uint32_t created, alive;
+/* Each domain finalises the blocks of its own heap. */
+static atomic_bool finalised[MOST_BLOCKS];
+static _Atomic uint32_t created, alive;
 
 static size_t payload_bytes(size_t pattern_words) {
   return sizeof(struct payload) + pattern_words * sizeof(uint64_t);
@@ -50,9 +53,8 @@ static void finalise(value block) {
   const struct payload *payload = Data_custom_val(block);
   if (!has_pattern(block))
     host_fault("a custom block was overwritten before its finaliser ran");
-  if (finalised[payload->serial])
+  if (atomic_exchange(&finalised[payload->serial], true))
     host_fault("a custom block was finalised twice");
-  finalised[payload->serial] = true;
   alive--;
 }
 

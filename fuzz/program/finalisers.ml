@@ -5,15 +5,21 @@ open Shadow
 type t = { block : block; mutable has_run : bool }
 
 let all = ref []
-let notes : (t * Obj.t option) Queue.t = Queue.create ()
+
+(* The latest first. Any domain may run the finalisers of one that has ended. *)
+let notes : (t * Obj.t option) list Atomic.t = Atomic.make []
+
+let rec add note =
+  let others = Atomic.get notes in
+  if not (Atomic.compare_and_set notes others (note :: others)) then add note
 
 let attach ~last v =
   match Value.as_key v with
   | Some { real; shadow = Block block } ->
       let t = { block; has_run = false } in
       all := t :: !all;
-      if last then Gc.finalise_last (fun () -> Queue.add (t, None) notes) real
-      else Gc.finalise (fun real -> Queue.add (t, Some real) notes) real
+      if last then Gc.finalise_last (fun () -> add (t, None)) real
+      else Gc.finalise (fun real -> add (t, Some real)) real
   | _ -> ()
 
 let check_note (t, argument) =
@@ -24,12 +30,13 @@ let check_note (t, argument) =
   Option.iter (fun real -> Verify.values Strong [ Value.make t.block real ]) argument
 
 (* Checks the finalisers that have run since the last call, and tells whether there were any. *)
-let check_recent () =
-  let any = not (Queue.is_empty notes) in
-  while not (Queue.is_empty notes) do
-    check_note (Queue.take notes)
-  done;
-  any
+let rec check_recent () =
+  match Atomic.exchange notes [] with
+  | [] -> false
+  | recent ->
+      List.iter check_note (List.rev recent);
+      ignore (check_recent ());
+      true
 
 (* Checks that every dead block's finaliser has run. Call it once all garbage has been collected. *)
 let check_none_missed () =

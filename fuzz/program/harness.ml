@@ -1,10 +1,20 @@
 (* Runs the input's steps, and then checks that everything can be read and that everything dies. *)
+let input = Host.input ()
+
+(* main.c has used the first four bytes. *)
+let offset = ref 0
+
+let rec steps = lazy (Array.append Steps.all (Family_steps.all take_steps))
+
+and take_steps count =
+  if count > 0 && !offset + (2 * Steps.bytes) <= String.length input then begin
+    offset := !offset + Steps.bytes;
+    Steps.run (Lazy.force steps) input !offset;
+    take_steps (count - 1)
+  end
+
 let () =
-  let input = Host.input () in
-  (* main.c has used the first four bytes. *)
-  for step = 1 to (String.length input / Steps.bytes) - 1 do
-    Steps.run input (step * Steps.bytes)
-  done;
+  take_steps max_int;
   Host.show "check through weak pointers, and collect all that is dead";
   Slots.verify Through_weak;
   Slots.settle ();

@@ -2,7 +2,7 @@
 external input : unit -> string = "host_input"
 external show_line : string -> unit = "host_show"
 external fail : string -> 'a = "host_fail"
-external between_cycles : unit -> bool = "host_between_cycles"
+external yield : unit -> unit = "host_yield"
 
 (* Like Obj.new_block for a scanned tag, but in the major heap whatever the size. *)
 external major_block : int -> int -> Obj.t = "host_major_block"

@@ -1,12 +1,11 @@
 /* The primitives of host.ml. */
-#define CAML_INTERNALS
 #include "fuzz/program/host.h"
 
 #include <caml/alloc.h>
-#include <caml/major_gc.h>
 #include <caml/memory.h>
 #include <caml/mlvalues.h>
 
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -32,9 +31,9 @@ value host_fail(value message) {
   host_fault(String_val(message));
 }
 
-value host_between_cycles(value unit) {
-  (void)unit;
-  return Val_bool(caml_gc_phase == Phase_idle);
+value host_yield(value unit) {
+  sched_yield();
+  return unit;
 }
 
 value host_major_block(value tag, value wosize) {

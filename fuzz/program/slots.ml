@@ -8,6 +8,9 @@ let set i { Value.real; shadow } =
   reals.(i) <- real;
   shadows.(i) <- shadow
 
+(* How many of the steps that are under way have started other domains. *)
+let company = ref 0
+
 let verify depth = Verify.values depth (List.init count get)
 
 (* Records which watched blocks are unreachable now. It must run after every step, because the next

@@ -34,7 +34,7 @@ let of_two what make =
 
 let record ~major o =
   let what = if major then "in the major heap a record" else "a record" in
-  sized what (Value.record ~major ~tag:(o.y mod Obj.lazy_tag)) o
+  sized what (Value.record ~major ~tag:(o.y mod Family.plain_tags)) o
 
 let string o =
   let bytes = (8 * words o) - 1 - (o.source land 7) in
@@ -158,8 +158,16 @@ let then_verify step o =
   Slots.note_deaths ();
   Slots.verify Strong
 
-(* An input's byte is an index into this array, so changing the order changes the meaning of the
-   whole corpus. The steps that matter most appear more than once, to be chosen more often. *)
+let settle (_ : operands) =
+  if !Slots.company > 0 then show "skip: other domains may keep dead blocks or their finalisers"
+  else begin
+    show "collect all that is dead";
+    Slots.settle ()
+  end
+
+(* An input's byte is an index into this array and then Family_steps.all, so changing the order
+   changes the meaning of the whole corpus. The steps that matter most appear more than once, to be
+   chosen more often. *)
 let all =
   [|
     record ~major:false;
@@ -196,14 +204,14 @@ let all =
     then_verify (plain "Gc.major" Gc.major);
     then_verify (plain "Gc.compact" Gc.compact);
     then_verify gc_set;
-    plain "collect all that is dead" Slots.settle;
+    settle;
     plain "check through weak pointers" (fun () -> Slots.verify Through_weak);
   |]
 
 let bytes = 4
 
-let run input offset =
+let run steps input offset =
   let byte i = Char.code input.[offset + i] in
-  all.(byte 0 mod Array.length all)
+  steps.(byte 0 mod Array.length steps)
     { target = byte 1 land 15; source = byte 1 lsr 4; x = byte 2; y = byte 3 };
   Slots.note_deaths ()

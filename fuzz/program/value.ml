@@ -112,12 +112,10 @@ let set v index field =
       block.fields.(i) <- (match key with Some key -> key.shadow | None -> nothing)
   | _ -> ()
 
-(* OCaml 4.13's own marker can crash on a block that shrinks during a cycle. *)
 let truncate v cut =
   let shrink size =
     let size = max 1 (size - cut) in
-    if not (Host.between_cycles ()) then Gc.major ();
-    if Host.between_cycles () then (Obj.truncate [@alert "-deprecated"]) v.real size;
+    Family.truncate v.real size;
     if Obj.size v.real = size then Some size else None
   in
   match v.shadow with
