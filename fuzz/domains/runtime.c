@@ -12,9 +12,9 @@ enum { MOST_CHECKS = 200, MOST_CHECKED_WORDS = 1 << 22 };
 enum { CONTINUATION_WORDS = 3, SPARSE_FROM_WORDS = 1024 };
 
 #define FOR_EACH_HEAP(heap)                                                                        \
-  for (struct model_heap *heap = model.heaps; (heap) < model.heaps + MODEL_HEAPS; (heap)++)
+  for (struct model_heap * (heap) = model.heaps; (heap) < model.heaps + MODEL_HEAPS; (heap)++)
 #define FOR_EACH_BLOCK(block)                                                                      \
-  for (struct model_block *block = model.blocks; (block) < model.blocks + model.block_count;       \
+  for (struct model_block * (block) = model.blocks; (block) < model.blocks + model.block_count;    \
        (block)++)                                                                                  \
     if ((block)->header != NULL)
 
@@ -220,7 +220,7 @@ static void compact(void) {
     if (block->colour != model.dead)
       mend_pointers_to(block);
   }
-  if (forward(NULL) != 0)
+  if (forward(runtime_world.locals) != (ta_word)runtime_world.locals)
     model_fail("a pointer out of the heap has changed");
   FOR_EACH_HEAP(heap) {
     if (heap->state == MODEL_RUNNING)

@@ -222,10 +222,10 @@ DOMAINS_FAULTS = (
         "other->cycle > local->cycle &&",
     ),
     Fault(
-        "orphan-misses-a-cycle",
+        "adoption-counts-as-allocation",
         f"{DOMAINS}/world.c",
-        "adopt_orphans(local, SIZE_MAX) && adopt_absent(local)",
-        "adopt_orphans(local, 1) && adopt_absent(local)",
+        "local->allocations -= other->spaces[kind].blocks;",
+        "",
     ),
     Fault(
         "adoption-counted-twice",
