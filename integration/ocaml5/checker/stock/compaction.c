@@ -10,6 +10,7 @@
 
 #include "checker/history.h"
 #include "checker/memcheck.h"
+#include "checker/outages.h"
 #include "integration/common/checker/access.h"
 #include "integration/common/checker/collector.h"
 #include "integration/common/checker/host_major.h"
@@ -31,8 +32,10 @@ static void move(ta_word *block) {
   if (ta_history_state(block) != TA_LIVE || !is_unmarked(Val_hp(block)))
     return;
   ta_word *copy = ta_major_copy(destination, block);
-  if (copy == NULL)
+  if (copy == NULL) {
+    ta_outage_announce(TA_OUTAGE_COMPACTION, 0);
     return;
+  }
   const size_t words = ta_words(*block);
   *copy = With_status_hd(*copy, caml_global_heap_state.MARKED);
   /* The compactor never moves a large block, and so looks for no forwarding pointer in one. Until
@@ -72,8 +75,10 @@ static void renew_pools(void) {
 static void move_all(void) {
   ta_collection_note("compaction", ta_compactions() + 1);
   destination = caml_init_shared_heap();
-  if (destination == NULL)
+  if (destination == NULL) {
+    ta_outage_announce(TA_OUTAGE_COMPACTION, 0);
     return;
+  }
   ta_major_walk(move);
   ta_major_walk(unmark_copy);
   ta_abandon_shared_heap(destination);
