@@ -9,8 +9,19 @@
  * so the tree's work is timed. */
 enum ta_module { TA_MODULE_TREE, TA_MODULE_TIMER, TA_MODULES };
 
+static const struct ta_module_facts {
+  const char *variable;
+  const char *file;       /* in the folder of a release's modules */
+  const char *subcommand; /* the one to name in messages */
+  const char *capability; /* what the release needs, in integration/build/releases */
+} ta_modules[] = {
+    [TA_MODULE_TREE] = {"TREEALLOC_RUN_DIR", "tree.so", "run", "adopt"},
+    [TA_MODULE_TIMER] = {"TREEALLOC_TIME_DIR", "timer.so", "time", "timer"},
+};
+_Static_assert(sizeof ta_modules / sizeof *ta_modules == TA_MODULES, "each module needs a row");
+
 static inline const char *ta_module_variable(enum ta_module module) {
-  return module == TA_MODULE_TREE ? "TREEALLOC_RUN_DIR" : "TREEALLOC_TIME_DIR";
+  return ta_modules[module].variable;
 }
 
 /* An empty file, which says that the module has attached to at least one process. */

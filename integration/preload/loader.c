@@ -80,10 +80,16 @@ static bool find_module(char path[PATH_MAX], enum ta_module module, const char *
   Dl_info self;
   const char *const slash = dladdr(attachments, &self) != 0 ? strrchr(self.dli_fname, '/') : NULL;
   return slash != NULL &&
-         snprintf(path, PATH_MAX, "%.*s/ocaml-%s/%s.so", (int)(slash - self.dli_fname),
-                  self.dli_fname, release,
-                  module == TA_MODULE_TREE ? "tree" : "timer") < PATH_MAX &&
+         snprintf(path, PATH_MAX, "%.*s/ocaml-%s/%s", (int)(slash - self.dli_fname), self.dli_fname,
+                  release, ta_modules[module].file) < PATH_MAX &&
          access(path, F_OK) == 0;
+}
+
+static bool has_any_module(const struct ta_release *release) {
+  for (enum ta_module module = 0; module < TA_MODULES; module++)
+    if (ta_release_can(release, ta_modules[module].capability))
+      return true;
+  return false;
 }
 
 /* Opens a module and calls its entry point. Returns NULL, or the reason why it did not attach. */
@@ -92,13 +98,13 @@ static const char *attach(enum ta_module module, const struct ta_release *releas
   char path[PATH_MAX];
   void *library = NULL;
   ta_attach_function *entry = NULL;
-  if (!release->can_be_timed && !release->can_be_adopted)
+  if (!has_any_module(release))
     snprintf(reason, sizeof reason, "it is built with OCaml %s, which is not supported",
              release->name);
-  else if (!(module == TA_MODULE_TREE ? release->can_be_adopted : release->can_be_timed))
+  else if (!ta_release_can(release, ta_modules[module].capability))
     snprintf(reason, sizeof reason,
              "it is built with OCaml %s, and 'treealloc %s' does not apply to that release",
-             release->name, module == TA_MODULE_TREE ? "run" : "time");
+             release->name, ta_modules[module].subcommand);
   else if (!find_module(path, module, release->name))
     snprintf(reason, sizeof reason,
              "it is built with OCaml %s, and this treealloc has no module for that version; "

@@ -38,3 +38,10 @@ const struct ta_release *ta_release_of_process(void) {
       return release == ta_releases ? newest_or_later() : release;
   return &any;
 }
+
+bool ta_release_can(const struct ta_release *release, const char *capability) {
+  for (const char *const *name = release->capabilities; name != NULL && *name != NULL; name++)
+    if (strcmp(*name, capability) == 0)
+      return true;
+  return false;
+}

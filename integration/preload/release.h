@@ -8,7 +8,7 @@
 struct ta_release {
   const char *symbol; /* the release has it, and no older one does */
   const char *name;   /* for a supported release, as in the name of its modules' folder */
-  bool can_be_timed, can_be_adopted;
+  const char *const *capabilities; /* ends with NULL, or is NULL */
 };
 
 /* The table integration/build/releases, which the build turns into C. It runs from the newest
@@ -17,5 +17,7 @@ extern const struct ta_release ta_releases[];
 
 /* NULL if the process exports no OCaml runtime. */
 const struct ta_release *ta_release_of_process(void);
+
+bool ta_release_can(const struct ta_release *release, const char *capability);
 
 #endif
