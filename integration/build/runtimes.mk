@@ -183,10 +183,12 @@ $(LINKER): $(SRC)/integration/build/make-linker config.mk
 
 MODULES := build/lib/treealloc/ocaml-$(OCAML_RELEASE)
 
-# Binding all symbols at load time keeps the dynamic linker out of hooks and signal handlers.
+# Binding all symbols at load time keeps the dynamic linker out of hooks and signal handlers. A
+# module leaves the runtime's symbols undefined, even if LDFLAGS has -z defs; gold has no -z undefs.
 define link_shared
 $(call SAY,LD)
-$Q$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,now -Wl,-Bsymbolic $(filter %.o,$^) -o $@
+$Q$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,now -Wl,-Bsymbolic \
+  -Wl,--unresolved-symbols=ignore-all $(filter %.o,$^) -o $@
 endef
 
 build/obj/generated/releases.c: $(ASK_RELEASES) $(RELEASES)

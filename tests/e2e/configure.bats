@@ -99,7 +99,7 @@ SCRIPT
 
 @test "configure refuses flags with which the build would fail" {
   for flags in LDFLAGS=-lnope LDFLAGS=-Wl,--nope CFLAGS=--nope CFLAGS=-fsyntax-only 'CFLAGS=-DA="' \
-    'CPPFLAGS=-include nope.h' CFLAGS=-fsanitize=undefined; do
+    'CPPFLAGS=-include nope.h' CFLAGS=-fsanitize=undefined CFLAGS=-std=c89 'CC=cc -xc++'; do
     refused "${flags%%=*}='${flags#*=}'" configure: --with-ocaml="$OCAMLOPT" "$flags"
   done
 }

@@ -144,6 +144,13 @@ setup_file() {
   done
 }
 
+@test "a module links although LDFLAGS forbids undefined symbols" {
+  needs timer
+  GOALS=("build/lib/treealloc/ocaml-$RELEASE/timer.so")
+  build_in "$BATS_TEST_TMPDIR/defs" CFLAGS=-O0 LDFLAGS=-Wl,-z,defs
+  contains "$(nm -D --undefined-only "${GOALS[0]}")" caml_
+}
+
 @test "--without-tools builds and installs the allocator alone" {
   build_in "$BATS_TEST_TMPDIR/alone" --without-tools --prefix="$BATS_TEST_TMPDIR/prefix"
   serves "$PWD" tree bytecode
