@@ -1,5 +1,6 @@
 #include "checker/finding.h"
 
+#include "checker/folder.h"
 #include "checker/memcheck.h"
 #include "checker/memory.h"
 #include "checker/symbols.h"
@@ -7,7 +8,6 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -84,14 +84,6 @@ static struct ta_report_settings settings;
 
 void ta_report_start(struct ta_report_settings given) {
   settings = given;
-}
-
-int ta_report_open(const char *name, int flags) {
-  char path[PATH_MAX];
-  if (settings.folder == NULL)
-    return -1;
-  snprintf(path, sizeof path, "%s/%s.%ld", settings.folder, name, (long)getpid());
-  return open(path, flags | O_CLOEXEC, S_IRUSR | S_IWUSR);
 }
 
 bool ta_report_has_suppressions(void) {
@@ -183,7 +175,7 @@ void ta_report(const struct ta_finding *finding) {
   sigprocmask(SIG_SETMASK, &signals, NULL);
   while (atomic_flag_test_and_set(&reporting))
     pause();
-  close(ta_report_open(TA_FINDING_FILE, O_WRONLY | O_CREAT));
+  close(ta_folder_open(TA_FINDING_FILE, O_WRONLY | O_CREAT));
 
   const struct wording *wording = &wordings[finding->fault];
   if (finding->fault == TA_BROKEN_INVARIANT)

@@ -39,7 +39,6 @@ struct ta_finding {
 };
 
 struct ta_report_settings {
-  const char *folder; /* shared with `treealloc check`, or NULL */
   const char *const *suppressions;
   size_t suppression_count;
   bool stress;
@@ -56,9 +55,5 @@ bool ta_is_suppressed(uintptr_t pc);
 
 /* Prints the report, and exits at once with TA_EXIT_FINDING. */
 _Noreturn void ta_report(const struct ta_finding *finding);
-
-/* Opens this process's file `name` of checker/protocol.h, with the flags of open. Returns -1 on
- * failure, and if the program was not started by `treealloc check`. */
-int ta_report_open(const char *name, int flags);
 
 #endif

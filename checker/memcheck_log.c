@@ -1,16 +1,24 @@
 #include "checker/memcheck_log.h"
 
-#include "checker/finding.h"
+#include "checker/folder.h"
 #include "checker/memcheck.h"
+#include "checker/memory.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 static atomic_uint errors_counted;
+static unsigned errors_taken; /* since errors_counted was set */
+/* Valgrind counts an error each time, but logs it only the first time. So once the program has
+ * outlived an error, which was suppressed, the count may rise while the log stays as it is. */
+static bool may_repeat;
 static long offset;
 static pid_t owner; /* a forked child gets a log of its own */
 
@@ -67,15 +75,45 @@ static bool read_error(FILE *log, struct ta_memcheck_error *error) {
 
 /* Tells `treealloc check` which errors it need not show. */
 static void note_progress(void) {
-  const int file = ta_report_open(TA_SEEN_FILE, O_WRONLY | O_CREAT | O_TRUNC);
+  const int file = ta_folder_open(TA_SEEN_FILE, O_WRONLY | O_CREAT | O_TRUNC);
   if (file >= 0) {
     dprintf(file, "%ld\n", offset);
     close(file);
   }
 }
 
+/* A forked child inherits the count of errors, but those are in its parent's log. */
+static void start_in_child(void) {
+  errors_counted = ta_memcheck_error_count();
+  errors_taken = 0;
+  may_repeat = errors_counted != 0;
+  offset = 0;
+}
+
+void ta_memcheck_log_start(void) {
+  if (ta_memcheck_mode == TA_MEMCHECK_LOGS && pthread_atfork(NULL, NULL, start_in_child) != 0)
+    ta_out_of_memory();
+}
+
 bool ta_memcheck_has_news(void) {
   return ta_memcheck_mode == TA_MEMCHECK_LOGS && ta_memcheck_error_count() != errors_counted;
+}
+
+/* Whether Valgrind may have failed to write to the log, which it does in silence. `log` is NULL if
+ * opening it has just failed. If it exists all the same, `treealloc check` will read it. */
+static bool may_have_lost_errors(FILE *log) {
+  struct statvfs disk;
+  if (log == NULL)
+    return errno == ENOENT;
+  return !may_repeat ||
+         (fstatvfs(fileno(log), &disk) == 0 && disk.f_blocks != 0 && disk.f_bavail == 0);
+}
+
+static void describe_lost_error(struct ta_memcheck_error *error) {
+  *error = (struct ta_memcheck_error){
+      .what = "Valgrind found an error, but could not write it to its log",
+      .rest = "\n  The temporary folder is full or gone: set TMPDIR to a place with room, and run "
+              "again."};
 }
 
 bool ta_memcheck_next_error(struct ta_memcheck_error *error) {
@@ -84,14 +122,21 @@ bool ta_memcheck_next_error(struct ta_memcheck_error *error) {
   if (owner != getpid())
     offset = 0;
   owner = getpid();
-  FILE *log = fdopen(ta_report_open(TA_LOG_FILE, O_RDONLY), "r");
-  const bool found = log != NULL && fseek(log, offset, SEEK_SET) == 0 && read_error(log, error);
+  const int file = ta_folder_open(TA_LOG_FILE, O_RDONLY);
+  FILE *log = file < 0 ? NULL : fdopen(file, "r");
+  bool found = log != NULL && fseek(log, offset, SEEK_SET) == 0 && read_error(log, error);
   if (found) {
     offset = ftell(log);
+    errors_taken++;
     note_progress();
   } else {
+    found = errors - errors_counted > errors_taken && may_have_lost_errors(log);
+    if (found)
+      describe_lost_error(error);
     errors_counted = errors;
+    errors_taken = 0;
   }
+  may_repeat |= errors != 0 || found;
   if (log != NULL)
     fclose(log);
   return found;

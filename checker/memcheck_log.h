@@ -15,11 +15,15 @@ struct ta_memcheck_error {
   struct ta_trace trace;
 };
 
+/* Call it once, after ta_memcheck_start. */
+void ta_memcheck_log_start(void);
+
 /* Whether there may be an error that has not been taken. Cheap, and for any thread. */
 bool ta_memcheck_has_news(void);
 
-/* Reads the next error that has not been taken, and returns whether there was one. Only one
- * thread may call it at a time. */
+/* Reads the next error that has not been taken, and returns whether there was one. An error that
+ * Valgrind counted but could not log, as on a full disk, is given too, with no address or stack.
+ * Only one thread may call it at a time. */
 bool ta_memcheck_next_error(struct ta_memcheck_error *error);
 
 #endif

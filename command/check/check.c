@@ -189,10 +189,16 @@ int ta_check_main(int argc, char **argv) {
   ta_environment_set(TA_CHECK_FOLDER_VARIABLE, folder);
   const struct ta_child child = run(&request, &program, folder);
   ta_program_free(&program);
+  if (request.force && !request.no_valgrind && ta_verdict_lacked_valgrind(folder))
+    fprintf(stderr,
+            "treealloc: warning: Valgrind was not used for the programs that '%s' started, so "
+            "fewer faults are caught\n",
+            request.words[0]);
   if (ta_verdict_has_finding(folder))
     return TA_EXIT_FINDING;
   if (!request.no_valgrind && ta_verdict_valgrind_failed(folder, child))
     return TA_EXIT_FAILURE;
+  ta_verdict_require_room(folder, !request.no_valgrind);
   ta_scratch_remove();
   ta_child_imitate(child);
 }

@@ -6,28 +6,36 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
-static bool open_file(struct ta_contents *file, const char *folder, const char *name, long pid) {
-  char *const path = ta_format("%s/%s.%ld", folder, name, pid);
+/* Here `process` is the end of the names of one process's files, from its pid on. */
+static bool open_file(struct ta_contents *file, const char *folder, const char *name,
+                      const char *process) {
+  char *const path = ta_format("%s/%s.%s", folder, name, process);
   const bool opened = ta_contents_open(file, path);
   free(path);
   return opened;
 }
 
-static bool has_reported(const char *folder, long pid) {
+static long pid_of(const char *process) {
+  return strtol(process, NULL, 10);
+}
+
+static bool has_reported(const char *folder, const char *process) {
   struct ta_contents file;
-  const bool exists = open_file(&file, folder, TA_FINDING_FILE, pid);
+  const bool exists = open_file(&file, folder, TA_FINDING_FILE, process);
   ta_contents_close(&file);
   return exists;
 }
 
-static size_t seen_bytes(const char *folder, long pid) {
+static size_t seen_bytes(const char *folder, const char *process) {
   struct ta_contents file;
-  open_file(&file, folder, TA_SEEN_FILE, pid);
+  open_file(&file, folder, TA_SEEN_FILE, process);
   char *const digits = ta_format("%.*s", (int)file.bytes, file.start);
   const size_t bytes = strtoul(digits, NULL, 10);
   free(digits);
@@ -48,40 +56,75 @@ static void print_log(const struct ta_contents *log, const char *start) {
   }
 }
 
-static bool print_unseen_errors(const char *folder, long pid) {
+static bool print_unseen_errors(const char *folder, const char *process) {
   struct ta_contents log;
-  open_file(&log, folder, TA_LOG_FILE, pid);
-  const char *const error = ta_contents_find(&log, seen_bytes(folder, pid), TA_ERROR_BEGIN);
+  open_file(&log, folder, TA_LOG_FILE, process);
+  const char *const error = ta_contents_find(&log, seen_bytes(folder, process), TA_ERROR_BEGIN);
   if (error != NULL) {
     fprintf(stderr,
             "treealloc: memory-error: process %ld ended before it could explain what Valgrind "
             "found\n",
-            pid);
+            pid_of(process));
     print_log(&log, error);
   }
   ta_contents_close(&log);
   return error != NULL;
 }
 
-/* The PID in `name` if that is `prefix` and a PID, or else 0. */
-static long pid_after(const char *prefix, const char *name) {
-  return strncmp(name, prefix, strlen(prefix)) == 0 ? strtol(name + strlen(prefix), NULL, 10) : 0;
+/* What follows `prefix` in `name`, or NULL if `name` does not start so. */
+static const char *after(const char *prefix, const char *name) {
+  return strncmp(name, prefix, strlen(prefix)) == 0 ? name + strlen(prefix) : NULL;
 }
 
-bool ta_verdict_has_finding(const char *folder) {
+static DIR *open_folder(const char *folder) {
   DIR *const entries = opendir(folder);
   if (entries == NULL)
     ta_fail(TA_EXIT_FAILURE, "cannot read the findings in '%s': %s", folder, strerror(errno));
+  return entries;
+}
+
+bool ta_verdict_has_finding(const char *folder) {
+  DIR *const entries = open_folder(folder);
   bool found = false;
   for (const struct dirent *entry; (entry = readdir(entries)) != NULL;) {
-    const long logger = pid_after(TA_LOG_FILE ".", entry->d_name);
-    if (logger == 0)
-      found |= pid_after(TA_FINDING_FILE ".", entry->d_name) != 0;
+    const char *const logger = after(TA_LOG_FILE ".", entry->d_name);
+    if (logger == NULL)
+      found |= after(TA_FINDING_FILE ".", entry->d_name) != NULL;
     else
       found |= has_reported(folder, logger) || print_unseen_errors(folder, logger);
   }
   closedir(entries);
   return found;
+}
+
+void ta_verdict_require_room(const char *folder, bool for_logs) {
+  char *const path = ta_format("%s/room", folder);
+  const int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+  if (file < 0 || (for_logs && write(file, "", 1) != 1))
+    ta_fail(TA_EXIT_FAILURE,
+            "findings may have been lost, because '%s' cannot be written to: %s\n"
+            "Set TMPDIR to a place with room, and run again.",
+            folder, strerror(errno));
+  close(file);
+  free(path);
+}
+
+bool ta_verdict_lacked_valgrind(const char *folder) {
+  char *const path = ta_format("%s/" TA_NO_VALGRIND_FILE, folder);
+  const bool exists = access(path, F_OK) == 0;
+  free(path);
+  return exists;
+}
+
+static bool open_log_of(struct ta_contents *log, const char *folder, long pid) {
+  DIR *const entries = open_folder(folder);
+  bool opened = false;
+  for (const struct dirent *entry; !opened && (entry = readdir(entries)) != NULL;) {
+    const char *const logger = after(TA_LOG_FILE ".", entry->d_name);
+    opened = logger != NULL && pid_of(logger) == pid && open_file(log, folder, TA_LOG_FILE, logger);
+  }
+  closedir(entries);
+  return opened;
 }
 
 /* Valgrind has no exit status that tells its own failure from the program's. But with -q, its
@@ -98,11 +141,10 @@ static bool tells_of_failure(const struct ta_contents *log) {
 bool ta_verdict_valgrind_failed(const char *folder, struct ta_child child) {
   if (child.wait_status == 0)
     return false;
-  struct ta_contents log;
+  struct ta_contents log = {"", 0};
   /* Until it has opened its log, Valgrind complains on standard error. */
-  const bool failed = open_file(&log, folder, TA_LOG_FILE, child.pid)
-                          ? tells_of_failure(&log)
-                          : WIFEXITED(child.wait_status);
+  const bool failed =
+      open_log_of(&log, folder, child.pid) ? tells_of_failure(&log) : WIFEXITED(child.wait_status);
   if (failed) {
     print_log(&log, log.start);
     fputs("treealloc: Valgrind itself failed, as it says above; --no-valgrind checks without it\n",

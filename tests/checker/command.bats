@@ -284,6 +284,44 @@ END
   contains "$REPORT" conduct_misread_and_vanish
 }
 
+@test "--force says that a script's programs are checked without Valgrind" {
+  path=$(own_program native conduct)
+  check valgrind --force sh -c "$path exit 0"
+  exited 0
+  says '^treealloc: warning: Valgrind was not used'
+  check no-valgrind --force sh -c "$path exit 0"
+  clean
+  check valgrind --force "$path" exit 0
+  clean
+}
+
+# check_when_full ARG...: captures `treealloc check` with no room for a byte in TMPDIR.
+check_when_full() {
+  unshare -rm mount -t tmpfs none "$TMPDIR" 2>/dev/null || skip "this user may not make namespaces here"
+  # shellcheck disable=SC2016 # The inner shell expands these.
+  capture unshare -rm sh -c 'mount -t tmpfs -o size=8k none "$TMPDIR" &&
+    head -c 8192 /dev/zero >"$TMPDIR/filler" && exec "$@"' sh "$TREEALLOC" check "$@"
+}
+
+@test "a full temporary folder lets no fault pass" {
+  path=$(own_program native conduct)
+  check_when_full "$path" misread
+  found memory-error
+  contains "$REPORT" "set TMPDIR"
+  check_when_full "$path" vanish
+  exited 125
+  says '^treealloc: findings may have been lost'
+  check_when_full --no-valgrind "$path" exit 0
+  clean
+}
+
+@test "a process's error survives a later process with the same pid" {
+  unshare -rpf true 2>/dev/null || skip "this user may not make namespaces here"
+  capture unshare -r "$TREEALLOC" check "$(own_program native conduct)" namesakes
+  exited 99
+  says '^treealloc: memory-error: process 1 ended'
+}
+
 @test "the temporary folder may have any name, but must exist" {
   path=$(own_program native conduct)
   mkdir "100%p sure"

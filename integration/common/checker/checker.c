@@ -2,9 +2,11 @@
 
 #include "alloc/options/options.h"
 #include "checker/finding.h"
+#include "checker/folder.h"
 #include "checker/history.h"
 #include "checker/image.h"
 #include "checker/memcheck.h"
+#include "checker/memcheck_log.h"
 #include "checker/memory.h"
 #include "checker/protocol.h"
 #include "integration/common/checker/access.h"
@@ -54,14 +56,15 @@ static void check_at_exit(void) {
 __attribute__((constructor(101))) static void start(void) {
   const char *folder = secure_getenv(TA_CHECK_FOLDER_VARIABLE);
   ta_checker.options = ta_options_read(add_pattern);
-  ta_report_start((struct ta_report_settings){.folder = folder == NULL ? NULL : strdup(folder),
-                                              .suppressions = patterns,
+  ta_report_start((struct ta_report_settings){.suppressions = patterns,
                                               .suppression_count = pattern_count,
                                               .stress = ta_checker.options.stress != 0,
                                               .seed = ta_checker.options.seed});
   ta_image_start();
   ta_history_start();
   ta_memcheck_start(folder != NULL);
+  ta_folder_start(folder);
+  ta_memcheck_log_start();
 }
 
 void ta_checker_start(void) {

@@ -4,6 +4,12 @@
 external overflow : unit -> unit = "conduct_overflow"
 external misread : unit -> int = "conduct_misread"
 external misread_and_vanish : unit -> unit = "conduct_misread_and_vanish"
+external unshare_pids : unit -> unit = "conduct_unshare_pids"
+
+let in_child action =
+  if Unix.fork () = 0 then (action (); exit 0) else ignore (Unix.wait ())
+
+let as_pid_1 action = in_child (fun () -> unshare_pids (); in_child action)
 
 let fault () =
   overflow ();
@@ -33,4 +39,5 @@ let () =
     Gc.full_major ();
     print_endline "went on"
   | [ "vanish" ] -> misread_and_vanish ()
+  | [ "namesakes" ] -> as_pid_1 misread_and_vanish; as_pid_1 ignore
   | _ -> invalid_arg "unknown action"
