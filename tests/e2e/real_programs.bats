@@ -28,14 +28,17 @@ same_workloads() {
   "$OCAMLOPT" -I "$TREEALLOC_BUILD/lib" -runtime-variant "$VARIANT" -I +compiler-libs \
     ocamlcommon.cmxa ocamloptcomp.cmxa optmain.cmx -o relinked
   stdlib=$("$OCAMLOPT" -where)
-  mkdir by-stock by-ours
+  mkdir sources
   # The prefix keeps the copies from shadowing the modules that they use.
   for name in camlinternalFormat format scanf hashtbl map set list ephemeron arg; do
-    cp "$stdlib/$name.ml" "by-stock/copy_$name.ml"
+    cp "$stdlib/$name.ml" "sources/copy_$name.ml"
   done
-  cp by-stock/*.ml by-ours
-  (cd by-stock && "$OCAMLOPT" -w -a -c ./*.ml)
-  (cd by-ours && MIN_ALLOCATIONS=1000000 run_ours ../relinked -w -a -c ./*.ml)
-  [[ -s by-ours/copy_format.o && -s by-ours/copy_format.cmx ]]
-  diff -r by-stock by-ours
+  # Both compile in the same folder, because an object of OCaml 5 holds that folder's name.
+  cp -R sources work
+  (cd work && "$OCAMLOPT" -w -a -c ./*.ml)
+  mv work by-stock
+  mv sources work
+  (cd work && MIN_ALLOCATIONS=1000000 run_ours ../relinked -w -a -c ./*.ml)
+  [[ -s work/copy_format.o && -s work/copy_format.cmx ]]
+  diff -r by-stock work
 }
