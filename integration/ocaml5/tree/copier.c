@@ -82,14 +82,19 @@ INLINE bool claim(const struct ta_copier *copier, bool is_alone, ta_word *young,
     block[0] = ta_header(ta_words(block[0]), copier->colour, TA_ABSTRACT_TAG);
     return false;
   }
-  __atomic_store_n(young + 1, (ta_word)(block + 1), __ATOMIC_RELAXED);
+  __atomic_store_n(young + 1, (ta_word)(block + 1), __ATOMIC_RELEASE);
   __atomic_store_n(young, MOVED, __ATOMIC_RELEASE);
   return true;
 }
 
 /* Whether a forced lazy value may be replaced by its result. It may not if the result would then
- * pass for a lazy value, or for a float in an array of them. */
-static bool can_skip_forward(const struct ta_copier *copier, ta_word result) {
+ * pass for a lazy value, or for a float in an array of them.
+ *
+ * `result` was read from field 0 of `young`, where a rival may just have put the address of its
+ * copy. The acquiring load makes that copy's header visible, so it is not skipped. */
+static bool can_skip_forward(const struct ta_copier *copier, const ta_word *young, ta_word result) {
+  if (__atomic_load_n(young + 1, __ATOMIC_ACQUIRE) != result)
+    return false;
   if (Is_long((value)result))
     return true;
   const ta_word *block = (const ta_word *)result - 1;
@@ -132,7 +137,7 @@ INLINE void move(struct ta_copier *copier, bool is_alone, ta_word *place, ta_wor
         offset_bytes = Infix_offset_hd(header);
         pointer -= offset_bytes;
         continue;
-      } else if (tag == Forward_tag && can_skip_forward(copier, first_field)) {
+      } else if (tag == Forward_tag && can_skip_forward(copier, young, first_field)) {
         if (!is_young(copier, first_field)) {
           publish(place, first_field);
           return;
