@@ -1,7 +1,8 @@
 /* What the tests under ThreadSanitizer share: threads that act as domains, and a world for them.
  *
  * ThreadSanitizer reports two accesses that nothing orders, whether or not they happened to overlap
- * in time. So these tests do not depend on timing, nor on the number of cores. */
+ * in time. So it needs few cores. Timing can still hide a race on a path that only a close rival
+ * causes, but it cannot make right code fail. */
 #ifndef TREEALLOC_TESTS_THREADS_TEAM_H
 #define TREEALLOC_TESTS_THREADS_TEAM_H
 

@@ -42,25 +42,29 @@ void caml_ev_begin(ev_runtime_phase phase) {
   (void)phase;
 }
 
-unsigned caml_plat_spin_back_off(unsigned sleep_nanoseconds, const struct caml_plat_srcloc *place) {
-  (void)place;
+void caml_ev_end(ev_runtime_phase phase) {
+  (void)phase;
+}
+
+unsigned caml_plat_spin_back_off(unsigned sleep_ns, const struct caml_plat_srcloc *loc) {
+  (void)loc;
   sched_yield();
-  return sleep_nanoseconds;
+  return sleep_ns;
 }
 
-void caml_scan_stack(scanning_action action, scanning_action_flags flags, void *context,
-                     struct stack_info *stack, value *registers) {
-  REQUIRE(flags == SCANNING_ONLY_YOUNG_VALUES && registers == NULL);
+void caml_scan_stack(scanning_action f, scanning_action_flags flags, void *data,
+                     struct stack_info *stack, value *v_gc_regs) {
+  REQUIRE(flags == SCANNING_ONLY_YOUNG_VALUES && v_gc_regs == NULL);
   for (value *root = (value *)stack; root < (value *)stack + STACK_ROOTS; root++)
-    action(context, *root, root);
+    f(data, *root, root);
 }
 
-void caml_do_local_roots(scanning_action action, scanning_action_flags flags, void *context,
+void caml_do_local_roots(scanning_action f, scanning_action_flags flags, void *data,
                          struct caml__roots_block *roots, struct stack_info *stack,
-                         value *registers) {
+                         value *v_gc_regs) {
   REQUIRE(flags == SCANNING_ONLY_YOUNG_VALUES && roots == NULL && stack == NULL);
-  for (value *root = registers; root < registers + ROOTS; root++)
-    action(context, *root, root);
+  for (value *root = v_gc_regs; root < v_gc_regs + ROOTS; root++)
+    f(data, *root, root);
 }
 
 void ta_heaps_report_sweeping(struct ta_local *local) {
