@@ -122,7 +122,7 @@ static void make_graph(void) {
   static const tag_t tags[] = {0,        0,           1,        Closure_tag, Closure_tag,
                                Cont_tag, Forward_tag, Lazy_tag, String_tag,  Double_tag};
   value *header = young;
-  for (size_t i = 0; i < BLOCKS; i++, header += Whsize_hd(*header)) {
+  for (size_t i = 0; i < BLOCKS; i++, header += Whsize_hd((header_t)*header)) {
     const tag_t tag = tags[team_random(sizeof tags / sizeof *tags)];
     const size_t wosize = random_wosize(tag);
     *header = (value)Make_header(wosize, tag, 0);
