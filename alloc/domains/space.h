@@ -7,8 +7,8 @@
  *    blocks  | live |hole| live, across |hole|         | live  |f|
  *            '------------ a chunk ----------'         '- a chunk'
  *
- * Headers tile each chunk. Free space is coalesced as in sweep.h, except that a hole or a fragment
- * that meets another where two slabs meet may wait for the next sweep.
+ * Headers tile each chunk. Free space is coalesced as in sweep.h, except that where two slabs meet,
+ * a hole may wait for the next sweep to be joined to another, and a fragment may stay apart.
  *
  * One thread at a time uses a space. Others may meanwhile change the colour or the tag of its live
  * blocks, so the space reads their headers atomically and never writes them.

@@ -159,7 +159,8 @@ void ta_world_turn_cycle(struct ta_world *world, enum ta_colour dead, size_t dom
     ta_depot_give_back(&world->depot, SIZE_MAX);
 }
 
-/* Empties the heaps whose domains are ending, and took no part in the cycle. */
+/* Empties the heaps whose domains are ending, and took no part in the cycle. No orphan is left by
+ * now, so `adopt` frees none of the heaps that this walks. */
 static bool adopt_absent(struct ta_local *local) {
   for (struct ta_local *other = local->world->locals; other != NULL; other = other->next)
     if (other->cycle != local->cycle && !adopt(local, other))

@@ -31,8 +31,8 @@ struct ta_world {
   /* If it is not NULL, a domain calls it before and after it sweeps in search of room. */
   void (*search_watcher)(bool begins);
 
-  pthread_mutex_t
-      lock; /* guards the rest, and all of each orphan. The depot's is taken after it. */
+  /* It guards the rest, and all of each orphan. The depot's is taken after it. */
+  pthread_mutex_t lock;
   struct ta_local *locals;
   size_t orphans;
   uint64_t cycle;
