@@ -27,7 +27,7 @@ static struct {
 /* The user has asked for the map, so a heap that has changed is walked whatever the budget. */
 static bool wants_map;
 
-static ta_word hole_mask, hole_header_bits;
+static struct ta_header_layout header_layout;
 
 /* The walk in progress. It is too large for a stack that may be nearly full. */
 static struct {
@@ -79,17 +79,19 @@ static void add_part_holes(uint64_t walked_words, uint64_t part_words) {
 
 /* Walks a part for at most `quota` steps, and returns those that it took. A partial walk has to
  * cover the part's start, the only place where a header is known to be. */
-static uint64_t walk_part(const ta_word *first, const ta_word *end, uint64_t start,
+static uint64_t walk_part(const uintptr_t *first, const uintptr_t *end, uint64_t start,
                           uint64_t quota) {
-  const ta_word mask = hole_mask, hole_bits = hole_header_bits, *block = first;
+  const struct ta_header_layout layout = header_layout;
+  const uintptr_t *block = first;
   int64_t left = (int64_t)quota;
   for (; block < end && left > 0; left--) {
-    const ta_word header = ta_load_header(block);
-    if ((header & mask) == hole_bits) {
-      note_hole(start + (uint64_t)(block - first), ta_words(header));
+    const uintptr_t header = __atomic_load_n(block, __ATOMIC_RELAXED);
+    const uint64_t words = (header >> layout.wosize_shift) + 1;
+    if ((header & layout.hole_mask) == layout.hole_bits) {
+      note_hole(start + (uint64_t)(block - first), words);
       left -= STEPS_PER_HOLE;
     }
-    block += ta_words(header);
+    block += words;
   }
   const uint64_t part_words = (uint64_t)(end - first);
   const uint64_t walked_words = ta_least((uint64_t)(block - first), part_words);
@@ -116,7 +118,7 @@ static void double_cells(void) {
   walk.survey.cell_words *= 2;
 }
 
-void ta_walk_add(const ta_word *start, const ta_word *end, bool starts_chunk) {
+void ta_walk_add(const uintptr_t *start, const uintptr_t *end, bool starts_chunk) {
   struct ta_survey *const survey = &walk.survey;
   const uint64_t earlier_words = survey->heap_words;
   survey->heap_words += (uint64_t)(end - start);
@@ -183,12 +185,11 @@ void ta_walk_end(uint64_t free_words, uint64_t at) {
   __atomic_store_n(&ta_record->survey.at, at, __ATOMIC_RELEASE);
 }
 
-void ta_walk_prepare(const char *folder, ta_word mask, ta_word hole_bits) {
+void ta_walk_prepare(const char *folder, struct ta_header_layout layout) {
   char path[PATH_MAX];
   snprintf(path, sizeof path, "%s/" TA_WANTS_MAP, folder);
   wants_map = access(path, F_OK) == 0;
-  hole_mask = mask;
-  hole_header_bits = hole_bits;
+  header_layout = layout;
 }
 
 static bool differs(uint64_t a, uint64_t b, uint64_t by) {

@@ -9,7 +9,14 @@
 #ifndef TREEALLOC_TIMER_WALK_H
 #define TREEALLOC_TIMER_WALK_H
 
-#include "alloc/block.h"
+#include <stdbool.h>
+#include <stdint.h>
+
+/* How to read a block's header. */
+struct ta_header_layout {
+  unsigned wosize_shift;          /* the bits from this one up count the fields */
+  uintptr_t hole_mask, hole_bits; /* a header is a hole's if it has these bits under the mask */
+};
 
 /* The heap as the runtime's counters describe it, to decide on a walk and to plan it. */
 struct ta_heap_outline {
@@ -17,9 +24,9 @@ struct ta_heap_outline {
   uint64_t cycles;            /* the major cycles that have ended */
 };
 
-/* A header is a hole's if those of its bits that are in `mask` equal `hole_bits`. Also looks for
- * TA_WANTS_MAP in the command's folder. With it, walks get a large fixed budget. */
-void ta_walk_prepare(const char *folder, ta_word mask, ta_word hole_bits);
+/* Call first. Looks for TA_WANTS_MAP in the command's folder: with it, walks get a large fixed
+ * budget. */
+void ta_walk_prepare(const char *folder, struct ta_header_layout layout);
 
 /* Call as a cycle ends. Begins a walk and returns true if the heap's size or its free space has
  * changed much since the last walk, or if that was partial and the budget now allows a whole one.
@@ -32,7 +39,7 @@ bool ta_walk_begin_at_exit(struct ta_heap_outline heap);
 
 /* Adds a part of the heap, which headers tile, to the walk that has begun. In the map it follows
  * the last one. Other threads may meanwhile change the colours and tags of its live blocks. */
-void ta_walk_add(const ta_word *start, const ta_word *end, bool starts_chunk);
+void ta_walk_add(const uintptr_t *start, const uintptr_t *end, bool starts_chunk);
 
 /* Replaces the record's survey with the walk's. `free_words` is the exact total of the parts' free
  * space, and `at` is the time. A walk that is never ended leaves the record as it was. */

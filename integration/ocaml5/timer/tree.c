@@ -44,7 +44,8 @@ void ta_tree_find(const char *folder, void (*on_search)(bool begins)) {
   if (view == NULL)
     return;
   view->watch_sweeping(on_search);
-  ta_walk_prepare(folder, TA_COLOUR_MASK | TA_TAG_MASK, TA_UNMARKABLE);
+  ta_walk_prepare(folder, (struct ta_header_layout){TA_WOSIZE_SHIFT, TA_COLOUR_MASK | TA_TAG_MASK,
+                                                    TA_UNMARKABLE});
 }
 
 bool ta_tree_is_in_use(void) {
