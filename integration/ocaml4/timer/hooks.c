@@ -1,11 +1,11 @@
 #include "integration/ocaml4/timer/hooks.h"
 
+#include "integration/ocaml4/timer/chunks.h"
 #include "integration/ocaml4/timer/decoy.h"
 #include "integration/ocaml4/timer/figures.h"
 #include "integration/ocaml4/timer/internals.h"
 #include "integration/ocaml4/timer/intervals.h"
 #include "integration/ocaml4/timer/probe.h"
-#include "integration/ocaml4/timer/survey.h"
 #include "integration/ocaml4/timer/watch.h"
 #include "timer/chain.h"
 #include "timer/recorder.h"
@@ -170,7 +170,7 @@ static void on_slice_end(void) {
   }
   if (state.surveyed_cycles != Caml_state->stat_major_collections || ta_record->survey.at == 0) {
     state.surveyed_cycles = Caml_state->stat_major_collections;
-    ta_survey_consider(ta_interval_start_at());
+    ta_chunks_survey_if_due(ta_interval_start_at());
     ta_interval_skip();
   }
   leave(false);

@@ -117,18 +117,17 @@ let holes () =
   Printf.printf {|{"heap_bytes":%d,"free_bytes":%d}|} (8 * s.heap_words) (8 * s.free_words);
   keep blocks
 
-(* Right after each cycle, [grow] needs more room than the heap has. On the tree, the search for it
-   is what sweeps a block that takes a step to free. *)
+(* Right after the cycle in which a block has died, [grow] needs more room than the heap has. On the
+   tree, the search for it is what sweeps the block, which takes a step to free. *)
 let search grow =
-  let doomed = ref (Clock.slow_block Clock.step) and kept = ref [] in
+  let doomed = ref (Clock.slow_block Clock.step) and watched = Weak.create 1 in
+  Weak.set watched 0 (Some !doomed);
   Gc.minor ();
   (Sys.opaque_identity doomed) := Obj.repr 0;
-  for round = 1 to 4 do
-    Gc.major ();
-    kept := grow round :: !kept;
-    Gc.minor ()
-  done;
-  keep !kept;
+  while Weak.check watched 0 do Gc.major () done;
+  let kept = grow () in
+  Gc.minor ();
+  keep kept;
   Printf.printf {|{"worked_s":%d}|} (Clock.worked ())
 
 let () =
@@ -151,8 +150,8 @@ let () =
       let data = Domain.join (Domain.spawn (fun () -> Array.make 4_000_000 0)) in
       keep data
   | "holes" -> holes ()
-  | "search_directly" -> search (fun round -> Obj.repr (Bytes.create (round lsl 20)))
-  | "search_in_minor" -> search (fun _ -> Obj.repr (List.init 30_000 Fun.id))
+  | "search_directly" -> search (fun () -> Obj.repr (Bytes.create (1 lsl 22)))
+  | "search_in_minor" -> search (fun () -> Obj.repr (List.init 30_000 Fun.id))
   | "steady" ->
       let table = Array.make 20_000 [] in
       for i = 1 to 1_000_000 do
