@@ -63,14 +63,14 @@ END
 @test "run: each supported release is recognised, and one that it does not apply to is told so" {
   install_at prefix
   rm -rf prefix/lib/treealloc/ocaml-*
-  while read -r release family _ symbol capabilities; do
+  while read -r series family _ symbol capabilities; do
     [[ $family != - ]] || continue
     pretend "$symbol"
     run --separate-stderr prefix/bin/treealloc run ./pretender
     if [[ $capabilities == *adopt* ]]; then
-      says "OCaml $release, and this treealloc has no module"
+      says "OCaml $series, and this treealloc has no module"
     else
-      says "OCaml $release, and 'treealloc run' does not apply"
+      says "OCaml $series, and 'treealloc run' does not apply"
     fi
     [[ $output == ran ]]
   done < <(grep '^[0-9]' "$TOP/integration/build/releases")

@@ -232,17 +232,18 @@ TEST(orphans_are_shared_among_the_domains_that_allocate) {
     allocate_in(local, 2);
     allocate_in(busy, 2);
   }
-  struct ta_local *ending[6];
-  for (size_t i = 0; i < COUNT(ending); i++)
+  enum { ENDING = 6 };
+  struct ta_local *ending[ENDING];
+  for (size_t i = 0; i < ENDING; i++)
     allocate_in(ending[i] = ta_world_open(&world), 2);
-  for (size_t i = 0; i < COUNT(ending); i++)
+  for (size_t i = 0; i < ENDING; i++)
     ta_world_close(ending[i]);
   ta_world_turn_cycle(&world, dead, 3);
   assert_true(ta_world_begin_cycle(idle) && ta_world_begin_cycle(busy) &&
               ta_world_begin_cycle(local));
   assert_int_equal(slabs_of(idle), 0);
-  assert_int_equal(slabs_of(busy), 1 + COUNT(ending) / 2);
-  assert_int_equal(slabs_of(local), 1 + COUNT(ending) / 2);
+  assert_int_equal(slabs_of(busy), 1 + ENDING / 2);
+  assert_int_equal(slabs_of(local), 1 + ENDING / 2);
   ta_local_sweep(busy, SIZE_MAX);
   ta_world_close(busy);
   ta_world_close(idle);
