@@ -87,12 +87,12 @@ END
   "$OCAMLC" -custom symbol.c main.ml -o bytecode
   version=$("$OCAMLOPT" -version)
   for program in native bytecode; do
-    for release in "$newest" 9.9; do
-      text=$release.0000000
+    for series in "$newest" 9.9; do
+      text=$series.0000000
       OLD=$version NEW=${text:0:${#version}} perl -0777 -pe 's/\Q$ENV{OLD}/$ENV{NEW}/g' $program >changed
       chmod +x changed
       run --separate-stderr prefix/bin/treealloc run ./changed
-      if [[ $release == 9.9 ]]; then says "OCaml 9.9, which is not supported"; else says "OCaml $newest, and"; fi
+      if [[ $series == 9.9 ]]; then says "OCaml 9.9, which is not supported"; else says "OCaml $newest, and"; fi
       [[ $output == Unix ]]
     done
   done
