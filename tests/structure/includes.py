@@ -19,7 +19,7 @@ ADAPTER = (*PORTABLE, OCAML, "integration/common/", "integration/preload/")
 MAY_INCLUDE: dict[str, tuple[str, ...]] = {
     "alloc/": (),
     "checker/": ("alloc/",),
-    "timer/": ("alloc/block.h",),
+    "timer/": (),
     "command/": PORTABLE,
     "integration/preload/": ("command/launch/protocol.h",),
     "integration/common/": ADAPTER,
