@@ -29,7 +29,7 @@ struct ta_copier ta_copier_start(void);
 
 /* A scanning_action, whose context is a ta_copier: moves the block that `*place` points to, if it
  * is young. What that block points to may be left for later. */
-void ta_copier_move_root(void *copier, value root, volatile value *place);
+void ta_copier_move_root(void *context, value root, volatile value *place);
 
 /* Promotes all that `count` fields of the remembered set reach. */
 void ta_copier_move_fields(struct ta_copier *copier, value *const *fields, size_t count);

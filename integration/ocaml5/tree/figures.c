@@ -20,16 +20,16 @@ static size_t top_words(void) {
   return ta_depot_figures(&ta_world.depot).most_lent_slabs * TA_SLAB_WORDS;
 }
 
-void caml_collect_heap_stats_sample(struct caml_heap_state *heap, struct heap_stats *sample) {
+void caml_collect_heap_stats_sample(struct caml_heap_state *local, struct heap_stats *sample) {
   *sample = (struct heap_stats){0};
-  add_to(sample, ta_world_sample(ta_local_of(heap)));
+  add_to(sample, ta_world_sample(ta_local_of(local)));
 }
 
 /* The runtime adds up the peaks of this and of every sample. The depot knows the true peak of the
  * whole process, so it is given here alone. */
-void caml_accum_orphan_heap_stats(struct heap_stats *sum) {
-  add_to(sum, ta_world_unsampled(&ta_world));
-  sum->pool_max_words += (intnat)top_words();
+void caml_accum_orphan_heap_stats(struct heap_stats *acc) {
+  add_to(acc, ta_world_unsampled(&ta_world));
+  acc->pool_max_words += (intnat)top_words();
 }
 
 uintnat caml_heap_size(struct caml_heap_state *heap) {
