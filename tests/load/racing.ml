@@ -62,6 +62,12 @@ let text stamp =
 let paused = Atomic.make 0
 let resumed = Atomic.make 0
 
+(* OCaml's bytecode interpreter goes on with a freed stack if a finaliser makes the stack grow while
+   [Effect.perform] allocates, on any heap. So a fiber first takes more room than our finalisers need. *)
+let make_room_for_finalisers () =
+  let rec descend depth = if depth = 0 then 0 else 1 + descend (depth - 1) in
+  if Sys.backend_type = Bytecode then ignore (Sys.opaque_identity (descend 128))
+
 (* The stack of a fiber holds young values, among them [shared] and perhaps another fiber. *)
 let rec fiber stamp shared : fiber =
   let caught = ref None in
@@ -69,6 +75,7 @@ let rec fiber stamp shared : fiber =
     let own = Sys.opaque_identity [ stamp ] in
     let inner = if stamp land 192 = 0 then Some (fiber (stamp + 64) shared) else None in
     Atomic.incr paused;
+    make_room_for_finalisers ();
     Effect.perform Pause;
     Atomic.incr resumed;
     Pool.require "a fiber's stack is intact" (own = [ stamp ] && shared ());
