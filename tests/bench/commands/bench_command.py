@@ -14,13 +14,17 @@ from harness import allocators, catalogue, compiler, report
 from harness.allocators import Allocator
 from harness.errors import BenchError
 from harness.options import Options
+from harness.paths import KEPT_SHAPES
 from harness.report import Target
 from harness.toolchain import Toolchain
-from sections import (checker, curve, pauses, preload, scaling, small_holes, spike, startup,
-                      timer, workloads)
+from sections import (checker, cliffs, curve, pauses, preload, scaling, shapes, small_holes, spike,
+                      startup, timer, workloads)
+from shapes.program import read_named
 
 _SECTIONS: dict[str, Callable[[Options], list[Target]]] = {
     "workloads": workloads.run,
+    "cliffs": cliffs.run,
+    "shapes": shapes.run,
     "small-holes": small_holes.run,
     "spike": spike.run,
     "pauses": pauses.run,
@@ -37,6 +41,7 @@ _ONLY_ON = {"small-holes": 4, "scaling": 4, "pauses": 5}
 _RUNS = 5
 # The curve runs each program at five settings, and averages over programs.
 _CURVE_RUNS = 2
+_SHAPES = 100
 
 
 def _one_of(name: str, choices: list[str]) -> str:
@@ -80,7 +85,8 @@ def _new_file(text: str) -> Path:
 
 
 def _parser() -> argparse.ArgumentParser:
-    names = [each.name for each in catalogue.core() + catalogue.extra() + catalogue.domains()]
+    programs = catalogue.core() + catalogue.extra() + catalogue.domains() + catalogue.cliffs()
+    names = [*(each.name for each in programs), *read_named(KEPT_SHAPES)]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "sections", nargs="*", type=_section, metavar="SECTION",
@@ -97,7 +103,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "--only", action="append", default=[], metavar="WORKLOAD",
         choices=[*names, compiler.NAME],
-        help="in workloads, pauses, curve, preload and timer, run only this one; "
+        help="in workloads, cliffs, pauses, curve, preload and timer, run only this one; "
         "may be repeated: %(choices)s")
     parser.add_argument(
         "--allocators", type=_allocators, metavar="NAME,...",
@@ -114,6 +120,15 @@ def _parser() -> argparse.ArgumentParser:
         "--third-line", type=allocators.tree_with, metavar="OPTIONS",
         help="in curve, also draw the tree with these TREEALLOC_OPTIONS, "
         "such as brisk_marking=0")
+    parser.add_argument(
+        "--first-seed", type=_count, metavar="N", help="in shapes, the first seed (default: 1)")
+    parser.add_argument(
+        "--count", type=_count, metavar="N",
+        help=f"in shapes, how many seeds (default: {_SHAPES})")
+    parser.add_argument(
+        "--shape", action="append", default=[], metavar="DESCRIPTION",
+        help="in shapes, run this one instead of any seed's; may be repeated; "
+        "tests/bench/programs/shape/description.ml has the syntax")
     return parser
 
 
@@ -155,6 +170,12 @@ def main() -> None:
     arguments = parser.parse_intermixed_args()
     if (arguments.svg or arguments.third_line) and "curve" not in arguments.sections:
         parser.error("--svg and --third-line need the section curve")
+    seeded = arguments.first_seed or arguments.count
+    if (seeded or arguments.shape) and "shapes" not in arguments.sections:
+        parser.error("--first-seed, --count and --shape need the section shapes")
+    if seeded and arguments.shape:
+        parser.error("--shape cannot go with --first-seed or --count")
+    first_seed = arguments.first_seed or 1
     toolchain = Toolchain.from_environment()
     _refuse_what_ocaml_lacks(arguments, toolchain)
     defaults = (["workloads"] if arguments.only
@@ -168,6 +189,7 @@ def main() -> None:
         curve_runs=arguments.runs or _CURVE_RUNS, scale=arguments.scale,
         only=arguments.only, allocators=compared,
         limit_s=arguments.timeout, third_line=arguments.third_line,
+        seeds=range(first_seed, first_seed + (arguments.count or _SHAPES)), shapes=arguments.shape,
         svg=arguments.svg or toolchain.build / "bench" / "performance.svg")
     _print_method(options)
     targets = [target for name in sections

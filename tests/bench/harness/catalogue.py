@@ -61,5 +61,10 @@ def domains() -> list[Workload]:
     return _read(WORKLOADS / "domains")
 
 
+def cliffs() -> list[Workload]:
+    """Programs on which the tree was once much slower or larger."""
+    return _read(WORKLOADS / "cliffs")
+
+
 def named(name: str) -> Workload:
     return {workload.name: workload for workload in core() + extra()}[name]

@@ -58,8 +58,8 @@ class Series:
 Comparison = dict[Allocator, Series]
 
 
-def _sample(job: Job, allocator: Allocator,
-            limit_s: int | None) -> Sample | None:
+def sample(job: Job, allocator: Allocator,
+           limit_s: int | None) -> Sample | None:
     """Run a job once. None means that it reached the CPU limit."""
     def set_limits() -> None:
         if limit_s is not None:
@@ -97,13 +97,14 @@ def interleave(allocators: Sequence[Allocator],
         yield from allocators[:first]
 
 
-def _check_outputs_agree(job: Job, comparison: Comparison) -> None:
+def check_outputs_agree(job: Job, comparison: Comparison) -> None:
     outputs = {(allocator.name, run.checksum)
                for allocator, series in comparison.items()
                for run in series.samples}
     if len({checksum for _, checksum in outputs}) > 1:
         lines = (f"\n  {name}: {text}" for name, text in sorted(outputs))
-        raise BenchError(f"{job.name}: the outputs differ{''.join(lines)}")
+        raise BenchError(f"{' '.join([job.name, *job.arguments])}: the outputs differ"
+                         f"{''.join(lines)}")
 
 
 def compare(job: Job, allocators: Sequence[Allocator], runs: int,
@@ -119,7 +120,7 @@ def compare(job: Job, allocators: Sequence[Allocator], runs: int,
     for allocator in interleave(allocators, runs):
         if allocator in stopped:
             continue
-        run = _sample(job, allocator, limit_s if allocator.slow else None)
+        run = sample(job, allocator, limit_s if allocator.slow else None)
         if run is None:
             stopped.add(allocator)
             continue
@@ -127,5 +128,5 @@ def compare(job: Job, allocators: Sequence[Allocator], runs: int,
         samples.append(run)
         if allocator.slow and len(samples) == slow_runs:
             stopped.add(allocator)
-    _check_outputs_agree(job, comparison)
+    check_outputs_agree(job, comparison)
     return comparison

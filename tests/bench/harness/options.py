@@ -18,6 +18,9 @@ class Options:
     svg: Path
     third_line: Allocator | None
     curve_runs: int
+    seeds: range
+    # Descriptions to run instead of those of the seeds.
+    shapes: Sequence[str]
 
     def selects(self, workload: str) -> bool:
         return not self.only or workload in self.only

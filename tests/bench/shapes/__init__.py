@@ -1,0 +1,1 @@
+"""Generated shapes of program, for finding where the tree loses."""
