@@ -77,13 +77,19 @@ static enum outcome map_gap(struct ta_arena *arena, size_t first, size_t units, 
   if (outcome == MAPPED) {
     memset(arena->mapped + first, 1, wanted.bytes / TA_UNIT_BYTES);
     arena->mapped_bytes += wanted.bytes;
-    madvise(wanted.start, wanted.bytes, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
     *mapping = wanted;
   }
   return outcome;
 }
 
-struct ta_mapping ta_arena_map(struct ta_arena *arena, size_t bytes) {
+static void choose_pages(struct ta_arena *arena, struct ta_mapping mapping, bool may_be_huge) {
+  const bool huge = may_be_huge && ta_paging_prefers_huge(&arena->paging);
+  madvise(mapping.start, mapping.bytes, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+  if (may_be_huge)
+    ta_paging_learn(&arena->paging, mapping.start, mapping.bytes);
+}
+
+struct ta_mapping ta_arena_map(struct ta_arena *arena, size_t bytes, enum ta_use use) {
   struct ta_mapping mapping = {0};
   if (bytes > (size_t)1 << TA_ARENA_LOG)
     return mapping;
@@ -97,6 +103,8 @@ struct ta_mapping ta_arena_map(struct ta_arena *arena, size_t bytes) {
        first != TA_ARENA_UNITS && map_gap(arena, first, units, huge, &mapping) == OCCUPIED;
        step *= 2)
     first = find_gap(arena, first + step, units);
+  if (mapping.start != NULL)
+    choose_pages(arena, mapping, huge && use == TA_DENSE);
   errno = saved_errno;
   return mapping;
 }

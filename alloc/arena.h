@@ -11,12 +11,11 @@
 #define TREEALLOC_ALLOC_ARENA_H
 
 #include "alloc/block.h"
+#include "alloc/paging.h"
 
 enum {
   TA_UNIT_LOG = 19,
   TA_UNIT_BYTES = 1 << TA_UNIT_LOG,
-  TA_HUGE_PAGE_LOG = 21,
-  TA_HUGE_PAGE_BYTES = 1 << TA_HUGE_PAGE_LOG,
   TA_ARENA_LOG = 37, /* 128 GiB */
   TA_ARENA_UNITS = 1 << (TA_ARENA_LOG - TA_UNIT_LOG),
 };
@@ -25,6 +24,7 @@ struct ta_arena {
   uintptr_t base;
   size_t mapped_bytes;
   bool huge_pages;
+  struct ta_paging paging;
   uint8_t mapped[TA_ARENA_UNITS];
 };
 
@@ -32,6 +32,16 @@ struct ta_mapping {
   void *start; /* NULL if there is none */
   size_t bytes;
 };
+
+/* Whether all of some memory is about to be written. Huge pages would make sparse memory resident.
+ */
+enum ta_use { TA_DENSE, TA_SPARSE };
+
+/* The collector never reads a block without values, such as a buffer from Bytes.create or
+ * Array.create_float, and programs often use only its start. That matters once it spans a page. */
+static inline enum ta_use ta_use_of(size_t words, unsigned tag) {
+  return tag >= TA_ABSTRACT_TAG && words > 4096 / sizeof(ta_word) ? TA_SPARSE : TA_DENSE;
+}
 
 /* A range that is likely to be unused and to stay so. It is as random as the process's stack. */
 uintptr_t ta_arena_choose_base(void);
@@ -44,10 +54,11 @@ uintptr_t ta_arena_base_within(uintptr_t top, uintptr_t seed);
 void ta_arena_init(struct ta_arena *arena, uintptr_t base, bool huge_pages);
 
 /* Maps at least `bytes` (one or more) in the lowest gap that fits, or higher if something else is
- * mapped there. Fails if it finds no room in the range, or if the system refuses. */
-struct ta_mapping ta_arena_map(struct ta_arena *arena, size_t bytes);
+ * mapped there. Fails if it finds no room in the range, or if the system refuses. Dense memory of a
+ * large heap gets huge pages while they pay (see paging.h). That never changes a mapping's size. */
+struct ta_mapping ta_arena_map(struct ta_arena *arena, size_t bytes, enum ta_use use);
 
-/* Keeps huge pages out of a new mapping, most of which may never be touched. */
+/* Keeps huge pages out of part of a mapping from now on. */
 void ta_arena_use_small_pages(struct ta_mapping mapping);
 
 /* Gives the memory of part of a mapping back to the system, and keeps its addresses. Returns false

@@ -12,7 +12,8 @@ UNIT_NAMES := $(patsubst tests/unit/%.c,%,$(filter %_test.c,$(call sources,tests
 UNIT_SOURCES := $(filter-out %_test.c,$(call sources,tests/unit)) $(MODEL_SOURCES) $(ALLOC_SOURCES) \
   $(DOMAINS_SOURCES) checker/demangle.c
 UNIT_TESTS := $(addprefix build/unit/,$(UNIT_NAMES))
-UNIT_LIBRARIES := -pthread -Wl,--wrap=mmap,--wrap=munmap,--wrap=madvise -lcmocka
+UNIT_LIBRARIES := -pthread -Wl,--wrap=mmap,--wrap=munmap,--wrap=madvise \
+  -Wl,--wrap=clock_gettime -lcmocka
 COVERED_TESTS := $(addprefix build/coverage/,$(UNIT_NAMES))
 
 $(UNIT_TESTS): build/unit/%: build/obj/sanitized/tests/unit/%.o \

@@ -184,15 +184,13 @@ static struct range find(const struct ta_depot *depot, const uint64_t *set,
 static bool map(struct ta_depot *depot, size_t slabs, struct ta_request request) {
   struct ta_arena *arena = depot->arenas;
   struct ta_mapping mapping = {0};
-  while ((mapping = ta_arena_map(arena, slabs * TA_SLAB_BYTES)).start == NULL)
+  while ((mapping = ta_arena_map(arena, slabs * TA_SLAB_BYTES, request.use)).start == NULL)
     if (++arena == depot->arenas + TA_DEPOT_ARENAS)
       return false;
   if (request.source != TA_FROM_THE_LAST && !ta_arena_has_headroom()) {
     ta_arena_unmap(arena, mapping);
     return false;
   }
-  if (request.is_sparse)
-    ta_arena_use_small_pages(mapping);
   if (depot->on_map != NULL)
     depot->on_map(mapping);
   const size_t first = ta_depot_slab_of(depot, (uintptr_t)mapping.start);

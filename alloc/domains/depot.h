@@ -49,7 +49,7 @@ enum ta_source {
 struct ta_request {
   size_t least_slabs, wanted_slabs; /* 1 <= least <= wanted */
   enum ta_source source;
-  bool is_sparse; /* most of it may never be touched, so new memory gets small pages */
+  enum ta_use use; /* for new memory */
 };
 
 struct ta_depot_figures {

@@ -36,15 +36,14 @@ size_t ta_local_sweep(struct ta_local *local, size_t budget_words) {
   return local->work_words - before;
 }
 
-static ta_word *grow(struct ta_space *space, size_t words, enum ta_source source, bool is_sparse) {
-  return ta_space_grow(space, words, source, is_sparse) ? ta_heap_allocate(&space->heap, words)
-                                                        : NULL;
+static ta_word *grow(struct ta_space *space, size_t words, enum ta_source source, enum ta_use use) {
+  return ta_space_grow(space, words, source, use) ? ta_heap_allocate(&space->heap, words) : NULL;
 }
 
 /* Room that the process has already paid for, without sweeping. */
 static ta_word *reuse(struct ta_space *space, size_t words) {
   ta_word *const block = ta_heap_allocate(&space->heap, words);
-  return block != NULL ? block : grow(space, words, TA_FROM_WARM, false);
+  return block != NULL ? block : grow(space, words, TA_FROM_WARM, TA_DENSE);
 }
 
 static void tell_watcher(const struct ta_world *world, bool begins) {
@@ -68,7 +67,7 @@ static ta_word *sweep_for(struct ta_local *local, size_t words, size_t most_word
   return block;
 }
 
-static ta_word *find_room(struct ta_local *local, size_t words, bool is_sparse) {
+static ta_word *find_room(struct ta_local *local, size_t words, enum ta_use use) {
   struct ta_space *const space = ta_local_space(local, words);
   /* A minor collection cannot raise Out_of_memory, and it promotes no larger block than this. */
   const enum ta_source source = words <= TA_BUMP_WORDS ? TA_FROM_THE_LAST : TA_FROM_SYSTEM;
@@ -78,7 +77,7 @@ static ta_word *find_room(struct ta_local *local, size_t words, bool is_sparse) 
   if (block == NULL && ta_world_adopt_for(local, words))
     block = ta_heap_allocate(&space->heap, words);
   if (block == NULL)
-    block = grow(space, words, source, is_sparse);
+    block = grow(space, words, source, use);
   if (block != NULL)
     return block;
 
@@ -86,11 +85,11 @@ static ta_word *find_room(struct ta_local *local, size_t words, bool is_sparse) 
   ta_world_adopt_all(local);
   ta_local_sweep(local, SIZE_MAX);
   block = ta_heap_allocate(&space->heap, words);
-  return block != NULL ? block : grow(space, words, source, is_sparse);
+  return block != NULL ? block : grow(space, words, source, use);
 }
 
-ta_word *ta_local_allocate(struct ta_local *local, size_t words, bool is_sparse) {
-  ta_word *const block = find_room(local, words, is_sparse);
+ta_word *ta_local_allocate(struct ta_local *local, size_t words, enum ta_use use) {
+  ta_word *const block = find_room(local, words, use);
   if (block != NULL) {
     ta_local_space(local, words)->used_words += words;
     ta_local_space(local, words)->blocks++;

@@ -41,12 +41,11 @@ static inline struct ta_space *ta_local_space(struct ta_local *local, size_t wor
 }
 
 /* Returns the place for the header of a new block of `words` (two or more), or NULL if there is no
- * memory. The caller writes the header before it calls any other function here. `is_sparse` says
- * that most of the block may never be written.
+ * memory. The caller writes the header before it calls any other function here.
  *
  * If no hole fits, this takes warm slabs, then sweeps for a bounded time, then adopts an orphan,
  * and only then asks the system. So finalisers of custom blocks may run. */
-ta_word *ta_local_allocate(struct ta_local *local, size_t words, bool is_sparse);
+ta_word *ta_local_allocate(struct ta_local *local, size_t words, enum ta_use use);
 
 /* The common cases of ta_local_allocate, for inlining. NULL only means that it has to be called. */
 static inline ta_word *ta_local_allocate_quickly(struct ta_local *local, size_t words) {

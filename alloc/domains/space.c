@@ -29,10 +29,9 @@ static size_t wanted_slabs(const struct ta_space *space, size_t words) {
   return slabs > slabs_for(words) ? slabs : slabs_for(words);
 }
 
-bool ta_space_grow(struct ta_space *space, size_t words, enum ta_source source, bool is_sparse) {
-  const struct ta_slabs slabs =
-      ta_depot_take(space->depot, (struct ta_request){slabs_for(words), wanted_slabs(space, words),
-                                                      source, is_sparse});
+bool ta_space_grow(struct ta_space *space, size_t words, enum ta_source source, enum ta_use use) {
+  const struct ta_slabs slabs = ta_depot_take(
+      space->depot, (struct ta_request){slabs_for(words), wanted_slabs(space, words), source, use});
   if (slabs.start == NULL)
     return false;
   const size_t new_words = slabs.count * TA_SLAB_WORDS;

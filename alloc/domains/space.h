@@ -42,7 +42,7 @@ void ta_space_init(struct ta_space *space, struct ta_depot *depot, struct ta_nod
 
 /* Adds slabs with room for a block of `words`, and more in proportion to the space's size. Returns
  * false if `source` has none, or if there is no memory for the index. */
-bool ta_space_grow(struct ta_space *space, size_t words, enum ta_source source, bool is_sparse);
+bool ta_space_grow(struct ta_space *space, size_t words, enum ta_source source, enum ta_use use);
 
 /* Makes all of the space unswept. */
 void ta_space_begin_sweep(struct ta_space *space);

@@ -105,7 +105,7 @@ static ta_word *allocate(struct model_heap *heap, size_t words, bool is_sparse) 
   errno = EDOM;
   ta_word *header = ta_local_allocate_quickly(heap->local, words);
   if (header == NULL)
-    header = ta_local_allocate(heap->local, words, is_sparse);
+    header = ta_local_allocate(heap->local, words, is_sparse ? TA_SPARSE : TA_DENSE);
   check_errno();
   note_adoptions(heap);
   heap->has_changed = true;

@@ -54,7 +54,7 @@ static void allocate(struct ta_local *local) {
   const size_t words = random_words();
   ta_word *block = ta_local_allocate_quickly(local, words);
   if (block == NULL)
-    block = ta_local_allocate(local, words, false);
+    block = ta_local_allocate(local, words, TA_DENSE);
   REQUIRE(block != NULL);
   block[0] = ta_header(words, marked, TA_CUSTOM_TAG);
   block[1] = (ta_word)&operations;

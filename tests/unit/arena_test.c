@@ -21,7 +21,7 @@ static bool is_mapped(void *address) {
 }
 
 static struct ta_mapping map(size_t bytes) {
-  const struct ta_mapping mapping = ta_arena_map(&arena, bytes);
+  const struct ta_mapping mapping = ta_arena_map(&arena, bytes, TA_DENSE);
   char *const first = mapping.start;
   assert_non_null(first);
   assert_true(mapping.bytes >= bytes);
@@ -95,7 +95,7 @@ TEST(growth_steps_over_a_stranger_and_returns_when_it_has_gone) {
 TEST(a_range_that_strangers_fill_refuses_after_a_few_tries) {
   start(false);
   kernel.ignores_hints = true;
-  assert_null(ta_arena_map(&arena, UNIT).start);
+  assert_null(ta_arena_map(&arena, UNIT, TA_DENSE).start);
   assert_int_equal(arena.mapped_bytes, 0);
   assert_in_range(kernel.mappings, 2, TA_ARENA_LOG - TA_UNIT_LOG + 1);
 }
@@ -144,7 +144,7 @@ TEST(errno_survives_every_refusal) {
   assert_false(ta_arena_purge(mapping));
   assert_true(ta_arena_has_headroom());
   kernel.largest_bytes = 0;
-  assert_null(ta_arena_map(&arena, UNIT).start);
+  assert_null(ta_arena_map(&arena, UNIT, TA_DENSE).start);
   assert_false(ta_arena_has_headroom());
   kernel.refuses_unmapping = true;
   ta_arena_unmap(&arena, mapping);
@@ -157,9 +157,10 @@ TEST(small_pages_can_be_asked_for_after_all) {
   start(true);
   const struct ta_mapping mapping = map((size_t)8 * TA_HUGE_PAGE_BYTES);
   ta_arena_use_small_pages(mapping);
-  *(char *)mapping.start = 1;
+  char *const untouched = (char *)mapping.start + TA_HUGE_PAGE_BYTES;
+  *untouched = 1;
   unsigned char resident = 1;
-  assert_int_equal(mincore((char *)mapping.start + TA_UNIT_BYTES, 1, &resident), 0);
+  assert_int_equal(mincore(untouched + TA_UNIT_BYTES, 1, &resident), 0);
   assert_int_equal(resident & 1, 0);
   unmap(mapping);
 }
@@ -167,7 +168,7 @@ TEST(small_pages_can_be_asked_for_after_all) {
 TEST(a_refusal_by_the_system_changes_nothing) {
   start(false);
   kernel.largest_bytes = 0;
-  assert_null(ta_arena_map(&arena, UNIT).start);
+  assert_null(ta_arena_map(&arena, UNIT, TA_DENSE).start);
   assert_int_equal(arena.mapped_bytes, 0);
   assert_int_equal(kernel.mappings, 1);
   kernel.largest_bytes = SIZE_MAX;
@@ -185,13 +186,13 @@ TEST(rounding_to_huge_pages_gives_way_when_memory_is_short) {
 
 TEST(a_full_range_refuses) {
   start(false);
-  assert_null(ta_arena_map(&arena, SIZE_MAX).start);
+  assert_null(ta_arena_map(&arena, SIZE_MAX, TA_DENSE).start);
   memset(arena.mapped, 1, sizeof arena.mapped);
-  assert_null(ta_arena_map(&arena, UNIT).start);
+  assert_null(ta_arena_map(&arena, UNIT, TA_DENSE).start);
   const size_t ends[] = {0, TA_ARENA_UNITS - 1};
   for (size_t i = 0; i < COUNT(ends); i++) {
     arena.mapped[ends[i]] = 0;
-    assert_null(ta_arena_map(&arena, 2 * UNIT).start);
+    assert_null(ta_arena_map(&arena, 2 * UNIT, TA_DENSE).start);
     unmap(map(UNIT));
     arena.mapped[ends[i]] = 1;
   }
@@ -207,6 +208,58 @@ TEST(only_a_large_heap_is_rounded_to_huge_pages_and_only_to_those_of_2_mib) {
   assert_int_equal(kernel.last_advice, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
   unmap(small);
   unmap(large);
+}
+
+/* Starts an arena that is large enough for huge pages, and ends at the boundary of one. */
+static void start_large(void) {
+  if (getpagesize() != 4096)
+    skip();
+  start(true);
+  map((size_t)4 * TA_HUGE_PAGE_BYTES);
+}
+
+static void unmap_all(void) {
+  unmap((struct ta_mapping){(void *)arena.base, arena.mapped_bytes});
+}
+
+/* Grows until a mapping gets huge pages, whose fault takes `huge_ns`. Returns the bytes before it.
+ */
+static size_t grow_until_huge(uint64_t small_page_ns, uint64_t huge_ns) {
+  for (size_t bytes = 0;; bytes += TA_HUGE_PAGE_BYTES) {
+    kernel.tick_ns = ta_paging_prefers_huge(&arena.paging) ? huge_ns : 16 * small_page_ns;
+    assert_int_equal(map(UNIT).bytes, TA_HUGE_PAGE_BYTES);
+    if (kernel.last_advice == MADV_HUGEPAGE)
+      return bytes;
+  }
+}
+
+TEST(slow_huge_pages_are_avoided_for_longer_each_time_until_one_is_quick) {
+  start_large();
+  static const size_t spells_mib[] = {0, 8, 16, 32, 64, 128, 128};
+  for (size_t i = 0; i < COUNT(spells_mib); i++)
+    assert_int_equal(grow_until_huge(1000, 4000000), spells_mib[i] << 20);
+  assert_int_equal(grow_until_huge(1000, 100000), 128 << 20);
+  assert_int_equal(grow_until_huge(1000, 4000000), 0);
+  assert_int_equal(grow_until_huge(1000, 4000000), 8 << 20);
+  unmap_all();
+}
+
+TEST(huge_pages_are_not_slow_where_small_ones_are_as_slow) {
+  start_large();
+  assert_int_equal(grow_until_huge(8000, 4000000), 0);
+  assert_int_equal(grow_until_huge(8000, 4000000), 8 << 20);
+  assert_int_equal(grow_until_huge(8000, 4000000), 0);
+  unmap_all();
+}
+
+TEST(sparse_memory_gets_small_pages_and_stays_untouched) {
+  start_large();
+  const struct ta_mapping mapping = ta_arena_map(&arena, TA_HUGE_PAGE_BYTES, TA_SPARSE);
+  assert_int_equal(kernel.last_advice, MADV_NOHUGEPAGE);
+  unsigned char resident = 1;
+  assert_int_equal(mincore(mapping.start, 1, &resident), 0);
+  assert_int_equal(resident & 1, 0);
+  unmap_all();
 }
 
 TEST(mappings_never_overlap) {
@@ -247,6 +300,9 @@ int main(void) {
       RIG_TEST(rounding_to_huge_pages_gives_way_when_memory_is_short),
       RIG_TEST(a_full_range_refuses),
       RIG_TEST(only_a_large_heap_is_rounded_to_huge_pages_and_only_to_those_of_2_mib),
+      RIG_TEST(slow_huge_pages_are_avoided_for_longer_each_time_until_one_is_quick),
+      RIG_TEST(huge_pages_are_not_slow_where_small_ones_are_as_slow),
+      RIG_TEST(sparse_memory_gets_small_pages_and_stays_untouched),
       RIG_TEST(mappings_never_overlap),
   };
   return cmocka_run_group_tests_name("arena", tests, NULL, NULL);

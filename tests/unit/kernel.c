@@ -3,11 +3,13 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
 __typeof__(mmap) __real_mmap, __wrap_mmap;
 __typeof__(munmap) __real_munmap, __wrap_munmap;
 __typeof__(madvise) __real_madvise, __wrap_madvise;
+__typeof__(clock_gettime) __wrap_clock_gettime;
 
 struct kernel kernel = {.largest_bytes = SIZE_MAX};
 
@@ -46,4 +48,12 @@ int __wrap_madvise(void *address, size_t bytes, int advice) {
   require_page_start((char *)address + bytes);
   kernel.last_advice = advice;
   return kernel.refuses_advice ? refuse() : __real_madvise(address, bytes, advice);
+}
+
+int __wrap_clock_gettime(clockid_t clock, struct timespec *now) {
+  static uint64_t ns;
+  (void)clock;
+  ns += kernel.tick_ns;
+  *now = (struct timespec){(time_t)(ns / 1000000000), (long)(ns % 1000000000)};
+  return 0;
 }

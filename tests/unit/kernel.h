@@ -1,16 +1,19 @@
 /* The kernel as the unit tests see it. The linker's --wrap sends mmap, munmap and madvise here, so
- * that a test can have them refused: qemu-user ignores the limits that would do it. */
+ * that a test can have them refused: qemu-user ignores the limits that would do it. The clock is
+ * here too, so that no test depends on what a page fault really costs. */
 #ifndef TREEALLOC_TESTS_UNIT_KERNEL_H
 #define TREEALLOC_TESTS_UNIT_KERNEL_H
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 struct kernel {
   size_t largest_bytes; /* of a mapping that is granted */
   bool ignores_hints, refuses_unmapping, refuses_advice;
   size_t mappings; /* asked for */
   int last_advice;
+  uint64_t tick_ns; /* from each reading of the clock to the next */
 };
 
 extern struct kernel kernel;

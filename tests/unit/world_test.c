@@ -47,7 +47,7 @@ static int teardown(__attribute__((unused)) void **state) {
 }
 
 static void allocate_in(struct ta_local *heap, size_t words) {
-  ta_word *const block = ta_local_allocate(heap, words, false);
+  ta_word *const block = ta_local_allocate(heap, words, TA_DENSE);
   assert_true(block != NULL && block_count < MOST_BLOCKS);
   block[0] = ta_header(words, TA_WHITE, TA_ABSTRACT_TAG);
   block[words - 1] = block_count;

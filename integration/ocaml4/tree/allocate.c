@@ -2,8 +2,6 @@
 #include "integration/ocaml4/tree/chunks.h"
 #include "integration/ocaml4/tree/fresh.h"
 
-enum { SPARSE_FROM_WORDS = 2048 };
-
 /* Set by `treealloc time`, which samples these allocations. What it returns is called after one. */
 TA_SHARED void (*(*treealloc_allocation_hook)(mlsize_t wosize))(void);
 
@@ -36,10 +34,8 @@ value caml_alloc_shr_no_track_noexc(mlsize_t wosize, tag_t tag) {
   return allocate(wosize, tag, TA_DENSE);
 }
 
-/* Large buffers, as from Bytes.create, are often used only at their start. */
 static value allocate_or_raise(mlsize_t wosize, tag_t tag) {
-  const bool sparse = wosize >= SPARSE_FROM_WORDS && tag >= No_scan_tag && tag != Double_array_tag;
-  const value block = allocate(wosize, tag, sparse ? TA_SPARSE : TA_DENSE);
+  const value block = allocate(wosize, tag, ta_use_of(Whsize_wosize(wosize), tag));
   if (block != 0)
     return block;
   if (Caml_state->in_minor_collection)

@@ -4,11 +4,9 @@
 
 static char *from_arena(size_t bytes, enum ta_use use) {
   const struct ta_mapping mapping =
-      ta_arena_map(&ta_backend.arena, sizeof(heap_chunk_head) + bytes);
+      ta_arena_map(&ta_backend.arena, sizeof(heap_chunk_head) + bytes, use);
   if (mapping.start == NULL)
     return NULL;
-  if (use == TA_SPARSE)
-    ta_arena_use_small_pages(mapping);
   return ta_chunk_format(mapping.start, mapping.bytes);
 }
 

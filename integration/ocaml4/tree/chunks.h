@@ -7,13 +7,11 @@
 #ifndef TREEALLOC_INTEGRATION_OCAML4_TREE_CHUNKS_H
 #define TREEALLOC_INTEGRATION_OCAML4_TREE_CHUNKS_H
 
+#include "alloc/arena.h"
 #include "integration/ocaml4/backend.h"
 
 /* The flag in Gc.control's `verbose` for changes to the heap's size. */
 enum { TA_VERBOSE_HEAP_SIZE = 0x04 };
-
-/* Whether all of a block is about to be written. Huge pages would make a sparse one resident. */
-enum ta_use { TA_DENSE, TA_SPARSE };
 
 /* ta_heap_allocate, adding a chunk if need be (growth.c). NULL if there is no memory for one. */
 ta_word *ta_chunks_allocate(size_t words, enum ta_use use);

@@ -2,9 +2,6 @@
 #include "integration/ocaml5/releases/pacing.h"
 #include "integration/ocaml5/tree/heaps.h"
 
-/* Large buffers, as from Bytes.create or Array.create_float, are often used only at their start. */
-enum { SPARSE_FROM_WORDS = 1024 };
-
 /* An empty block is not allowed in the heap, but some stubs ask for one and get by. They get a
  * header outside it. Marshal would write to that, so it cannot be the runtime's constant atom. */
 static ta_word *empty_block(tag_t tag) {
@@ -17,8 +14,7 @@ static __attribute__((noinline)) ta_word *allocate_slowly(struct ta_local *local
                                                           tag_t tag) {
   if (words == 1)
     return empty_block(tag);
-  ta_word *const block =
-      ta_local_allocate(local, words, words >= SPARSE_FROM_WORDS && tag >= No_scan_tag);
+  ta_word *const block = ta_local_allocate(local, words, ta_use_of(words, tag));
   ta_heaps_report_sweeping(local);
   if (block == NULL)
     return NULL;

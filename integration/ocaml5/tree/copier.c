@@ -56,7 +56,7 @@ static __attribute__((noinline, cold)) ta_word await_copy(const ta_word *young) 
 }
 
 static __attribute__((noinline)) ta_word *allocate_slowly(struct ta_local *local, size_t words) {
-  ta_word *const block = ta_local_allocate(local, words, false);
+  ta_word *const block = ta_local_allocate(local, words, TA_DENSE);
   if (block == NULL)
     ta_heaps_out_of_memory();
   return block;

@@ -46,7 +46,7 @@ static void move(ta_word *block, size_t room_words, void *context) {
 static bool has_room_for_copy(const struct ta_space *space) {
   const size_t count = space->used_words / TA_SLAB_WORDS + 1;
   const struct ta_slabs slabs =
-      ta_depot_take(space->depot, (struct ta_request){count, count, TA_FROM_SYSTEM, false});
+      ta_depot_take(space->depot, (struct ta_request){count, count, TA_FROM_SYSTEM, TA_DENSE});
   if (slabs.start != NULL)
     ta_depot_bring_back(space->depot, slabs);
   return slabs.start != NULL;
