@@ -39,7 +39,8 @@ PACKAGES_soak := bats
 PACKAGES_stress := bats
 PACKAGES_test-aarch64 := bats gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user \
   libcmocka-dev:arm64
-PACKAGES_bench := python3 time gnuplot-nox linux-perf $(REAL_PROGRAMS)
+PACKAGES_bench := python3 time gnuplot-nox linux-perf $(REAL_PROGRAMS) ocaml-findlib \
+  libcoq-core-ocaml-dev libjs-of-ocaml-dev frama-c-base libppx-deriving-ocaml-dev
 PACKAGES_lint := clang-format clang-tidy shellcheck flake8 mypy libcmocka-dev mandoc eslint \
   node-typescript
 PACKAGES_lint-releases := clang-tidy

@@ -10,7 +10,7 @@ import platform
 from collections.abc import Callable
 from pathlib import Path
 
-from harness import allocators, catalogue, compiler, report
+from harness import allocators, catalogue, real, report
 from harness.allocators import Allocator
 from harness.errors import BenchError
 from harness.options import Options
@@ -39,7 +39,7 @@ _ON_REQUEST = ("curve", "checker", "preload", "timer")
 # The sections that measure something of OCaml 4 alone, or of OCaml 5 alone.
 _ONLY_ON = {"small-holes": 4, "scaling": 4, "pauses": 5}
 _RUNS = 5
-# The curve runs each program at five settings, and averages over programs.
+# The curve runs each program at three settings or more, and averages over programs.
 _CURVE_RUNS = 2
 _SHAPES = 100
 
@@ -102,9 +102,9 @@ def _parser() -> argparse.ArgumentParser:
         help="multiply every size by this (default: 1)")
     parser.add_argument(
         "--only", action="append", default=[], metavar="WORKLOAD",
-        choices=[*names, compiler.NAME],
-        help="in workloads, cliffs, pauses, curve, preload and timer, run only this one; "
-        "may be repeated: %(choices)s")
+        choices=[*names, *dict.fromkeys([*(each.name for each in real.ALL), *preload.REAL])],
+        help="in workloads, cliffs, pauses, curve, checker, preload and timer, run only this "
+        "one; may be repeated: %(choices)s")
     parser.add_argument(
         "--allocators", type=_allocators, metavar="NAME,...",
         help="in workloads, which of next-fit, first-fit and tree to compare "

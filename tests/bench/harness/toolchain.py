@@ -42,6 +42,11 @@ class Toolchain:
         return int(self.version.partition(".")[0])
 
     @property
+    def is_debians(self) -> bool:
+        """Whether Debian's libraries were compiled by this very OCaml."""
+        return Path(self.ocamlopt).resolve().parent == Path("/usr/bin")
+
+    @property
     def baseline(self) -> Allocator:
         """What a program gets by default, to which every ratio refers."""
         return BEST_FIT if "freelist" in self.capabilities else STOCK
@@ -71,10 +76,11 @@ class Toolchain:
         return folder
 
     def link(self, name: str, sources: Sequence[Path],
-             flags: Sequence[str] = (), variant: str = "_tree") -> Path:
+             flags: Sequence[str] = (), variant: str = "_tree", packages: str = "") -> Path:
         """Build `stock` and `tree` in a folder of their own, and return it.
 
         Nothing is cached, so no figure comes from an outdated runtime.
+        `packages` are findlib's, with commas between them.
         """
         folder = self.folder(name)
         # ocamlopt writes its objects beside their sources.
@@ -82,6 +88,10 @@ class Toolchain:
             shutil.copyfile(source, folder / source.name)
         inputs = [*flags, *(source.name for source in sources)]
         ours = ["-I", str(self.build / "lib"), "-runtime-variant", variant]
-        process.run([self.ocamlopt, *inputs, "-o", "stock"], folder)
-        process.run([self.ocamlopt, *ours, *inputs, "-o", "tree"], folder)
+        ocamlopt = [self.ocamlopt]
+        if packages:
+            ocamlopt = [process.require_tool("ocamlfind", "ocaml-findlib"), "ocamlopt", "-linkpkg",
+                        "-package", packages]
+        process.run([*ocamlopt, *inputs, "-o", "stock"], folder)
+        process.run([*ocamlopt, *ours, *inputs, "-o", "tree"], folder)
         return folder

@@ -34,6 +34,8 @@ def run(options: Options) -> list[Target]:
     runs = min(options.runs, _MOST_RUNS)
     slowdowns: dict[str, tuple[float, float]] = {}
     for workload in catalogue.core():
+        if not options.selects(workload.name):
+            continue
         report.progress(f"{workload.name} under the checker")
         folder = toolchain.link(f"{workload.name}_checked", [workload.source], ["-g"],
                                 variant="_tree_check")
@@ -43,6 +45,9 @@ def run(options: Options) -> list[Target]:
             _slowdown(["./stock", native], [*check, "--no-valgrind", "./tree", native], folder,
                       runs),
             _slowdown([*valgrind, "./stock", small], [*check, "./tree", small], folder, runs))
+    if not slowdowns:
+        raise BenchError("the checker is tried on the core workloads, and --only names none "
+                         "of them")
     fast, full = zip(*slowdowns.values())
     slowdowns["geometric mean"] = (geometric_mean(fast), geometric_mean(full))
 

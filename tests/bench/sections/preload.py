@@ -5,18 +5,20 @@ from collections.abc import Sequence
 from pathlib import Path
 from statistics import geometric_mean
 
-from harness import catalogue, measure, process, report
+from harness import catalogue, measure, process, real, report
 from harness.allocators import TREE, Allocator
 from harness.measure import Comparison
 from harness.options import Options
-from harness.paths import WORKLOADS
+from harness.paths import REAL_JOB
 from harness.program import Job, prove_on_tree
 from harness.report import Target, at_most
 
 _RUN = Allocator("run", "run")
-_JOB = WORKLOADS.parent / "preload" / "real" / "job"
-_REAL = {"coqc": "coq", "ocamlopt": "ocaml", "menhir": "menhir",
-         "js_of_ocaml": "js-of-ocaml", "dune": "ocaml-dune"}
+# Each program, with Debian's package for it.
+REAL = {"coqc": "coq", "ocamlopt": "ocaml", "menhir": "menhir", "js_of_ocaml": "js-of-ocaml",
+        "frama-c": "frama-c-base", "dune": "ocaml-dune"}
+# The scale of frama-c's input. The other programs get theirs from REAL_JOB.
+_FRAMA_C_SCALES = {"small": 0.2, "large": 1}
 # A cycle of the major collector more or less is worth about this much.
 _NOISE = 1.03
 
@@ -62,8 +64,14 @@ def _workloads(options: Options) -> None:
 def _real_job(options: Options, name: str, size: str) -> Job:
     """Its scripts drop OCAMLRUNPARAM, which would turn coqc's own settings off."""
     folder = options.toolchain.folder(f"real_{name}_{size}")
-    process.run([str(_JOB), "prepare", name, size], folder)
-    command = ["env", "-u", "OCAMLRUNPARAM", str(_JOB), "run", name]
+    # The words that follow the command are a launcher for the program.
+    command = ["env", "-u", "OCAMLRUNPARAM"]
+    if name == "frama-c":
+        arguments = real.frama_c_arguments(folder, _FRAMA_C_SCALES[size])
+        command += ["sh", "-c", f'exec "$@" /usr/bin/frama-c {shlex.join(arguments)}', "sh"]
+    else:
+        process.run([str(REAL_JOB), "prepare", name, size], folder)
+        command += [str(REAL_JOB), "run", name]
     _write_script(folder / options.toolchain.baseline.runtime, command)
     for runtime in (_RUN.runtime, TREE.runtime):
         _write_script(folder / runtime, [*command, *_launcher(options)])
@@ -90,7 +98,9 @@ def _instructions(job: Job, allocator: Allocator) -> int:
 def _real_programs(options: Options) -> list[Target]:
     baseline = options.toolchain.baseline
     rows, targets = [], []
-    for name, package in _REAL.items():
+    for name, package in REAL.items():
+        if not options.selects(name):
+            continue
         process.require_tool(name, package)
         report.progress(name)
         small = _real_job(options, name, "small")
@@ -101,8 +111,12 @@ def _real_programs(options: Options) -> list[Target]:
         rows.append([name, *_cells(results, baseline, [_RUN]), f"{counted:.3f}"])
         targets += [at_most(f"{name} under run, instructions", counted, _NOISE),
                     at_most(f"{name} under run, CPU time",
-                            results[_RUN].cpu_s() / results[baseline].cpu_s(), _NOISE)]
-    report.table(["Debian's", "CPU time", "run", "Peak RSS", "run", "Instructions"], rows)
+                            results[_RUN].cpu_s() / results[baseline].cpu_s(), _NOISE),
+                    at_most(f"{name} under run, peak RSS",
+                            results[_RUN].peak_rss_bytes() / results[baseline].peak_rss_bytes(),
+                            _NOISE)]
+    if rows:
+        report.table(["Debian's", "CPU time", "run", "Peak RSS", "run", "Instructions"], rows)
     return targets
 
 
@@ -117,4 +131,4 @@ def run(options: Options) -> list[Target]:
     if system.split(".")[:2] != options.toolchain.version.split(".")[:2]:
         report.paragraph(f"Debian's programs are left out: they need OCaml {system.strip()}.")
         return []
-    return [] if options.only else _real_programs(options)
+    return _real_programs(options)

@@ -12,10 +12,13 @@ from harness.report import Target, at_most
 # The share of each workload's size that keeps a run of bytecode to seconds.
 _BYTECODE_SHARE = 0.5
 
-# A sample of perf is the collector's if one of these is on its stack.
+# A sample of perf is the collector's if one of these is on its stack. The marker is named
+# because its frame is larger than the part of the stack that perf copies, which hides its callers.
 _COLLECTOR = re.compile(
     r"\s(caml_(empty_minor_heap|major_collection_slice|finish_major_cycle|compact_heap"
-    r"|final_do_calls|alloc_shr)|bf_allocate)")
+    r"|final_do_calls|alloc_shr|stw_empty_minor_heap|try_empty_minor_heap|finish_marking"
+    r"|finish_sweeping)|bf_allocate|major_collection_slice|stw_cycle_all_domains"
+    r"|do_some_marking)")
 _SAMPLES_PER_S = 2000
 
 
@@ -75,6 +78,8 @@ def run(options: Options) -> list[Target]:
         costs[workload.name] = _costs(time, ["./stock", native], folder)
         shares[workload.name] = (_shares(time, ["./stock", native], folder),
                                  _shares(time, ["./bytecode", bytecode], folder))
+    if not costs:
+        raise BenchError("the timer is tried on the core workloads, and --only names none of them")
 
     report.heading("The timer")
     report.paragraph("The instructions that `treealloc time` adds, by Cachegrind; and its GC share "

@@ -3,7 +3,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import geometric_mean
 
-from harness import catalogue, compiler, measure, report
+from harness import catalogue, measure, real, report
 from harness.allocators import TREE, Allocator
 from harness.measure import Comparison, Series
 from harness.options import Options
@@ -13,9 +13,6 @@ from harness.toolchain import Toolchain
 
 # The results of a group of workloads, by name.
 Group = dict[str, Comparison]
-
-# On OCaml 4 and 5: the targets for the mean speed-up, and for the worst.
-_LEAST_SPEEDUPS = {4: (1.25, 0.97), 5: (1.20, 0.95)}
 
 
 @dataclass(frozen=True)
@@ -87,13 +84,13 @@ def _core_targets(core: Group, toolchain: Toolchain) -> list[Target]:
     slowest = min(speedups, key=speedups.__getitem__)
     largest = max(memory, key=memory.__getitem__)
     mean_speedup = geometric_mean(speedups.values())
-    least_mean, least = _LEAST_SPEEDUPS[toolchain.major]
+    least_mean = 1.35 if toolchain.version.startswith("4.13.") else 1.30
     return [
         at_least("Speed-up, geometric mean: the floor", mean_speedup, 1),
         at_least("Speed-up, geometric mean", mean_speedup, least_mean),
-        at_least(f"Speed-up, worst ({slowest})", speedups[slowest], least),
+        at_least(f"Speed-up, worst ({slowest})", speedups[slowest], 0.95),
         at_most("Peak RSS, geometric mean",
-                geometric_mean(memory.values()), 0.95),
+                geometric_mean(memory.values()), 0.92),
         at_most(f"Peak RSS, worst ({largest})", memory[largest], 1.10)]
 
 
@@ -122,12 +119,12 @@ def run(options: Options) -> list[Target]:
         "The others are ratios to it, and lower is better. CPU time is user plus system.")
     core, extra = group(catalogue.core()), group(catalogue.extra())
     domains = group(catalogue.domains()) if toolchain.major >= 5 else {}
-    real: Group = {}
-    if options.selects(compiler.NAME):
-        real[compiler.NAME] = compare(
-            compiler.job(options.toolchain, options.scale))
+    linked = {each.name: compare(each.job(toolchain, options.scale))
+              for each in real.linkable(toolchain, options.selects)}
+    if not options.only:
+        report.paragraph(real.NOT_LINKABLE)
     for metric in METRICS:
-        _print_metric(metric, {"core": core, "extra": extra, "domains": domains, "real": real},
+        _print_metric(metric, {"core": core, "extra": extra, "domains": domains, "real": linked},
                       options)
         # CPU time leaves out the time that one domain sleeps while it waits for another.
         if metric is CPU and domains:
@@ -140,7 +137,8 @@ def run(options: Options) -> list[Target]:
             targets += _core_targets(core, toolchain)
         if len(domains) == len(catalogue.domains()):
             targets += _domain_targets(domains, toolchain.baseline)
-        if toolchain.major == 4:
-            targets += [at_least(f"Speed-up of {name}", speedup, 1.06)
-                        for name, speedup in _speedups(real, CPU, toolchain.baseline).items()]
+        if len(linked) == sum(each.obstacle(toolchain) is None for each in real.ALL):
+            speedups = _speedups(linked, CPU, toolchain.baseline)
+            targets.append(at_least(f"Speed-up, geometric mean of {', '.join(linked)}",
+                                    geometric_mean(speedups.values()), 1.10))
     return targets

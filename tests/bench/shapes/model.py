@@ -89,7 +89,9 @@ def _step_ns(phase: Phase, live: Load) -> float:
     bytes_per_cycle = live.heap_bytes * (_growth(phase) - 1.3) / 2
     collect_ns = live.cycle_ns * item.all_bytes / bytes_per_cycle
     miss_ns = 100 if phase.life == "random" and live.heap_bytes > 8e6 else 0
-    return make_ns + miss_ns + promoted * (20 * _blocks(phase) + collect_ns)
+    alone_ns = make_ns + miss_ns + promoted * (20 * _blocks(phase) + collect_ns)
+    # Domains spin while they wait for each other.
+    return alone_ns * (1 + phase.domains / 2)
 
 
 def _event_ns(phase: Phase, live: Load, slots: int) -> float:

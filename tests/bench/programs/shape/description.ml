@@ -130,5 +130,5 @@ let parse text =
   let parts = String.split_on_char '/' text in
   match String.split_on_char '=' (List.hd parts) with
   | [ "rounds"; rounds ] ->
-    { rounds = number ~least:1 "rounds" rounds; phases = List.map parse_phase (List.tl parts) }
+    { rounds = number ~least:0 "rounds" rounds; phases = List.map parse_phase (List.tl parts) }
   | _ -> { rounds = 1; phases = List.map parse_phase parts }

@@ -1,0 +1,2 @@
+(* coqc, whose whole code is in Coq's libraries. *)
+let () = Coqc.main ()
