@@ -161,15 +161,18 @@ test-musl-here: all
 
 ## OCaml's own test suite, on the compiler that `make compiler` builds.
 
-build/testsuite/witness.so: $(SRC)/tests/suite/witness.c config.mk
+build/testsuite/witness.so: $(SRC)/tests/suite/witness.c config.mk \
+  $(wildcard $(SRC)/alloc/*.h $(SRC)/alloc/domains/*.h)
 	$(call SAY,CC)
 	$Q$(CC) $(BASE_FLAGS) $(WARNINGS) $(CFLAGS) -shared -fPIC $< -o $@
 
+TESTSUITE_VARIANTS ?= _tree _tree_check
+
 .PHONY: testsuite
 testsuite: compiler-settings build/testsuite/witness.so | $(filter compiler,$(GOALS))
-	$Q$(BUILD_COMPILER) _tree_check
+	$Q$(BUILD_COMPILER) $(filter _tree_check,$(TESTSUITE_VARIANTS))
 	$Qset -f; PYTHONDONTWRITEBYTECODE=1 python3 $(SRC)/tests/suite/suite.py $(COMPILER_ALLOC) \
-	  $(TESTSUITE_FOLDERS)
+	  $(TESTSUITE_FOLDERS) --variants $(TESTSUITE_VARIANTS)
 
 ## The benchmarks and the demo.
 

@@ -24,6 +24,14 @@ setup() {
   done
 }
 
+@test "the source of every supported release is accepted" {
+  for release in $("$TOP/integration/build/ask-releases" supported); do
+    echo "$release.1" >"ocaml 4/VERSION"
+    "$UNPACK" "ocaml 4" copy
+  done
+  [[ $(<copy/VERSION) == 5.* ]]
+}
+
 @test "anything else is refused with the cause, and the last copy stays" {
   "$UNPACK" "ocaml 4" copy
   run -1 "$UNPACK" missing copy
@@ -32,9 +40,9 @@ setup() {
   contains "$output" "not a tar file"
   run -1 "$UNPACK" "ocaml 4/runtime" copy
   contains "$output" "not OCaml's source"
-  echo 5.3.0 >"ocaml 4/VERSION"
+  echo 5.2.1 >"ocaml 4/VERSION"
   run -1 "$UNPACK" "ocaml 4" copy
-  contains "$output" "this is OCaml 5.3.0"
+  contains "$output" "this is OCaml 5.2.1"
   [[ $(<copy/VERSION) == 4.14.1 ]]
 }
 

@@ -2,6 +2,7 @@
 import argparse
 import fnmatch
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -16,13 +17,15 @@ _COMPILER = Path("build/compiler").resolve()
 _LOGS = Path("build/testsuite").resolve()
 
 # The tests of the collector, of weak pointers, ephemerons and finalisers, of
-# Marshal, Memprof, callbacks and threads, and of the rest of the C interface.
+# Marshal, Memprof, callbacks and threads, of the rest of the C interface, and
+# of domains and effects. Not every release has every folder.
 _CHECKED = (
     "misc", "gc-roots", "ephe-c-api", "lazy", "lib-lazy", "lib-obj",
     "lib-hashtbl", "lib-marshal", "statmemprof", "callback", "embedded",
     "lib-threads", "lib-systhreads", "c-api", "runtime-C-exceptions",
     "runtime-objects", "lib-bigarray*", "regression/*", "tool-ocaml",
-    "backtrace")
+    "backtrace", "weak-ephe-final", "compaction", "parallel", "lib-domain",
+    "lib-sync", "lib-atomic", "effects", "effect-syntax")
 
 _NOT_INHERITED = ("MAKE", "MFLAGS", "OCAML", "CAML", "TREEALLOC")
 _ENVIRONMENT = {name: value for name, value in os.environ.items()
@@ -32,6 +35,32 @@ _ENVIRONMENT = {name: value for name, value in os.environ.items()
 def _call(*command: str | Path, folder: Path) -> str:
     return subprocess.run(command, cwd=folder, env=_ENVIRONMENT, check=True,
                           stdout=subprocess.PIPE, text=True).stdout
+
+
+def _prepare_copy(ocaml: Path) -> None:
+    """Make OCAML a copy of the built compiler, in which the suite can run."""
+    _call("cp", "-a", _COMPILER / "ocaml", ocaml, folder=_COMPILER)
+    shutil.copy(_LOGS / "witness.so", ocaml)
+    # The driver has the tree's path built in. In OCaml 4, the driver's own
+    # makefile writes that path; in OCaml 5, configure does.
+    config = ocaml / "ocamltest/ocamltest_config.ml"
+    if (ocaml / "ocamltest/Makefile").exists():
+        config.unlink()
+        _call("make", "-s", "ocamltest.opt", folder=ocaml / "ocamltest")
+        _call("make", "-s", "lib", "tools", folder=ocaml / "testsuite")
+    else:
+        config.write_text(re.sub(
+            r"(?m)^let ocamlsrcdir = .*",
+            lambda _: f"let ocamlsrcdir = {{path|{ocaml}|path}}",
+            config.read_text()))
+        _call("make", "-s", "ocamltest/ocamltest.opt", folder=ocaml)
+
+
+def _use_runtime(ocaml: Path, variant: str) -> None:
+    archives = _COMPILER / (
+        "ocaml/runtime" if variant == "_stock" else "runtimes/build/lib")
+    _call(_HERE.parent.parent / "integration/build/compiler/use-runtime",
+          ocaml, archives, variant, folder=ocaml)
 
 
 def _run_folder(ocaml: Path, folder: str, log: Path) -> tuple[int, str, str]:
@@ -81,30 +110,31 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("allocator", choices=("tree", "stock"))
     parser.add_argument("patterns", nargs="*", default=["*"], metavar="FOLDER")
+    parser.add_argument("--variants", nargs="+", required=True,
+                        choices=("_tree", "_tree_check", "_stock"))
     arguments = parser.parse_args()
+    if not (_COMPILER / "ocaml/testsuite/tests").is_dir():
+        sys.exit("OCAML_SOURCE has no testsuite/tests: use a release's tarball")
+    # With --with-alloc=stock, the variant _tree has the runtime's allocator.
+    on_tree = arguments.allocator == "tree"
+    variants = arguments.variants if on_tree else ["_tree"]
 
-    # A copy, since the checker takes the runtime's place in it, and since the
+    # A copy, since each variant takes the runtime's place in it, and since the
     # suite cannot run in a path with a space.
+    tallies = []
     with tempfile.TemporaryDirectory() as scratch:
         ocaml = Path(scratch, "ocaml")
-        _call("cp", "-a", _COMPILER / "ocaml", ocaml, folder=_COMPILER)
-        shutil.copy(_LOGS / "witness.so", ocaml)
-        # The driver has the tree's path built in.
-        (ocaml / "ocamltest/ocamltest_config.ml").unlink()
-        _call("make", "-s", "ocamltest.opt", folder=ocaml / "ocamltest")
-        folders = _folders(ocaml, arguments.patterns)
-        if not folders:
+        _prepare_copy(ocaml)
+        chosen = _folders(ocaml, arguments.patterns)
+        if not chosen:
             sys.exit(f"no folder of the suite matches {arguments.patterns}")
-        _call("make", "-s", "lib", "tools", folder=ocaml / "testsuite")
-        on_tree = arguments.allocator == "tree"
-        tallies = [_run_variant(ocaml, "_tree" if on_tree else "stock", folders)]
-
-        folders = _folders(ocaml, arguments.patterns, list(_CHECKED))
-        if on_tree and folders:
-            _call(_HERE.parent.parent / "integration/build/compiler/use-runtime",
-                  ocaml, _COMPILER / "runtimes/build/lib", "_tree_check",
-                  folder=ocaml)
-            tallies.append(_run_variant(ocaml, "_tree_check", folders))
+        checked = _folders(ocaml, arguments.patterns, list(_CHECKED))
+        for variant in variants:
+            folders = checked if variant == "_tree_check" else chosen
+            if folders:
+                _use_runtime(ocaml, variant)
+                runtime = variant if on_tree and variant != "_stock" else "stock"
+                tallies.append(_run_variant(ocaml, runtime, folders))
 
     passed = sum(tally.passed for tally in tallies)
     failed = sum(len(tally.failures) for tally in tallies)

@@ -21,6 +21,16 @@ PASS=" ... testing 'a.ml' with 1 (native) => passed"$'\n'
   contains "$output" "excepted: f/known.ml with 1 (native): failed: a reason"
 }
 
+@test "the steps that OCaml 5 lists after a failure are not counted as tests" {
+  output=$(tally 0 " ... testing 'a.ml' => passed
+ ... testing 'b.ml' => failed
+ ... testing 'b.ml' with default (native) => passed
+ ... testing 'b.ml' with line 3 (run) => failed (why)
+ ... testing 'b.ml' with line 4 (check-program-output) => n/a" "_tree a.opt")
+  contains "$output" "FAILED: f/b.ml failed"
+  contains "$output" "_tree: 1 passed, 1 failed, 0 skipped"
+}
+
 @test "the tally fails a failure, a missing verdict, a dead driver and the wrong runtime" {
   contains "$(tally 0 "$PASS ... testing 'b.ml' => failed" "_tree a")" "FAILED: f/b.ml"
   contains "$(tally 0 " ... testing 'b.ml' with 1"$'\n'"$PASS" "_tree a")" "FAILED: f/b.ml"
@@ -29,10 +39,12 @@ PASS=" ... testing 'a.ml' with 1 (native) => passed"$'\n'
   contains "$(tally 0 "$PASS" "_tree ocamltest.opt")" "FAILED: f ran nothing on _tree"
 }
 
-@test "on the checker, only the compilers may be on _tree" {
+@test "on another variant, only the compilers may be on _tree" {
   contains "$(ON=_tree_check tally 0 "$PASS" $'_tree_check a.opt\n_tree ocamlopt.opt')" "0 failed"
   contains "$(ON=_tree_check tally 0 "$PASS" $'_tree_check ocamlrun\n_tree a.opt')" \
     "FAILED: f ran 1 times on _tree"
+  contains "$(ON=stock tally 0 "$PASS" $'stock a.opt\n_tree ocamlopt.opt')" " 0 failed"
+  contains "$(ON=stock tally 0 "$PASS" $'stock ocamlrun\n_tree a.opt')" "FAILED: f ran 1 times on _tree"
 }
 
 @test "the witness names the runtime that served the heap" {

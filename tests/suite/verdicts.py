@@ -5,7 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 _VERDICT = re.compile(r"=> (passed|skipped|n/a|failed|unexpected error)")
-# These are linked once, so they stay on _tree when the checker is tested.
+# OCaml 4 gives a verdict on each step of a test. OCaml 5 gives one on the whole
+# test, and lists the steps of one that has failed in lines that start so.
+_STEP_OF_FAILURE = re.compile(r" with (line \d|default )")
+# These are linked once, so they stay on _tree when another variant is tested.
 _COMPILERS = ("ocamlc.opt", "ocamlopt.opt", "ocamllex.opt")
 
 
@@ -32,6 +35,8 @@ class Tally:
         tests = re.findall(r"^ \.\.\. testing '([^']*)'(.*?)(?=^ \.\.\. |\Z)",
                            log, re.MULTILINE | re.DOTALL)
         for file, rest in tests:
+            if _STEP_OF_FAILURE.match(rest):
+                continue
             verdict = _VERDICT.search(rest)
             word = verdict[1] if verdict else "no verdict"
             if word == "passed":
@@ -40,7 +45,8 @@ class Tally:
                 self.skipped += 1
             else:
                 step = " ".join(rest.partition("=>")[0].split()[:3])
-                self._fail(f"{folder}/{file}", f"{step}: {word}".strip())
+                self._fail(f"{folder}/{file}",
+                           f"{step}: {word}" if step else word)
         if status != 0 or not tests:
             self.failures.append(f"{folder} could not be run")
 
@@ -48,8 +54,8 @@ class Tally:
         lines = [line.partition(" ") for line in witness.splitlines()]
         seen = Counter(
             runtime for runtime, _, program in lines
-            if program != "ocamltest.opt"
-            and not (self.variant == "_tree_check" and program in _COMPILERS))
+            if program != "ocamltest.opt" and not (
+                runtime == "_tree" != self.variant and program in _COMPILERS))
         self.processes += seen
         for runtime in sorted(seen.keys() - {self.variant}):
             self._fail(folder, f"ran {seen[runtime]} times on {runtime}")
