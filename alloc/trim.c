@@ -39,14 +39,24 @@ static bool next_page(struct free_pages *pages, size_t *page) {
 
 static bool is_due(const struct ta_trim *trim, const struct ta_idle_page *page) {
   return page->last_survey == (uint16_t)trim->surveys && page->surveys == TA_TRIM_SURVEYS &&
-         !page->purged;
+         !page->purged && !page->untouched;
+}
+
+void ta_trim_note_untouched(struct ta_trim *trim, const struct ta_arena *arena,
+                            struct ta_mapping mapping) {
+  const uintptr_t offset = (uintptr_t)mapping.start - arena->base;
+  for (size_t index = offset / TA_HUGE_PAGE_BYTES + 1;
+       index < (offset + mapping.bytes) / TA_HUGE_PAGE_BYTES; index++)
+    trim->pages[index] =
+        (struct ta_idle_page){.last_survey = (uint16_t)trim->surveys, .untouched = true};
 }
 
 void ta_trim_survey(struct ta_trim *trim, struct ta_heap *heap, const struct ta_arena *arena,
-                    size_t heap_words) {
+                    size_t heap_words, size_t work_words) {
   const uint16_t previous = (uint16_t)trim->surveys++;
-  trim->used_words[trim->surveys % TA_TRIM_SURVEYS] = heap_words - heap->free_words;
-  trim->due_pages = 0;
+  const size_t used_words = heap_words - heap->free_words;
+  trim->used_words[trim->surveys % TA_TRIM_SURVEYS] = used_words;
+  trim->due_pages = trim->purged_pages = 0;
   struct free_pages pages = free_pages(heap, arena);
   for (size_t index = 0; next_page(&pages, &index);) {
     struct ta_idle_page *page = &trim->pages[index];
@@ -56,7 +66,21 @@ void ta_trim_survey(struct ta_trim *trim, struct ta_heap *heap, const struct ta_
     if (page->surveys < TA_TRIM_SURVEYS)
       page->surveys++;
     trim->due_pages += is_due(trim, page);
+    trim->purged_pages += page->purged;
   }
+  ta_backoff_cycle(&trim->backoff, ta_trim_footprint_words(trim, arena), used_words,
+                   used_words + work_words);
+}
+
+void ta_trim_recount(struct ta_trim *trim, struct ta_heap *heap, const struct ta_arena *arena) {
+  trim->purged_pages = 0;
+  struct free_pages pages = free_pages(heap, arena);
+  for (size_t index = 0; next_page(&pages, &index);)
+    trim->purged_pages += trim->pages[index].purged;
+}
+
+size_t ta_trim_footprint_words(const struct ta_trim *trim, const struct ta_arena *arena) {
+  return arena->mapped_bytes / sizeof(ta_word) - trim->purged_pages * PAGE_WORDS;
 }
 
 size_t ta_trim_words_to_keep(const struct ta_trim *trim) {
@@ -65,7 +89,8 @@ size_t ta_trim_words_to_keep(const struct ta_trim *trim) {
   size_t peak_words = 0;
   for (size_t i = 0; i < TA_TRIM_SURVEYS; i++)
     peak_words = trim->used_words[i] > peak_words ? trim->used_words[i] : peak_words;
-  return peak_words + peak_words / 2 + TA_TRIM_SLACK_WORDS;
+  const size_t words = peak_words + peak_words / 2 + TA_TRIM_SLACK_WORDS;
+  return words > trim->backoff.held_words ? words : trim->backoff.held_words;
 }
 
 void ta_trim_purge(struct ta_trim *trim, struct ta_heap *heap, const struct ta_arena *arena,
@@ -74,7 +99,9 @@ void ta_trim_purge(struct ta_trim *trim, struct ta_heap *heap, const struct ta_a
     return;
   struct free_pages candidates = free_pages(heap, arena);
   for (size_t index = 0; pages > 0;) {
-    if (!next_page(&candidates, &index)) {
+    const size_t footprint_words = ta_trim_footprint_words(trim, arena);
+    if (footprint_words < trim->backoff.held_words + PAGE_WORDS ||
+        !next_page(&candidates, &index)) {
       trim->due_pages = 0;
       return;
     }
@@ -84,6 +111,8 @@ void ta_trim_purge(struct ta_trim *trim, struct ta_heap *heap, const struct ta_a
       if (ta_arena_purge((struct ta_mapping){start, TA_HUGE_PAGE_BYTES}))
         trim->purged_bytes += TA_HUGE_PAGE_BYTES;
       trim->pages[index].purged = true;
+      trim->purged_pages++;
+      ta_backoff_fell(&trim->backoff, footprint_words, footprint_words - PAGE_WORDS);
       pages--;
     }
   }
@@ -93,5 +122,5 @@ void ta_trim_forget_pages(struct ta_trim *trim) {
   /* A survey that finds nothing breaks every run. It repeats the last figure of use. */
   const size_t used_words = trim->used_words[trim->surveys % TA_TRIM_SURVEYS];
   trim->used_words[++trim->surveys % TA_TRIM_SURVEYS] = used_words;
-  trim->due_pages = 0;
+  trim->due_pages = trim->purged_pages = 0;
 }

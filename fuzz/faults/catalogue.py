@@ -148,6 +148,84 @@ FREELIST_FAULTS = (
         "memset(arena->mapped + first, 0, mapping.bytes / TA_UNIT_BYTES);",
         "arena->mapped[first] = 0;",
     ),
+    Fault("link-purged", "alloc/trim.c", "(uintptr_t)(hole + 1) - base", "(uintptr_t)hole - base"),
+    Fault(
+        "purged-flag-never-cleared",
+        "alloc/trim.c",
+        "*page = (struct ta_idle_page){0};",
+        "page->surveys = 0;",
+    ),
+    Fault("purged-flag-ignored", "alloc/trim.c", "!page->purged && ", ""),
+    Fault(
+        "used-page-taken-for-untouched",
+        "alloc/trim.c",
+        "*page = (struct ta_idle_page){0};",
+        "*page = (struct ta_idle_page){.untouched = page->untouched};",
+    ),
+    Fault(
+        "lowest-leaf-not-lowest",
+        "alloc/buckets.c",
+        "__builtin_ctz(node->small[words])",
+        "31 - __builtin_clz(node->small[words])",
+    ),
+    Fault(
+        "lowest-leaf-not-lowered",
+        "alloc/buckets.c",
+        " || leaf->base < buckets->lowest[words]->base)\n    buckets",
+        ")\n    buckets",
+    ),
+    Fault("never-backs-off", "alloc/backoff.c", "hold(backoff, regained_words);", "{}"),
+    Fault(
+        "hold-never-ends",
+        "alloc/backoff.c",
+        "backoff->idle_work_words += most(",
+        "backoff->idle_work_words = most(",
+    ),
+    Fault(
+        "held-page-purged",
+        "alloc/trim.c",
+        "footprint_words < trim->backoff.held_words + PAGE_WORDS ||",
+        "",
+    ),
+    Fault(
+        "spare-taken-twice",
+        "alloc/spares.c",
+        "return withdraw(spares, arena, first, first + units);",
+        "{ const struct ta_mapping taken = withdraw(spares, arena, first, first + units);\n"
+        "ta_bits_fill(spares->units, first + units - 1, first + units, true); return taken; }",
+    ),
+    Fault(
+        "spares-outlive-hold",
+        f"{ADAPTER}/give_back.c",
+        "unmap_unheld_spares();\n  if (footprint_words() < before_words)",
+        "if ((size_t)Caml_state->stat_heap_wsz > words_to_keep / 2) unmap_unheld_spares();\n"
+        "if (footprint_words() < before_words)",
+    ),
+    Fault("seam-not-a-hole", f"{ADAPTER}/seams.c", "*seam = ta_hole_header(HEAD_WORDS);", ""),
+    Fault(
+        "parted-hole-too-long",
+        f"{ADAPTER}/seams.c",
+        "(size_t)(hole_end - seam) - HEAD_WORDS",
+        "(size_t)(hole_end - seam)",
+    ),
+    Fault(
+        "second-compaction-joins",
+        f"{ADAPTER}/freelist.c",
+        "ta_backend.unlisted_chunk = (const char *)start;",
+        "",
+    ),
+    Fault(
+        "pressure-follows-small-heap",
+        f"{ADAPTER}/give_back.c",
+        "ta_pressure_before_shrinking();",
+        "",
+    ),
+    Fault(
+        "pressure-outlives-compaction",
+        f"{ADAPTER}/freelist.c",
+        "ta_pressure_after_compaction();",
+        "",
+    ),
 )
 
 # And the harness of the domains these.

@@ -1,6 +1,7 @@
 #include "fuzz/freelist/collector.h"
 
 #include "fuzz/freelist/subject.h"
+#include "fuzz/freelist/system.h"
 
 enum { MINOR_HEAP_WORDS = 4096, AUTOMATIC_SLICE = -1 };
 
@@ -8,6 +9,7 @@ static caml_domain_state domain;
 static size_t increment;
 static char *sweep_chunk;
 static size_t slice_steps, slice_allowance;
+static size_t stock_words;
 
 jmp_buf collector_handler;
 
@@ -71,6 +73,7 @@ void collector_reset(size_t increment_words, bool default_increment, size_t perc
   caml_major_heap_increment = default_increment ? Heap_chunk_def : increment_words;
   caml_percent_free = percent_free;
   caml_heap_start = NULL;
+  stock_words = 0;
   caml_allocated_words = 0;
   set_cursor(NULL);
   set_phase(Phase_mark);
@@ -121,7 +124,15 @@ void collector_note_chunks(void) {
   model_set_chunks(&model, chunks, count);
 }
 
+size_t collector_stock_words(void) {
+  return stock_words > (size_t)domain.stat_heap_wsz ? stock_words : (size_t)domain.stat_heap_wsz;
+}
+
 static void begin_sweep(void) {
+  stock_words = collector_stock_words();
+  collector_note_chunks();
+  if (caml_gc_phase == Phase_clean)
+    model_pages_survey(&model_pages, &model);
   set_cursor(caml_heap_start);
   caml_fl_init_merge();
   collector_note_chunks();
@@ -182,15 +193,28 @@ void treealloc_stock_major_collection_slice(intnat work) {
   caml_allocated_words = 0;
 }
 
+static void check_purged(void) {
+  const size_t pages = subject_purges() ? model_pages_overdue(&model_pages, &model) : 0;
+  if (pages > 0)
+    model_fail("%zu pages stayed idle, and are still resident", pages);
+}
+
 void collector_slice(size_t steps, size_t allowance) {
   slice_allowance = allowance;
   slice_steps = steps;
+  const bool begins_sweep = caml_gc_phase == Phase_clean;
+  const size_t returned_bytes = system_returned_bytes();
   caml_major_collection_slice(AUTOMATIC_SLICE);
+  if (begins_sweep && system_returned_bytes() == returned_bytes)
+    check_purged();
 }
 
 void collector_reach_sweep(void) {
+  if (caml_gc_phase == Phase_sweep)
+    return;
   while (caml_gc_phase != Phase_sweep)
     advance(0);
+  check_purged();
 }
 
 void collector_finish_cycle(void) {
@@ -198,11 +222,29 @@ void collector_finish_cycle(void) {
   sweep(SIZE_MAX);
 }
 
+/* The compactor takes every white header but a fragment's for a live block. */
+static void check_compactable(const struct ta_chunk_view *chunks, size_t count) {
+  size_t blocks = 0;
+  for (size_t i = 0; i < count; i++) {
+    const ta_word *const end = chunks[i].start + chunks[i].words;
+    for (const ta_word *block = chunks[i].start; block < end; block += ta_words(*block)) {
+      if (ta_words(*block) > (size_t)(end - block))
+        model_fail("the compactor would walk off its chunk at %p", (const void *)block);
+      blocks += *block != TA_FRAGMENT && ta_colour(*block) != TA_BLUE;
+    }
+  }
+  if (blocks != model.block_count)
+    model_fail("the compactor would find %zu blocks, not %zu", blocks, model.block_count);
+}
+
 static void compact(unsigned kept, intnat policy) {
   struct ta_chunk_view chunks[MODEL_MAX_CHUNKS];
   size_t used_words[MODEL_MAX_CHUNKS];
-  const size_t count = list_chunks(chunks);
   caml_fl_reset_and_switch_policy(policy);
+  const size_t count = list_chunks(chunks);
+  check_compactable(chunks, count);
+  model_pages_compact(&model_pages);
+  stock_words = 0;
   model_compact(&model, chunks, count, used_words);
   for (size_t i = 0; i < count; i++) {
     char *chunk = (char *)chunks[i].start;
@@ -241,8 +283,11 @@ void collector_recompact(size_t spare_words) {
   caml_make_free_blocks((value *)chunk, ta_chunk_words(chunk), 0, Caml_blue);
   if (*(const ta_word *)chunk != ta_hole_header(ta_chunk_words(chunk)))
     model_fail("the chunk for a second compaction is not one blue block");
+  const size_t chunk_words = ta_chunk_words(chunk);
   push_chunk(chunk);
   compact(0, -1);
+  if ((size_t)domain.stat_heap_wsz != chunk_words)
+    model_fail("a second compaction left more than its own chunk");
 }
 
 void collector_finalise_heap(void) {

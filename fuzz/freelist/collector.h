@@ -24,6 +24,9 @@ void collector_add_hole(char *chunk);
  * words against that list. */
 void collector_note_chunks(void);
 
+/* The size of a heap that shrinks only when it is compacted. */
+size_t collector_stock_words(void);
+
 /* One call of caml_major_collection_slice. Outside the sweep it moves to the next phase. In the
  * sweep it takes `steps` steps, each over one block or one run of dead blocks, with the heap's
  * sweep_allowance (see alloc/sweep.h) limited to `allowance`. */

@@ -10,10 +10,11 @@
 #define TREEALLOC_FUZZ_FREELIST_HARNESS_H
 
 #include "fuzz/driver/driver.h"
-#include "fuzz/model/model.h"
+#include "fuzz/model/pages.h"
 #include "integration/ocaml4/runtime.h"
 
 extern struct model model;
+extern struct model_pages model_pages;
 
 /* Compares the heap with the model. Returns false once the input has used up its budget of checks;
  * the caller then takes no more steps. */

@@ -4,6 +4,7 @@
 
 #include "alloc/trim.h"
 #include "fuzz/freelist/collector.h"
+#include "fuzz/freelist/subject.h"
 #include "fuzz/freelist/system.h"
 
 enum { HUGE_PAGE_WORDS = TA_HUGE_PAGE_BYTES / sizeof(ta_word), ALL_STEPS = 1 << 20 };
@@ -192,7 +193,7 @@ static void choose_source(struct step step) {
   harness_say("grow from %s", caml_use_huge_pages ? "caml_alloc_for_heap" : "the arena");
 }
 
-/* Each of the next three actions is a sequence of others. Some states are many steps away, and no
+/* Each of the remaining actions is a sequence of others. Some states are many steps away, and no
  * step on the way takes a new branch, so coverage alone would lead the fuzzer there only slowly. */
 
 /* Mixes live blocks, dead ones, holes and fragments. */
@@ -224,6 +225,11 @@ static void crawl(struct step step) {
   }
 }
 
+/* The distance from the start of a block to the next huge page. */
+static size_t words_to_page(size_t index) {
+  return HUGE_PAGE_WORDS - (uintptr_t)model.blocks[index].start / sizeof(ta_word) % HUGE_PAGE_WORDS;
+}
+
 /* Allocates a block of several huge pages, cuts it in three, kills some of the pieces, and runs
  * enough cycles for the free memory to be given back. */
 static void spike(struct step step) {
@@ -232,8 +238,7 @@ static void spike(struct step step) {
   const size_t first = request_block(REQUEST_NOEXC, words, MODEL_STRING);
   if (first == SIZE_MAX)
     return;
-  const size_t edge_words =
-      HUGE_PAGE_WORDS - (uintptr_t)model.blocks[first].start / sizeof(ta_word) % HUGE_PAGE_WORDS;
+  const size_t edge_words = words_to_page(first);
   const size_t head_words =
       step.b < 0x80 || edge_words < 8 ? 2U + step.b : edge_words + step.b % 8U - 4;
   const size_t tail_words = 2 + (size_t)step.c * step.c * step.c / 64;
@@ -244,6 +249,89 @@ static void spike(struct step step) {
     if ((step.a >> (2 + piece) & 1) == 0)
       kill_block(first + piece);
   run_cycles((struct step){.a = TA_TRIM_SURVEYS + 1, .b = step.a >> 5, .c = step.c});
+}
+
+/* Leaves small holes of one size in several leaves of the index, and then fills some of them. */
+static void scatter(struct step step) {
+  const size_t words = 2U + step.a % (TA_LARGE_WORDS - 2U);
+  const size_t holes = 3U + step.b % 4U;
+  const size_t gap_words = ((size_t)1 << TA_LEAF_LOG) / sizeof(ta_word) * (1U + step.c % 12U);
+  const size_t first = request_block(REQUEST_NOEXC, holes * (words + gap_words), MODEL_STRING);
+  if (first == SIZE_MAX)
+    return;
+  harness_say("  carve %zu blocks of %zu words out of it", holes, words);
+  for (size_t i = 0; i < holes; i++) {
+    model_split(&model, first + 2 * i, words, MODEL_STRING);
+    kill_block(first + 2 * i);
+    if (i + 1 < holes)
+      model_split(&model, first + 2 * i + 1, gap_words, MODEL_STRING);
+  }
+  run_cycles((struct step){.a = 2, .b = 1});
+  for (size_t i = 0; i < step.b / 4U % holes && harness_check(); i++)
+    request((struct step){.a = REQUEST_FREE_LIST}, words);
+}
+
+/* Fills several chunks, joins them by a compaction, and kills some of what was in them. */
+static void rejoin(struct step step) {
+  choose_source((struct step){0});
+  for (unsigned i = 0; i < 3U + step.a % 8U; i++)
+    request((struct step){.a = REQUEST_NOEXC}, HUGE_PAGE_WORDS / 2 + step.b - 0x80);
+  compact((struct step){.b = step.a >> 5});
+  if (!harness_check())
+    return;
+  kill_many((struct step){.b = UINT8_MAX, .c = step.c});
+  run_cycles((struct step){.a = TA_TRIM_SURVEYS + 2, .b = step.a >> 4});
+}
+
+/* Needs a large block for a moment. Returns whether most of the memory then went back. */
+static bool beat(struct step step, size_t words) {
+  const size_t first = request_block(REQUEST_NOEXC, words, MODEL_STRING);
+  if (first == SIZE_MAX)
+    return false;
+  const size_t returned_bytes = system_returned_bytes();
+  const bool pins_chunk = (step.b & 2) == 0;
+  /* The pin may end so that the next header is one of the last two words of a page. */
+  const size_t spared_words = 1U + step.c % 2U;
+  const bool fills_page = (step.c & 2) == 0 && words_to_page(first) >= 2 + spared_words;
+  if (pins_chunk)
+    model_split(&model, first, fills_page ? words_to_page(first) - spared_words : 2, MODEL_STRING);
+  kill_block(first + pins_chunk);
+  if ((step.b & 4) != 0)
+    compact((struct step){0});
+  else
+    run_cycles((struct step){.a = TA_TRIM_SURVEYS + 2, .b = step.b, .c = step.c});
+  return system_returned_bytes() - returned_bytes > system_footprint_bytes();
+}
+
+static void outwait_hold(void) {
+  enum { MOST_CYCLES = TA_BACKOFF_MOST_PATIENCE * TA_BACKOFF_IDLE_CYCLES + 2 };
+  harness_say("finish cycles until no memory is held");
+  for (unsigned cycles = 0; subject_held_words() != 0; cycles++) {
+    if (cycles == MOST_CYCLES)
+      model_fail("memory is still held after %u idle cycles", cycles);
+    collector_finish_cycle();
+  }
+}
+
+/* Needs the same memory again and again, which must soon stop going back, and then no more. */
+static void pulse(struct step step) {
+  enum { MOST_BEATS = 6, FEW_BLOCKS = 32 };
+  const size_t words = (2 + (step.a & 3U)) * (size_t)HUGE_PAGE_WORDS;
+  const size_t refusals = system_refusals();
+  unsigned wasted = 0;
+  choose_source((struct step){0});
+  for (unsigned i = 0; i < 2U + step.a / 4U % (MOST_BEATS - 1U); i++) {
+    wasted += beat(step, words);
+    if (!harness_check())
+      return;
+  }
+  if (system_refusals() != refusals)
+    return;
+  if (wasted == MOST_BEATS)
+    model_fail("memory went back %u times in a row, and was needed again at once", wasted);
+  if ((step.b & 8) == 0 && model.block_count < FEW_BLOCKS &&
+      (size_t)Caml_state->stat_heap_wsz - caml_fl_cur_wsz < words)
+    outwait_hold();
 }
 
 void step_take(struct step step) {
@@ -273,6 +361,9 @@ void step_take(struct step step) {
                                    churn,
                                    crawl,
                                    crawl,
-                                   spike};
+                                   spike,
+                                   scatter,
+                                   rejoin,
+                                   pulse};
   actions[step.action % (sizeof actions / sizeof *actions)](step);
 }

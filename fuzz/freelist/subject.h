@@ -14,6 +14,15 @@ void subject_stop(void);
 /* The tree's state, or NULL if the subject is best-fit. */
 const struct ta_heap *subject_tree(void);
 
+/* How much memory the subject keeps because giving it back did not pay: see alloc/backoff.h. */
+size_t subject_held_words(void);
+
+/* Whether the subject is bound to purge the pages that stay idle. */
+bool subject_purges(void);
+
+/* The size of heap by which the pressure of a new custom block is measured. */
+size_t subject_pressure_words(void);
+
 /* Returns a new chunk that is in the page table but not yet in the list of chunks, or NULL if there
  * is no memory. */
 char *subject_new_chunk(size_t bytes);

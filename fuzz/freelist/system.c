@@ -1,6 +1,8 @@
 #include "fuzz/freelist/system.h"
 
 #include "alloc/arena.h"
+#include "fuzz/freelist/collector.h"
+#include "fuzz/freelist/subject.h"
 
 #include <errno.h>
 #include <sanitizer/asan_interface.h>
@@ -9,6 +11,8 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 /* The linker's --wrap sends the arena's calls here. */
 void *__real_mmap(void *address, size_t bytes, int protection, int flags, int file, off_t offset);
@@ -16,7 +20,7 @@ void *__wrap_mmap(void *address, size_t bytes, int protection, int flags, int fi
 int __real_munmap(void *address, size_t bytes);
 int __wrap_munmap(void *address, size_t bytes);
 
-enum { ZONE_BYTES = 16 << 20, DIRTY_BYTES = 64 << 10 };
+enum { ZONE_BYTES = 16 << 20, DIRTY_BYTES = 64 << 10, GARBAGE_BYTES = 64 };
 static const uintptr_t arena_bytes = (uintptr_t)1 << TA_ARENA_LOG;
 static const uintptr_t region_bytes = 8 * ((uintptr_t)1 << TA_ARENA_LOG);
 
@@ -25,7 +29,7 @@ static char *zones[SYSTEM_ZONES];
 
 static struct run {
   size_t granted, refused, refusals;
-  size_t nodes, mapped_bytes;
+  size_t nodes, mapped_bytes, returned_bytes;
   unsigned zone;
   size_t offset_bytes;
   size_t piece_count;
@@ -83,6 +87,25 @@ size_t system_refusals(void) {
   return run.refusals;
 }
 
+size_t system_mapped_bytes(void) {
+  return run.mapped_bytes;
+}
+
+bool system_is_mapped(const void *address) {
+  unsigned char resident = 0;
+  const uintptr_t page = (uintptr_t)address & -getauxval(AT_PAGESZ);
+  return page - system_arena_base() < (uintptr_t)MODEL_PAGES * TA_HUGE_PAGE_BYTES &&
+         mincore((void *)page, 1, &resident) == 0;
+}
+
+size_t system_footprint_bytes(void) {
+  return run.mapped_bytes - model_pages_purged(&model_pages, &model) * TA_HUGE_PAGE_BYTES;
+}
+
+size_t system_returned_bytes(void) {
+  return run.returned_bytes;
+}
+
 static bool grant(void) {
   if (run.granted > 0) {
     run.granted--;
@@ -96,6 +119,7 @@ static bool grant(void) {
 
 static bool grant_chunk(size_t bytes) {
   if (Caml_state->stat_heap_chunks < SYSTEM_MOST_CHUNKS &&
+      run.mapped_bytes / sizeof(ta_word) <= SYSTEM_MOST_WORDS &&
       (size_t)Caml_state->stat_heap_wsz + bytes / sizeof(ta_word) <= SYSTEM_MOST_WORDS)
     return grant();
   run.refusals++;
@@ -129,8 +153,30 @@ void *__wrap_mmap(void *address, size_t bytes, int protection, int flags, int fi
 }
 
 int __wrap_munmap(void *address, size_t bytes) {
-  run.mapped_bytes -= is_in_region(address) ? bytes : 0;
+  if (is_in_region(address)) {
+    run.mapped_bytes -= bytes;
+    run.returned_bytes += bytes;
+    model_pages_unmap(&model_pages, address, bytes);
+  }
   return __real_munmap(address, bytes);
+}
+
+/* Takes the place of libc's, whose names its parameters have. */
+int madvise(void *addr, size_t len, int advice) {
+  const bool purges = advice == MADV_DONTNEED && is_in_region(addr);
+  if (purges) {
+    collector_note_chunks();
+    model_pages_purge(&model_pages, &model, addr, len);
+    run.returned_bytes += len;
+    if (system_footprint_bytes() < Bsize_wsize(subject_held_words()))
+      model_fail("the page at %p was purged, though it is held", addr);
+  }
+  const int result = (int)syscall(SYS_madvise, addr, len, advice);
+  if (purges) {
+    memset(addr, 0xb5, GARBAGE_BYTES);
+    memset((char *)addr + len - GARBAGE_BYTES, 0xb5, GARBAGE_BYTES);
+  }
+  return result;
 }
 
 static struct piece *piece_within(const char *start, size_t bytes) {

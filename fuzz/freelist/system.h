@@ -1,5 +1,7 @@
 /* The sources of memory that the allocator draws on: mmap, the nodes of its index, and the
- * runtime's own chunks and page table. The harness can make any request to them fail. */
+ * runtime's own chunks and page table. The harness can make any request to them fail. A purged page
+ * loses its contents, and comes back with garbage at its ends, where zeros could pass for a link.
+ */
 #ifndef TREEALLOC_FUZZ_FREELIST_SYSTEM_H
 #define TREEALLOC_FUZZ_FREELIST_SYSTEM_H
 
@@ -9,8 +11,9 @@
  * below it, inside it, and far above it. */
 enum { SYSTEM_ZONES = 4 };
 
-/* Limits on the heap's size. A request for a chunk that would exceed them fails. */
-enum { SYSTEM_MOST_WORDS = 3 << 20, SYSTEM_MOST_CHUNKS = MODEL_MAX_CHUNKS - 2 };
+/* Limits on the heap's size. A request for a chunk that would exceed them fails. The model has
+ * room for more chunks, because the allocator can cut what it has mapped into more. */
+enum { SYSTEM_MOST_WORDS = 3 << 20, SYSTEM_MOST_CHUNKS = MODEL_MAX_CHUNKS / 2 - 2 };
 
 void system_start(void);
 
@@ -29,6 +32,16 @@ void system_refuse(size_t granted, size_t refused);
 
 /* How many requests have been refused. */
 size_t system_refusals(void);
+
+/* How much of the arena is mapped, and whether an address is. */
+size_t system_mapped_bytes(void);
+bool system_is_mapped(const void *address);
+
+/* What is mapped and has not been purged. */
+size_t system_footprint_bytes(void);
+
+/* How much has been purged or unmapped so far. */
+size_t system_returned_bytes(void);
 
 void *system_allocate_node(size_t count, size_t bytes);
 void system_free_node(void *node);

@@ -13,7 +13,7 @@
 
 enum {
   MODEL_MAX_BLOCKS = 1024,
-  MODEL_MAX_CHUNKS = 64,
+  MODEL_MAX_CHUNKS = 128,
   MODEL_DENSE_WORDS = 300, /* a larger block is filled only in places, and is not scanned */
 };
 

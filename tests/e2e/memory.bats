@@ -67,6 +67,33 @@ if is_ocaml5; then MINOR_HEAPS_KIB=262144 EXTRA_MIB=14; fi
   done
 }
 
+# Forty jobs fill 8 MiB each. Without huge pages, that is 2,048 faults for each time that it went back.
+@test "memory that each job needs again stops going back, until the jobs end" {
+  ocaml4_only
+  tree_only
+  for between in automatic full_major compact idle; do
+    OPTIONS=huge_pages=0 run_ours "$(program native "$VARIANT" recurring)" "$between"
+    holds "$(figure ours late_faults) < 2048"
+    holds "$(figure ours quiet_kib) < $(figure ours busy_kib) - 4096"
+  done
+}
+
+@test "custom blocks drive no more cycles in a heap that has shrunk than in the stock one" {
+  ocaml4_only
+  tree_only
+  same_as_stock native "$VARIANT" pressure
+  holds "$(figure ours heap_words) < $(figure stock heap_words) / 2"
+  holds "$(figure ours cycles) <= $(figure stock cycles) * 9 / 8"
+}
+
+@test "the compactor has few chunks to search, and their memory can still go back" {
+  ocaml4_only
+  tree_only
+  same_as_stock native "$VARIANT" seams
+  holds "$(figure ours grown_chunks) > 20 && $(figure ours compacted_chunks) <= 3"
+  holds "$(figure ours quiet_words) < $(figure ours compacted_words) / 2"
+}
+
 @test "a handler of Out_of_memory has memory to run in" {
   tree_only
   for kib in 50000 50700 61300 67900; do

@@ -20,6 +20,7 @@ static void start(void) {
   memset(arena.mapped, 1, PAGES * TA_HUGE_PAGE_BYTES / TA_UNIT_BYTES);
   for (size_t page = 0; page < PAGES; page++)
     rig.space[page * PAGE + WITNESS] = 1;
+  arena.mapped_bytes = (size_t)PAGES * TA_HUGE_PAGE_BYTES;
 }
 
 static void survey(size_t times) {
@@ -27,7 +28,7 @@ static void survey(size_t times) {
   for (size_t i = 0; i < rig.model.chunk_count; i++)
     heap_words += rig.model.chunks[i].words;
   for (size_t i = 0; i < times; i++)
-    ta_trim_survey(&trim, &rig.heap, &arena, heap_words);
+    ta_trim_survey(&trim, &rig.heap, &arena, heap_words, 0);
 }
 
 /* Bit p of the result says that page p has been purged. */
@@ -91,6 +92,67 @@ TEST(a_page_that_was_used_between_surveys_starts_again) {
   assert_int_equal(purge(SIZE_MAX), 0x6);
 }
 
+/* Has one block take the first `pages` during a survey, and then die. */
+static void use_briefly(size_t pages) {
+  rig_allocate(pages * PAGE, MODEL_STRING);
+  for (size_t page = 0; page < pages; page++)
+    rig.space[page * PAGE + WITNESS] = 1;
+  survey(1);
+  rig.model.blocks[0].reachable = false;
+  rig_collect();
+}
+
+TEST(a_purged_page_that_is_used_again_is_purged_again) {
+  start();
+  rig_grow(rig.space, 2 * PAGE);
+  survey(TA_TRIM_SURVEYS);
+  assert_int_equal(purge(SIZE_MAX), 0x2);
+  use_briefly(2);
+  survey(TA_TRIM_SURVEYS - 1);
+  assert_int_equal(purge(SIZE_MAX), 0);
+  survey(1);
+  assert_int_equal(purge(SIZE_MAX), 0x2);
+  assert_int_equal(trim.purged_bytes, 2 * TA_HUGE_PAGE_BYTES);
+}
+
+TEST(a_new_page_is_purged_only_after_it_has_been_used) {
+  start();
+  ta_trim_note_untouched(&trim, &arena,
+                         (struct ta_mapping){rig.space, (size_t)4 * TA_HUGE_PAGE_BYTES});
+  rig_grow(rig.space, 4 * PAGE);
+  survey(TA_TRIM_SURVEYS);
+  assert_int_equal(purge(SIZE_MAX), 0);
+  use_briefly(2);
+  survey(TA_TRIM_SURVEYS);
+  assert_int_equal(purge(SIZE_MAX), 0x6);
+}
+
+TEST(pages_that_were_soon_needed_again_are_held_for_a_while) {
+  start();
+  rig_grow(rig.space, PAGES * PAGE);
+  survey(TA_TRIM_SURVEYS);
+  assert_int_equal(purge(SIZE_MAX), 0xfe);
+  use_briefly(PAGES);
+  survey(TA_TRIM_SURVEYS);
+  assert_int_equal(purge(SIZE_MAX), 0);
+  assert_int_equal(ta_trim_words_to_keep(&trim), PAGES * PAGE);
+  survey((size_t)TA_BACKOFF_LEAST_PATIENCE * TA_BACKOFF_IDLE_CYCLES);
+  assert_int_equal(purge(SIZE_MAX), 0xfe);
+}
+
+TEST(the_footprint_leaves_out_purged_pages_while_they_are_in_the_heap) {
+  start();
+  rig_grow(rig.space, 3 * PAGE);
+  survey(TA_TRIM_SURVEYS);
+  purge(SIZE_MAX);
+  ta_trim_recount(&trim, &rig.heap, &arena);
+  assert_int_equal(ta_trim_footprint_words(&trim, &arena), (PAGES - 2) * PAGE);
+  ta_heap_withdraw(&rig.heap, rig.space);
+  ta_trim_recount(&trim, &rig.heap, &arena);
+  assert_int_equal(ta_trim_footprint_words(&trim, &arena), PAGES * PAGE);
+  ta_heap_add_free(&rig.heap, rig.space, 3 * PAGE);
+}
+
 TEST(a_page_that_the_system_keeps_is_not_counted) {
   start();
   rig_grow(rig.space, 3 * PAGE);
@@ -145,6 +207,10 @@ int main(void) {
       RIG_TEST(purging_keeps_to_its_budget),
       RIG_TEST(a_page_that_is_taken_after_the_survey_stays),
       RIG_TEST(a_page_that_was_used_between_surveys_starts_again),
+      RIG_TEST(a_purged_page_that_is_used_again_is_purged_again),
+      RIG_TEST(a_new_page_is_purged_only_after_it_has_been_used),
+      RIG_TEST(pages_that_were_soon_needed_again_are_held_for_a_while),
+      RIG_TEST(the_footprint_leaves_out_purged_pages_while_they_are_in_the_heap),
       RIG_TEST(a_page_that_the_system_keeps_is_not_counted),
       RIG_TEST(pages_outside_the_arena_stay),
       RIG_TEST(a_compaction_starts_every_page_again),

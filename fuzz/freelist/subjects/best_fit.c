@@ -28,6 +28,18 @@ const struct ta_heap *subject_tree(void) {
   return NULL;
 }
 
+size_t subject_held_words(void) {
+  return 0;
+}
+
+bool subject_purges(void) {
+  return false;
+}
+
+size_t subject_pressure_words(void) {
+  return (size_t)Caml_state->stat_heap_wsz;
+}
+
 char *subject_new_chunk(size_t bytes) {
   char *chunk = caml_alloc_for_heap(bytes);
   if (chunk == NULL || caml_page_table_add(In_heap, chunk, chunk + bytes) == 0)

@@ -14,6 +14,15 @@ int treealloc_lookup_for_marking(void *address);
 void treealloc_promote_roots(void);
 void treealloc_promote_root(value root, value *place);
 
+extern uintnat caml_custom_major_ratio;
+
+/* And these stand in for the parts of the runtime that it renames. */
+value treealloc_stock_alloc_custom_mem(struct custom_operations *operations, uintnat bytes,
+                                       mlsize_t outside_bytes);
+value treealloc_stock_gc_compaction(value unit);
+uintnat treealloc_stock_custom_major_ratio;
+uintnat caml_percent_max = 1000000;
+
 static value *local_root;
 
 void subject_start(bool huge_pages, bool release) {
@@ -34,6 +43,30 @@ void subject_stop(void) {
 
 const struct ta_heap *subject_tree(void) {
   return &ta_backend.heap;
+}
+
+size_t subject_held_words(void) {
+  return ta_backend.trim.backoff.held_words;
+}
+
+bool subject_purges(void) {
+  return ta_backend.options.release != 0 && subject_held_words() == 0;
+}
+
+value treealloc_stock_alloc_custom_mem(struct custom_operations *operations, uintnat bytes,
+                                       mlsize_t outside_bytes) {
+  (void)operations, (void)bytes, (void)outside_bytes;
+  return Val_long(treealloc_stock_custom_major_ratio);
+}
+
+value treealloc_stock_gc_compaction(value unit) {
+  return unit;
+}
+
+/* With the heap's size for a ratio, the scaled ratio is itself a size, and nothing is rounded. */
+size_t subject_pressure_words(void) {
+  caml_custom_major_ratio = (uintnat)Caml_state->stat_heap_wsz;
+  return (size_t)Long_val(caml_alloc_custom_mem(NULL, 0, 0));
 }
 
 char *subject_new_chunk(size_t bytes) {

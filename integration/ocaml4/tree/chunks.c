@@ -1,10 +1,22 @@
 #include "integration/ocaml4/tree/chunks.h"
 
+#include "integration/ocaml4/tree/seams.h"
 #include "integration/ocaml4/tree/state.h"
 
+static struct ta_mapping mapping_of(const char *chunk) {
+  return (struct ta_mapping){Chunk_block(chunk), sizeof(heap_chunk_head) + Chunk_size(chunk)};
+}
+
 static char *from_arena(size_t bytes, enum ta_use use) {
-  const struct ta_mapping mapping =
-      ta_arena_map(&ta_backend.arena, sizeof(heap_chunk_head) + bytes, use);
+  const size_t whole_bytes = sizeof(heap_chunk_head) + bytes;
+  struct ta_mapping mapping = ta_spares_take(&ta_backend.spares, &ta_backend.arena, whole_bytes);
+  if (mapping.start == NULL) {
+    /* Spares that are of no use here must not add to the peak. */
+    ta_spares_unmap(&ta_backend.spares, &ta_backend.arena, whole_bytes);
+    mapping = ta_arena_map(&ta_backend.arena, whole_bytes, use);
+    if (mapping.start != NULL)
+      ta_trim_note_untouched(&ta_backend.trim, &ta_backend.arena, mapping);
+  }
   if (mapping.start == NULL)
     return NULL;
   return ta_chunk_format(mapping.start, mapping.bytes);
@@ -33,9 +45,7 @@ static void free_stranded(void) {
 
 void treealloc_free_chunk(char *chunk) {
   if (ta_arena_owns(&ta_backend.arena, chunk)) {
-    const struct ta_mapping mapping = {Chunk_block(chunk),
-                                       sizeof(heap_chunk_head) + Chunk_size(chunk)};
-    ta_arena_unmap(&ta_backend.arena, mapping);
+    ta_arena_unmap(&ta_backend.arena, mapping_of(chunk));
   } else {
     Chunk_next(chunk) = stranded;
     stranded = chunk;
@@ -45,7 +55,9 @@ void treealloc_free_chunk(char *chunk) {
 
 void treealloc_forget_chunk(char *chunk) {
   ta_heap_remove_chunk(&ta_backend.heap, (ta_word *)chunk, ta_chunk_words(chunk));
-  if (!ta_arena_owns(&ta_backend.arena, chunk))
+  if (ta_arena_owns(&ta_backend.arena, chunk))
+    ta_seams_forget(mapping_of(chunk));
+  else
     caml_page_table_remove(In_heap, chunk, chunk + Chunk_size(chunk));
 }
 
@@ -103,7 +115,10 @@ void ta_chunks_remove(char **link) {
   caml_gc_message(TA_VERBOSE_HEAP_SIZE, "Shrinking heap to %ldk words\n",
                   Caml_state->stat_heap_wsz / 1024);
   treealloc_forget_chunk(chunk);
-  treealloc_free_chunk(chunk);
+  if (ta_arena_owns(&ta_backend.arena, chunk))
+    ta_spares_put(&ta_backend.spares, &ta_backend.arena, mapping_of(chunk));
+  else
+    treealloc_free_chunk(chunk);
 }
 
 /* The compactor counts on the first chunk staying. */
@@ -125,6 +140,7 @@ void treealloc_destroy_pool(void) {
     ta_heap_reset(&ta_backend.heap);
     while (caml_heap_start != NULL)
       ta_chunks_remove(&caml_heap_start);
+    ta_spares_unmap(&ta_backend.spares, &ta_backend.arena, SIZE_MAX);
   }
   caml_stat_destroy_pool();
 }

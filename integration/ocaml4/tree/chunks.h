@@ -23,7 +23,8 @@ void ta_chunks_add(char *chunk);
 /* Indexes what a C library freed in a chunk before it added the chunk to the heap (freelist.c). */
 void ta_freelist_chunk_added(void);
 
-/* Frees the chunk that `*link` points to, in which the allocator has no hole. */
+/* Takes the chunk that `*link` points to, in which the allocator has no hole, out of the heap. One
+ * from the arena becomes a spare, for give_back.h to unmap; any other is freed. */
 void ta_chunks_remove(char **link);
 
 /* See the file `redirects`. */

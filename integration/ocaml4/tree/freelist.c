@@ -2,6 +2,8 @@
 #include "alloc/sweep.h"
 #include "integration/ocaml4/tree/chunks.h"
 #include "integration/ocaml4/tree/give_back.h"
+#include "integration/ocaml4/tree/pressure.h"
+#include "integration/ocaml4/tree/seams.h"
 #include "integration/ocaml4/tree/state.h"
 
 static header_t *allocate(mlsize_t wosize) {
@@ -17,6 +19,8 @@ static void init_merge(void) {
   ta_sweep_begin(&ta_backend.heap);
   if (caml_gc_phase == Phase_clean)
     ta_give_back_before_sweep();
+  else if (caml_gc_phase == Phase_idle)
+    ta_give_back_after_compaction();
 }
 
 static header_t *merge_block(value dead, char *limit) {
@@ -65,6 +69,7 @@ static void make_free_blocks(value *start, mlsize_t words, int do_merge, int col
     add_free((ta_word *)start, words);
   } else {
     Hd_hp(start) = words == 1 ? TA_FRAGMENT : ta_header(words, (enum ta_colour)colour, 0);
+    ta_backend.unlisted_chunk = (const char *)start;
   }
 }
 
@@ -85,10 +90,22 @@ void caml_set_allocation_policy(uintnat policy) {
     ta_backend_start();
 }
 
+/* The chunk that a second compaction moves everything to is first in the list and one hole, of
+ * which the index knows nothing. */
+static size_t count_live_words(void) {
+  const size_t words = (size_t)Caml_state->stat_heap_wsz - ta_backend.heap.free_words;
+  return caml_heap_start == ta_backend.unlisted_chunk ? words - ta_chunk_words(caml_heap_start)
+                                                      : words;
+}
+
 void caml_fl_reset_and_switch_policy(intnat policy) {
   if (policy != -1)
     caml_allocation_policy = (uintnat)policy;
+  const size_t live_words = count_live_words();
+  ta_backend.unlisted_chunk = NULL;
   ta_heap_reset(&ta_backend.heap);
+  ta_seams_join(live_words);
   ta_trim_forget_pages(&ta_backend.trim);
+  ta_pressure_after_compaction();
   ta_backend_publish();
 }

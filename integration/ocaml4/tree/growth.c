@@ -1,5 +1,6 @@
 /* By how much the heap grows. */
 #include "integration/ocaml4/tree/chunks.h"
+#include "integration/ocaml4/tree/give_back.h"
 #include "integration/ocaml4/tree/state.h"
 
 enum { STEPS_PER_INCREMENT = 4 };
@@ -22,8 +23,11 @@ static size_t with_overhead(size_t words) {
 
 /* Only promotion, for which failing is fatal, may take the last of the memory. */
 static char *try_chunk(size_t words, enum ta_use use) {
+  const size_t mapped_bytes = ta_backend.arena.mapped_bytes;
   char *chunk = ta_chunks_new(Bsize_wsize(words), use);
-  if (chunk == NULL || Caml_state->in_minor_collection || ta_arena_has_headroom())
+  const bool took_nothing =
+      ta_arena_owns(&ta_backend.arena, chunk) && ta_backend.arena.mapped_bytes <= mapped_bytes;
+  if (chunk == NULL || took_nothing || Caml_state->in_minor_collection || ta_arena_has_headroom())
     return chunk;
   treealloc_forget_chunk(chunk);
   treealloc_free_chunk(chunk);
@@ -38,7 +42,8 @@ static bool grow(size_t words, enum ta_use use) {
     chunk_words = Max_wosize + 1;
   /* Near the end of memory, ask for less and less, down to the block itself. */
   char *chunk = NULL;
-  while ((chunk = try_chunk(chunk_words, use)) == NULL && chunk_words > words)
+  while ((chunk = try_chunk(chunk_words, use)) == NULL &&
+         (ta_give_back_spares() || chunk_words > words))
     chunk_words = words + (chunk_words - words) / 2;
   if (chunk == NULL) {
     caml_gc_message(TA_VERBOSE_HEAP_SIZE, "No room for growing heap\n");

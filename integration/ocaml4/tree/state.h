@@ -4,6 +4,7 @@
 #define TREEALLOC_INTEGRATION_OCAML4_TREE_STATE_H
 
 #include "alloc/options/options.h"
+#include "alloc/spares.h"
 #include "alloc/trim.h"
 #include "integration/ocaml4/backend.h"
 
@@ -15,8 +16,14 @@ struct ta_backend {
   struct ta_options options;
   bool in_slice;
   uint64_t released_chunks;
+  size_t surveyed_work_words; /* what the program had done by the last survey */
+  const char *unlisted_chunk; /* the last that the runtime made free without the index */
+  size_t unshrunk_words;      /* the stock heap's size, if it would be larger: see pressure.h */
+  size_t seam_count;
   struct ta_arena arena;
   struct ta_trim trim;
+  struct ta_spares spares;
+  uint64_t seams[TA_ARENA_UNITS / 64]; /* the units that begin with one: see seams.h */
 };
 
 extern struct ta_backend ta_backend;

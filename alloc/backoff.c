@@ -1,0 +1,65 @@
+#include "alloc/backoff.h"
+
+#include <stdbool.h>
+
+static size_t least(size_t a, size_t b) {
+  return a < b ? a : b;
+}
+
+static size_t most(size_t a, size_t b) {
+  return a > b ? a : b;
+}
+
+void ta_backoff_fell(struct ta_backoff *backoff, size_t before_words, size_t after_words) {
+  backoff->high_words = most(backoff->high_words, before_words);
+  backoff->low_words = after_words;
+  backoff->elapsed_work_words = 0;
+}
+
+/* Whether the footprint is back at `words` too soon. A rise that is small beside the rest of the
+ * heap costs little beside a cycle, and so starts no hold. */
+static bool is_regretted(const struct ta_backoff *backoff, size_t words) {
+  const size_t small_words = backoff->held_words == 0 ? backoff->low_words / 4 : 0;
+  return words > backoff->low_words + small_words &&
+         backoff->elapsed_work_words / TA_BACKOFF_MOST_PATIENCE < words - backoff->low_words;
+}
+
+static void hold(struct ta_backoff *backoff, size_t words) {
+  if (backoff->held_words == 0) {
+    backoff->patience =
+        least(most(4 * backoff->patience, TA_BACKOFF_LEAST_PATIENCE), TA_BACKOFF_MOST_PATIENCE);
+    backoff->peak_used_words = 0;
+  }
+  backoff->held_words = words;
+  backoff->idle_work_words = 0;
+}
+
+static void watch_falls(struct ta_backoff *backoff, size_t footprint_words, size_t work_words) {
+  const size_t regained_words = least(footprint_words, backoff->high_words);
+  if (regained_words > backoff->held_words && is_regretted(backoff, regained_words))
+    hold(backoff, regained_words);
+  backoff->elapsed_work_words += work_words;
+  if (backoff->elapsed_work_words / TA_BACKOFF_MOST_PATIENCE > backoff->high_words) {
+    if (backoff->held_words == 0)
+      backoff->patience /= 4; /* what went back was not missed */
+    backoff->high_words = 0;
+  }
+}
+
+static void watch_hold(struct ta_backoff *backoff, size_t used_words, size_t work_words) {
+  backoff->peak_used_words = most(backoff->peak_used_words, used_words);
+  if (used_words > backoff->peak_used_words / 4 * 3)
+    backoff->idle_work_words = 0;
+  else
+    backoff->idle_work_words += most(work_words, backoff->held_words / TA_BACKOFF_IDLE_CYCLES + 1);
+  if (backoff->idle_work_words >= backoff->patience * backoff->held_words)
+    backoff->held_words = backoff->high_words = 0;
+}
+
+void ta_backoff_cycle(struct ta_backoff *backoff, size_t footprint_words, size_t used_words,
+                      size_t work_words) {
+  if (backoff->high_words != 0)
+    watch_falls(backoff, footprint_words, work_words);
+  if (backoff->held_words != 0)
+    watch_hold(backoff, used_words, work_words);
+}
