@@ -15,8 +15,9 @@ int caml_page_table_lookup(void *address) {
 }
 
 /* The marker is about to read this block's header, and its children's soon after. The reads stay
- * within the page, so they are safe whatever the address is. */
-static inline void prefetch_children(const ta_word *fields) {
+ * within the page, so they are safe whatever the address is. GCC drops the calls of a function that
+ * only prefetches, unless it is inlined first. */
+static inline __attribute__((always_inline)) void prefetch_children(const ta_word *fields) {
   const size_t offset_bytes = (uintptr_t)fields % Page_size;
   if (offset_bytes < sizeof *fields || offset_bytes > Page_size - PREFETCH_FIELDS * sizeof *fields)
     return;
