@@ -1,5 +1,7 @@
 #include "alloc/heap.h"
 
+#include "alloc/landmarks.h"
+
 void ta_heap_init(struct ta_heap *heap, struct ta_node_source source, uintptr_t *last_hole) {
   *heap = (struct ta_heap){
       .last_hole = last_hole, .sweep_allowance = SIZE_MAX, .holes.radix.source = source};
@@ -88,7 +90,7 @@ static ta_word *cut_bump(struct ta_heap *heap, size_t words) {
   return block;
 }
 
-ta_word *ta_heap_allocate(struct ta_heap *heap, size_t words) {
+static ta_word *place(struct ta_heap *heap, size_t words) {
   ta_word *block = ta_heap_allocate_quickly(heap, words);
   if (block != NULL)
     return block;
@@ -100,5 +102,12 @@ ta_word *ta_heap_allocate(struct ta_heap *heap, size_t words) {
   block = cut_bump(heap, words);
   if (words > TA_BUMP_WORDS)
     ta_heap_close_bump(heap);
+  return block;
+}
+
+ta_word *ta_heap_allocate(struct ta_heap *heap, size_t words) {
+  ta_word *const block = place(heap, words);
+  if (words > TA_LANDMARK_WORDS && block != NULL)
+    ta_landmark_set(&heap->holes.radix, block);
   return block;
 }

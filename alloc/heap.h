@@ -27,6 +27,7 @@ struct ta_heap {
    * it on stepping over a hole; when that hole is cut, we move the note to what remains. */
   uintptr_t *last_hole;
   size_t sweep_allowance; /* see sweep.h */
+  uintptr_t prefetched;   /* the sweeper has prefetched the landmarks below this address */
   struct ta_holes holes;
 };
 

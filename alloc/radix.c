@@ -118,6 +118,7 @@ void ta_radix_clear(struct ta_radix *radix) {
   for (struct ta_node *node = radix->root; node != NULL; node = ta_radix_next(node)) {
     memset(node->largest, 0, sizeof node->largest);
     memset(node->small, 0, sizeof node->small);
+    node->landmarks = 0;
     if (ta_node_is_leaf(node))
       memset(node->first, 0, sizeof node->first);
   }

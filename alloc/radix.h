@@ -22,6 +22,8 @@ enum {
   TA_FANOUT = 1 << TA_FANOUT_LOG,
   TA_GRANULE_LOG = 12,
   TA_LEAF_LOG = TA_GRANULE_LOG + TA_FANOUT_LOG,
+  TA_STRETCH_LOG = 10, /* for landmarks.h */
+  TA_STRETCHES = 1 << (TA_LEAF_LOG - TA_STRETCH_LOG),
   TA_LARGE_WORDS = 32, /* smaller holes are in buckets, the others in the tree */
 };
 
@@ -37,6 +39,8 @@ struct ta_node {
     struct ta_node *child[TA_FANOUT];
     ta_word *first[TA_FANOUT];
   };
+  uint64_t landmarks; /* of a leaf: see landmarks.h */
+  uint8_t landmark_line[TA_STRETCHES];
 };
 
 /* Where nodes come from: calloc and free, or stand-ins for them. */

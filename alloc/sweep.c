@@ -1,7 +1,9 @@
 #include "alloc/sweep.h"
 
+#include "alloc/landmarks.h"
+
 /* Far enough ahead to hide a miss while headers are chased one after another. */
-enum { PREFETCH_WORDS = 256 };
+enum { PREFETCH_WORDS = 256, LANDMARKS_AHEAD_BYTES = 2 << TA_LEAF_LOG };
 
 /* How headers read. Each entry point has its own copy of the loop, so on OCaml 4 all of this is
  * constant. */
@@ -18,7 +20,21 @@ static inline bool is_hole(struct reading reading, ta_word header) {
   return reading.swept == NULL ? ta_colour(header) == TA_BLUE : ta_is_unmarkable_hole(header);
 }
 
-static inline void bury(struct reading reading, ta_word *block, ta_word header) {
+static inline void look_ahead(struct ta_heap *heap, const ta_word *cursor) {
+  const uintptr_t here = (uintptr_t)cursor & -((uintptr_t)1 << TA_LEAF_LOG);
+  if (__builtin_expect(here + LANDMARKS_AHEAD_BYTES <= heap->prefetched, 1))
+    return;
+  const uintptr_t start = here > heap->prefetched ? here : heap->prefetched;
+  heap->prefetched = here + 2 * (uintptr_t)LANDMARKS_AHEAD_BYTES;
+  ta_landmarks_prefetch(&heap->holes.radix, start, heap->prefetched);
+}
+
+static inline void bury(struct ta_heap *heap, struct reading reading, ta_word *block,
+                        ta_word header) {
+  if (__builtin_expect(ta_words(header) > TA_LANDMARK_WORDS, 0)) {
+    ta_landmark_erase(&heap->holes.radix, block);
+    look_ahead(heap, block);
+  }
   if (reading.swept != NULL && header != TA_FRAGMENT) {
     reading.swept->dead_words += ta_words(header);
     reading.swept->dead_blocks += ta_words(header) > 1;
@@ -75,7 +91,7 @@ static inline __attribute__((always_inline)) ta_word *join_run(struct ta_heap *h
         unfinished = true;
         break;
       }
-      bury(reading, next, header);
+      bury(heap, reading, next, header);
     } else if (is_hole(reading, header)) {
       ta_holes_remove(&heap->holes, next);
       heap->free_words -= ta_words(header);
@@ -98,7 +114,7 @@ static inline __attribute__((always_inline)) ta_word *join_run(struct ta_heap *h
 ta_word *ta_sweep(struct ta_heap *heap, ta_word *dead, const ta_word *limit) {
   const struct reading reading = {TA_WHITE, NULL};
   ta_word *const start = take_hole_before(heap, reading, dead);
-  ta_finalise(dead);
+  bury(heap, reading, dead, *dead);
   return join_run(heap, reading, start, dead + ta_words(*dead), limit);
 }
 
@@ -112,7 +128,7 @@ static ta_word *sweep_alike(struct ta_heap *heap, struct reading reading, ta_wor
                             const ta_word *limit) {
   const ta_word model = ta_load_header(cursor);
   const size_t words = ta_words(model);
-  if (words == 1 || is_hole(reading, model) ||
+  if (words == 1 || words > TA_LANDMARK_WORDS || is_hole(reading, model) ||
       (is_dead(reading, model) && ta_tag(model) == TA_CUSTOM_TAG))
     return cursor;
   ta_word *other = cursor;
@@ -135,6 +151,7 @@ ta_word *ta_sweep_range(struct ta_heap *heap, ta_word *cursor, const ta_word *li
   struct ta_swept found = *swept; /* a copy that can stay in registers */
   const struct reading reading = {dead, &found};
   const ta_word *const first = cursor;
+  look_ahead(heap, cursor);
   cursor = sweep_alike(heap, reading, cursor, limit);
   while (cursor < limit) {
     const ta_word header = ta_load_header(cursor);

@@ -7,6 +7,7 @@
 
 static inline void ta_sweep_begin(struct ta_heap *heap) {
   *heap->last_hole = 0;
+  heap->prefetched = 0;
 }
 
 /* Turns the run of dead blocks and holes around `dead` into one hole, running each finaliser once,

@@ -1,0 +1,38 @@
+/* Landmarks: where the headers of large blocks are, so that the sweeper can prefetch them.
+ *
+ * The sweeper learns where a header is only by reading the one before it. Among small blocks the
+ * next is in the same cache line or close by. Among large ones every step would wait for memory.
+ * So each leaf of the index notes, for each KiB, the cache line in which a large block starts.
+ *
+ * A landmark is only ever prefetched. One that is missing or stale costs time and nothing else.
+ */
+#ifndef TREEALLOC_ALLOC_LANDMARKS_H
+#define TREEALLOC_ALLOC_LANDMARKS_H
+
+#include "alloc/radix.h"
+
+enum {
+  TA_LANDMARK_WORDS = (1 << TA_STRETCH_LOG) / sizeof(ta_word), /* larger blocks get a landmark */
+  TA_LINE_LOG = 6,
+};
+
+static inline unsigned ta_landmark_slot(const ta_word *block) {
+  return (unsigned)((uintptr_t)block >> TA_STRETCH_LOG) % TA_STRETCHES;
+}
+
+static inline void ta_landmark_set(struct ta_radix *radix, const ta_word *block) {
+  struct ta_node *const leaf = ta_radix_leaf(radix, block);
+  leaf->landmarks |= UINT64_C(1) << ta_landmark_slot(block);
+  leaf->landmark_line[ta_landmark_slot(block)] =
+      (uint8_t)((uintptr_t)block % (1 << TA_STRETCH_LOG) >> TA_LINE_LOG);
+}
+
+static inline void ta_landmark_erase(struct ta_radix *radix, const ta_word *block) {
+  ta_radix_leaf(radix, block)->landmarks &= ~(UINT64_C(1) << ta_landmark_slot(block));
+}
+
+/* Prefetches the large blocks' and large holes' headers in each leaf that has a landmark and
+ * overlaps [start, end). */
+void ta_landmarks_prefetch(const struct ta_radix *radix, uintptr_t start, uintptr_t end);
+
+#endif
