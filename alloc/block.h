@@ -31,6 +31,7 @@ enum {
   TA_WOSIZE_SHIFT = 10,
   TA_COLOUR_MASK = 3 << 8,
   TA_TAG_MASK = 0xff,
+  TA_INFIX_TAG = 249,
   TA_ABSTRACT_TAG = 251, /* from this one up, blocks hold no values */
   TA_CUSTOM_TAG = 255,
   TA_FRAGMENT = 0,

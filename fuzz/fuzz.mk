@@ -97,7 +97,7 @@ build/obj/traced/treealloc.o: $(call objects,traced,$(ALLOCATOR_SOURCES))
 
 # The archives are put together as the products are.
 build/obj/traced/libasmrun_tree.a: .ocamllib/libasmrun.a build/obj/traced/treealloc.o \
-  $(REDIRECTS) $(PROMOTION_REDIRECTS) $(MAKE_ARCHIVE)
+  $(REDIRECTS) $(SHORTCUT_REDIRECTS) $(MAKE_ARCHIVE)
 	$(make_archive)
 
 build/obj/traced/libasmrun.a: .ocamllib/libasmrun.a build/obj/traced/treealloc.o $(REDIRECTS) \

@@ -33,8 +33,6 @@ void ta_evacuation_sweep(struct ta_local *local);
 /* Makes `evacuation` all zero again, for the next compaction. */
 void ta_evacuation_clear(struct ta_evacuation *evacuation, struct ta_world *world);
 
-enum { TA_INFIX_TAG = 249 };
-
 /* The present value of a field or root, whatever it held before the evacuation. */
 static inline ta_word ta_evacuation_forward(const struct ta_evacuation *evacuation,
                                             const struct ta_world *world, ta_word value) {

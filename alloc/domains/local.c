@@ -15,7 +15,7 @@ static size_t sweep_slab(struct ta_local *local, struct ta_space *space) {
   const struct ta_world *const world = local->world;
   struct ta_swept swept = {0};
   ta_space_sweep_slab(space, world->dead, &swept);
-  const unsigned discount = space == &local->spaces[TA_MOVABLE] ? world->dead_discount_log : 0;
+  const unsigned discount = world->discount.dead_log[space - local->spaces];
   /* A slab of holes is work too, if only a little: the runtime takes no work for the end. */
   local->work_words += 1 + swept.live_words + (swept.dead_words >> discount);
   local->freed_words += swept.dead_words;

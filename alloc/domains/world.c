@@ -26,7 +26,7 @@ static void count_orphans(struct ta_world *world, int change) {
 
 void ta_world_init(struct ta_world *world, struct ta_world_settings settings) {
   world->dead = settings.dead;
-  world->dead_discount_log = settings.dead_discount_log;
+  world->discount = settings.discount;
   world->source = settings.source;
   pthread_mutex_init(&world->lock, NULL);
   ta_depot_init(&world->depot, settings.base, settings.huge_pages, settings.gives_back);

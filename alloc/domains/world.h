@@ -14,19 +14,23 @@
 
 #include "alloc/domains/local.h"
 
+/* Sweeping a dead block counts as work for its size, shifted right by its space's entry here. */
+struct ta_discount {
+  unsigned dead_log[TA_SPACES];
+};
+
 struct ta_world_settings {
   uintptr_t base; /* these three as for ta_depot_init */
   bool huge_pages, gives_back;
   struct ta_node_source source; /* for the index, and for each ta_local; any thread may call it */
   enum ta_colour dead;
-  /* A small dead block counts as work for its size shifted right by this. */
-  unsigned dead_discount_log;
+  struct ta_discount discount;
 };
 
 struct ta_world {
   /* These change only while the world is stopped. */
   enum ta_colour dead;
-  unsigned dead_discount_log;
+  struct ta_discount discount;
   struct ta_node_source source;
   /* If it is not NULL, a domain calls it before and after it sweeps in search of room. */
   void (*search_watcher)(bool begins);

@@ -10,7 +10,7 @@
 #include "checker/invariants/invariants.h"
 
 /* The runtime's tags. */
-enum { TA_CLOSURE_TAG = 247, TA_INFIX_TAG = 249 };
+enum { TA_CLOSURE_TAG = 247 };
 
 struct ta_span {
   uintptr_t start;

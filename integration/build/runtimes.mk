@@ -17,9 +17,9 @@ ALLOCATOR_SOURCES := $(OPTIONS_SOURCES) $(TREE_SOURCES) \
 NAKED_POINTERS := $(if $(shell grep '^.define NO_NAKED_POINTERS' .ocamllib/caml/m.h),,yes)
 REDIRECTS := $(call redirects_of,$(ALLOC),) \
   $(if $(NAKED_POINTERS),$(call redirects_of,$(ALLOC),marking.))
-# These replace the runtime's promotion from the minor heap. _tree_check leaves them out, because the
-# checker must see the allocation of each promoted block.
-PROMOTION_REDIRECTS := $(call redirects_of,$(ALLOC),promotion.)
+# These bring in quicker promotion and marking. _tree_check leaves them out, because the checker must
+# see the allocation of each promoted block.
+SHORTCUT_REDIRECTS := $(call redirects_of,$(ALLOC),shortcuts.)
 
 CHECKER_FOLDERS := $(call folders_of,checker)
 # A family may have a subfolder for each allocator, of which only the chosen one is compiled.
@@ -77,7 +77,7 @@ build/obj/$1/treealloc.o: $(call objects,$1,$(ALLOCATOR_SOURCES))
 
 build/lib/libasmrun_tree$2.a build/lib/libcamlrun_tree$2.a: build/lib/lib%_tree$2.a: \
   .ocamllib/lib%$(STOCK)$2.a build/obj/$1/treealloc.o $(call origin_of,$1) $(REDIRECTS) \
-  $(PROMOTION_REDIRECTS) $(MAKE_ARCHIVE)
+  $(SHORTCUT_REDIRECTS) $(MAKE_ARCHIVE)
 	$$(make_archive)
 
 build/obj/$1/libasmrun.a build/obj/$1/libcamlrun.a: build/obj/$1/lib%.a: \

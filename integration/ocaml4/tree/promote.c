@@ -8,7 +8,7 @@
 #include "integration/ocaml4/tree/chunks.h"
 #include "integration/ocaml4/tree/fresh.h"
 
-/* See the file `promotion.redirects`. */
+/* See the file `shortcuts.redirects`. */
 TA_SHARED void treealloc_promote_roots(void);
 TA_SHARED void treealloc_promote_root(value root, value *place);
 

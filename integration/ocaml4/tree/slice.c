@@ -1,5 +1,7 @@
 /* What a slice of the major GC does beyond the runtime's own budget. */
+#include "integration/ocaml4/tree/barrier.h"
 #include "integration/ocaml4/tree/give_back.h"
+#include "integration/ocaml4/tree/pace.h"
 #include "integration/ocaml4/tree/pressure.h"
 #include "integration/ocaml4/tree/state.h"
 
@@ -13,19 +15,12 @@ enum { AUTOMATIC = -1, LEAST_ALLOCATED_WORDS = 1 << 18, ALLOWANCE_PER_WORD = 4 }
  * slices (window_size) is left alone. */
 static void hasten_marking(void) {
   static const double extra_share = 0.8;
-  static const double most_of_a_cycle = 0.3; /* the runtime's own limit for a slice */
-  if (caml_gc_phase != Phase_mark || caml_major_window != 1)
-    return;
-  /* The runtime paces a cycle to last for two thirds of the heap's intended free space. */
-  const double overhead = (double)caml_percent_free;
-  const double cycle_words =
-      (double)Caml_state->stat_heap_wsz * overhead / (100 + overhead) * 2 / 3;
-  const double due = (double)caml_allocated_words / cycle_words;
-  caml_major_ring[caml_major_ring_index] +=
-      extra_share * (due < most_of_a_cycle ? due : most_of_a_cycle);
+  if (ta_pace_is_plain_marking())
+    caml_major_ring[caml_major_ring_index] += extra_share * ta_pace_due(0);
 }
 
 void caml_major_collection_slice(intnat work) {
+  ta_barrier_flush();
   if (work == AUTOMATIC && ta_backend.options.brisk_marking != 0)
     hasten_marking();
   /* In proportion to the allocation that the slice answers for, like the runtime's own budget. */

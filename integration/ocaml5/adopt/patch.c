@@ -16,6 +16,8 @@ struct site {
   uint8_t *theirs;
   uintptr_t ours;
   size_t calls;
+  uintptr_t caller;
+  size_t caller_bytes; /* only the calls in this range count */
 };
 
 struct plan {
@@ -53,7 +55,10 @@ static const char *find_sites(struct plan *plan, void *program, void *module) {
         continue; /* it does nothing but return */
       return because(patch->name, "is too short to be replaced");
     }
-    plan->sites[plan->count++] = (struct site){patch, theirs, (uintptr_t)ours, 0};
+    const void *const caller = patch->caller != NULL ? dlsym(program, patch->caller) : NULL;
+    const size_t caller_bytes = patch->caller != NULL ? function_bytes(caller) : SIZE_MAX;
+    plan->sites[plan->count++] =
+        (struct site){patch, theirs, (uintptr_t)ours, 0, (uintptr_t)caller, caller_bytes};
     plan->lowest = (uintptr_t)theirs < plan->lowest ? (uintptr_t)theirs : plan->lowest;
     plan->highest = (uintptr_t)theirs > plan->highest ? (uintptr_t)theirs : plan->highest;
   }
@@ -85,7 +90,8 @@ static struct site *next_call(struct plan *plan, uint8_t **branch) {
   while ((*branch = ta_next_branch(*branch + 1, plan->end, plan->lowest, plan->highest + 1)) !=
          NULL)
     for (struct site *site = plan->sites; site < plan->sites + plan->count; site++)
-      if (ta_branch_target(*branch) == (uintptr_t)site->theirs)
+      if (ta_branch_target(*branch) == (uintptr_t)site->theirs &&
+          (uintptr_t)*branch - site->caller < site->caller_bytes)
         return site;
   return NULL;
 }

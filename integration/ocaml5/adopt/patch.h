@@ -16,6 +16,8 @@ struct ta_patch {
   /* How many direct calls the runtime has, at the least. With fewer, its compiler has inlined the
    * function, and those copies would go on using the stock heap. */
   size_t least_calls;
+  /* With `new_name`: if this is not NULL, only the calls in the function of this name change. */
+  const char *caller;
 };
 
 enum { TA_MOST_PATCHES = 32 };

@@ -3,6 +3,7 @@
 #ifndef TREEALLOC_INTEGRATION_OCAML5_RELEASES_PACING_H
 #define TREEALLOC_INTEGRATION_OCAML5_RELEASES_PACING_H
 
+#include "alloc/domains/world.h"
 #include "integration/ocaml5/releases/differences.h"
 
 /* A new block survives the running cycle: it is marked, unless marking has yet to start. */
@@ -11,13 +12,24 @@ static inline enum ta_colour ta_fresh_colour(void) {
                                                    : caml_global_heap_state.UNMARKED);
 }
 
+/* Whether a cycle sweeps first, and only then takes the snapshot that it marks. */
+enum { TA_SWEEPS_BEFORE_MARKING = OCAML_VERSION_MINOR >= 5 };
+
 /* The length of a cycle follows from the work that the sweeper reports, so we report as the stock
  * sweeper does. Until 5.4 it counts every word. From 5.5 it does not count small dead blocks; we
- * count a sixteenth of them, so that a slice cannot run on through any amount of garbage. */
-enum { TA_DEAD_DISCOUNT_LOG = OCAML_VERSION_MINOR < 5 ? 0 : 4 };
+ * count a sixteenth of them, so that a slice cannot run on through any amount of garbage.
+ *
+ * Until 5.4 the snapshot is taken as a cycle starts, so only a shorter cycle lowers the heap's
+ * peak. A brisk pace gets that by counting half of the dead words, and so comes to marking sooner.
+ */
+static inline struct ta_discount ta_sweep_discount(bool is_brisk) {
+  if (TA_SWEEPS_BEFORE_MARKING)
+    return (struct ta_discount){{[TA_MOVABLE] = 4, [TA_FIXED] = 0}};
+  return (struct ta_discount){{[TA_MOVABLE] = is_brisk, [TA_FIXED] = is_brisk}};
+}
 
-/* Counts sweeping that allocation did between slices. */
-static inline void ta_credit_sweeping(caml_domain_state *domain, size_t work_words) {
+/* Counts work that the runtime has not seen, from the start of the next slice. */
+static inline void ta_credit_work(caml_domain_state *domain, size_t work_words) {
 #if OCAML_VERSION_MINOR < 5
   domain->major_work_done_between_slices += (intnat)work_words;
 #else

@@ -107,8 +107,9 @@ static bool can_skip_forward(const struct ta_copier *copier, const ta_word *youn
 
 /* The stack of a continuation may hold other continuations, to any depth. So it waits in the list
  * of unscanned blocks like any block's fields, and is scanned from there. */
-static __attribute__((noinline)) ta_word *scan_stack(struct ta_copier copier, ta_word stack) {
-  copier.words = 0;
+static __attribute__((noinline)) ta_word *scan_stack(ta_word *unscanned, ta_word stack) {
+  struct ta_copier copier = ta_copier_start();
+  copier.unscanned = unscanned;
   caml_scan_stack(ta_copier_move_root, SCANNING_ONLY_YOUNG_VALUES, &copier, Ptr_val((value)stack),
                   NULL);
   ta_count_promotion(Caml_state, copier.words);
@@ -147,6 +148,8 @@ INLINE void move(struct ta_copier *copier, bool is_alone, ta_word *place, ta_wor
       }
     }
 
+    __builtin_prefetch(young + 64, 1);
+    __builtin_prefetch(young - 64, 1);
     ta_word *const block = allocate(copier, header);
     block[1] = first_field;
     for (size_t i = 2; i < early_words; i++)
@@ -184,7 +187,7 @@ INLINE void scan_pending(struct ta_copier *copier, bool is_alone) {
       block[2] = young[2];
       i = 1 + Start_env_closinfo(young[2]);
     } else if (__builtin_expect(ta_tag(header) == Cont_tag, 0)) {
-      copier->unscanned = scan_stack(*copier, block[1]);
+      copier->unscanned = scan_stack(copier->unscanned, block[1]);
     } else if (is_young(copier, block[1])) {
       move(copier, is_alone, block + 1, block[1]);
     }

@@ -1,5 +1,6 @@
 /* The heap's part in a major cycle: turning the colours, and sweeping. */
 #include "integration/ocaml5/tree/heaps.h"
+#include "integration/ocaml5/tree/marker.h"
 
 /* What was marked is unmarked again, what stayed unmarked is dead, and the colour that the sweeper
  * has removed from the heap is free to mean marked. */
@@ -25,5 +26,5 @@ intnat caml_sweep(struct caml_heap_state *heap, intnat budget_words) {
   const size_t done_words = ta_local_sweep(local, (size_t)budget_words);
   Caml_state->swept_words += local->freed_words;
   local->work_words = local->freed_words = 0;
-  return budget_words - (intnat)done_words;
+  return budget_words - (intnat)ta_marker_after_sweeping(done_words, (size_t)budget_words);
 }

@@ -2,6 +2,7 @@
 
 #include "alloc/options/options.h"
 #include "integration/ocaml5/releases/pacing.h"
+#include "integration/ocaml5/tree/marker.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -29,8 +30,9 @@ static void start(void) {
                                .gives_back = options.release != 0,
                                .source = {calloc, free},
                                .dead = (enum ta_colour)caml_global_heap_state.GARBAGE,
-                               .dead_discount_log = TA_DEAD_DISCOUNT_LOG,
+                               .discount = ta_sweep_discount(options.brisk_marking != 0),
                            });
+  ta_marker_start(options.brisk_marking != 0);
   if (options.stats != 0)
     atexit(print_stats);
 }
@@ -46,7 +48,7 @@ void ta_heaps_report_sweeping(struct ta_local *local) {
   if (local->work_words == 0)
     return;
   caml_domain_state *const domain = Caml_state;
-  ta_credit_sweeping(domain, local->work_words);
+  ta_credit_work(domain, local->work_words);
   domain->swept_words += local->freed_words;
   local->work_words = local->freed_words = 0;
 }

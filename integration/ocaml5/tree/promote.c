@@ -43,7 +43,7 @@ static void help_others(struct ta_copier *copier) {
 
 /* Emptying the table keeps the runtime's copier from going through it again. A domain that is ahead
  * of us may have begun to; that does no harm, since we answer for every entry all the same. */
-static void promote_remembered(void) {
+void ta_promote_remembered(void) {
   const caml_domain_state *const domain = Caml_state;
   struct caml_ref_table *const table = &domain->minor_tables->major_ref;
   const size_t count = (size_t)(table->ptr - table->base);
@@ -57,12 +57,6 @@ static void promote_remembered(void) {
   }
   ta_copier_finish(&copier);
   offers[domain->id].awaits_roots = true;
-}
-
-void treealloc_ev_begin(ev_runtime_phase phase) {
-  caml_ev_begin(phase);
-  if (phase == EV_MINOR_REMEMBERED_SET)
-    promote_remembered();
 }
 
 void treealloc_do_local_roots(scanning_action action, scanning_action_flags flags, void *context,

@@ -201,7 +201,7 @@ static void collect(size_t member, value **entries) {
   for (size_t i = 0, count = member == 0 ? FIELDS : team_random(FIELDS); i < count; i++)
     *table->ptr++ = &now.fields[member == 0 ? i : team_random(FIELDS)];
   team_barrier();
-  treealloc_ev_begin(EV_MINOR_REMEMBERED_SET);
+  ta_promote_remembered();
   treealloc_do_local_roots(keep_root, SCANNING_ONLY_YOUNG_VALUES, NULL, NULL, NULL,
                            now.roots[member]);
   team_barrier();
