@@ -13,8 +13,9 @@ MODEL_SOURCES := $(call sources,fuzz/model checker/invariants)
 FUZZ_HARNESSES += $(call can,freelist)
 
 FREELIST_HARNESS := fuzz/driver/driver.c $(call sources,fuzz/freelist)
+# The stand-in for the runtime has no mark stack. The program harness covers our marker.
 FREELIST_TREE := $(FREELIST_HARNESS) fuzz/freelist/subjects/tree.c $(ALLOC_SOURCES) \
-  $(call sources,integration/ocaml4/tree alloc/options)
+  $(filter-out %/marker.c %/barrier.c,$(call sources,integration/ocaml4/tree alloc/options))
 FREELIST_BEST_FIT := $(FREELIST_HARNESS) fuzz/freelist/subjects/best_fit.c
 FREELIST_LINK = $(LDFLAGS) -Wl,--wrap=mmap,--wrap=munmap $^ -o $@
 

@@ -13,6 +13,12 @@ load helpers
   printed "finalised: never=2000 once=4000 more=0"
 }
 
+@test "blocks that move while the marker works stay alive" {
+  same_on_both_backends "$VARIANT" marking
+  printed "0 damaged of 3000, 5000"
+  holds "$(figure ours forced) <= $(figure stock forced) + 2"
+}
+
 @test "one-word fragments arise and are absorbed" {
   OCAMLRUNPARAM=a=0 same_as_stock native "$VARIANT" fragments
 }

@@ -2,6 +2,7 @@
 #include "fuzz/freelist/subject.h"
 
 #include "fuzz/freelist/system.h"
+#include "integration/ocaml4/tree/barrier.h"
 #include "integration/ocaml4/tree/chunks.h"
 #include "integration/ocaml4/tree/state.h"
 
@@ -24,6 +25,9 @@ uintnat treealloc_stock_custom_major_ratio;
 uintnat caml_percent_max = 1000000;
 
 static value *local_root;
+
+/* The harness marks by itself, and has no write barrier. */
+void ta_barrier_flush(void) {}
 
 void subject_start(bool huge_pages, bool release) {
   char options[64];
