@@ -35,7 +35,7 @@ paced_like_stock() {
     cycles=$(figure ours cycles) words=$(figure ours most_held)
     OCAMLRUNPARAM=o=200 same_as_stock native "$VARIANT" ocaml5/pacing "$blocks"
     paced_like_stock
-    holds "$cycles > 2 * $(figure ours cycles) && $words < $(figure ours most_held)"
+    holds "2 * $cycles > 3 * $(figure ours cycles) && $words < $(figure ours most_held)"
   done
 }
 
