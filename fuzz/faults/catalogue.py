@@ -226,6 +226,7 @@ FREELIST_FAULTS = (
         "ta_pressure_after_compaction();",
         "",
     ),
+    Fault("static-page-stays-cached", f"{ADAPTER}/lookup.c", "page <= last &&", "page < last &&"),
 )
 
 # And the harness of the domains these.

@@ -193,6 +193,27 @@ static void choose_source(struct step step) {
   harness_say("grow from %s", caml_use_huge_pages ? "caml_alloc_for_heap" : "the arena");
 }
 
+static void check_kinds(uintptr_t address, int expected) {
+  if (caml_page_table_lookup((void *)address) != expected ||
+      subject_lookup_for_marking((void *)address) != expected)
+    model_fail("the page table does not say %d of %p", expected, (void *)address);
+}
+
+/* Declares static data at addresses that nothing else uses, and withdraws it, as a library may. */
+static void declare_static_data(struct step step) {
+  const size_t bytes = (1U + step.b * (1U + step.c % 16U)) * (size_t)Page_size;
+  const uintptr_t start = system_arena_base() - ((uintptr_t)1 << 32) + step.a * (size_t)Page_size;
+  harness_say("declare %zu bytes of static data, and withdraw them", bytes);
+  caml_page_table_add(In_static_data, (void *)start, (void *)(start + bytes));
+  check_kinds(start, In_static_data);
+  check_kinds(start + bytes - 1, In_static_data);
+  check_kinds(start + bytes, 0);
+  check_kinds(start + ((uintptr_t)1 << 30), 0);
+  caml_page_table_remove(In_static_data, (void *)start, (void *)(start + bytes));
+  check_kinds(start, 0);
+  check_kinds(start + bytes - 1, 0);
+}
+
 /* Each of the remaining actions is a sequence of others. Some states are many steps away, and no
  * step on the way takes a new branch, so coverage alone would lead the fuzzer there only slowly. */
 
@@ -364,6 +385,7 @@ void step_take(struct step step) {
                                    spike,
                                    scatter,
                                    rejoin,
-                                   pulse};
+                                   pulse,
+                                   declare_static_data};
   actions[step.action % (sizeof actions / sizeof *actions)](step);
 }

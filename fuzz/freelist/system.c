@@ -30,6 +30,7 @@ static char *zones[SYSTEM_ZONES];
 static struct run {
   size_t granted, refused, refusals;
   size_t nodes, mapped_bytes, returned_bytes;
+  uintptr_t static_start, static_end;
   unsigned zone;
   size_t offset_bytes;
   size_t piece_count;
@@ -225,7 +226,12 @@ void caml_free_for_heap(char *chunk) {
   *piece = run.pieces[--run.piece_count];
 }
 
-int caml_page_table_add(int kind, void *start, void *end) {
+int treealloc_stock_page_table_add(int kind, void *start, void *end) {
+  if (kind == In_static_data) {
+    run.static_start = (uintptr_t)start;
+    run.static_end = (uintptr_t)end;
+    return 0;
+  }
   struct piece *piece = piece_of(start);
   if (kind != In_heap || end != piece->start + piece->bytes)
     model_fail("the page table got a wrong entry for the chunk %p", start);
@@ -233,7 +239,11 @@ int caml_page_table_add(int kind, void *start, void *end) {
   return piece->in_page_table ? 0 : -1;
 }
 
-int caml_page_table_remove(int kind, void *start, void *end) {
+int treealloc_stock_page_table_remove(int kind, void *start, void *end) {
+  if (kind == In_static_data) {
+    run.static_end = 0;
+    return 0;
+  }
   struct piece *piece = piece_of(start);
   if (kind == In_heap && end == piece->start + piece->bytes)
     piece->in_page_table = false;
@@ -241,6 +251,8 @@ int caml_page_table_remove(int kind, void *start, void *end) {
 }
 
 int treealloc_stock_page_table_lookup(void *address) {
+  if ((uintptr_t)address >= run.static_start && (uintptr_t)address < run.static_end)
+    return In_static_data;
   const struct piece *piece = piece_within(address, 1);
   return piece != NULL && piece->in_page_table &&
                  (char *)address >= piece->start + sizeof(heap_chunk_head)

@@ -46,8 +46,10 @@ size_t system_returned_bytes(void);
 void *system_allocate_node(size_t count, size_t bytes);
 void system_free_node(void *node);
 
-/* Stands in for the runtime's caml_page_table_lookup, which the adapter wraps and calls by this
- * name. */
+/* These stand in for the runtime's caml_page_table_*, which the adapter wraps and calls by these
+ * names. Beside chunks, the table can hold one range of static data. */
+int treealloc_stock_page_table_add(int kind, void *start, void *end);
+int treealloc_stock_page_table_remove(int kind, void *start, void *end);
 int treealloc_stock_page_table_lookup(void *address);
 
 #endif

@@ -56,6 +56,14 @@ void subject_promote(value *root) {
   caml_oldify_one(*root, root);
 }
 
+int caml_page_table_add(int kind, void *start, void *end) {
+  return treealloc_stock_page_table_add(kind, start, end);
+}
+
+int caml_page_table_remove(int kind, void *start, void *end) {
+  return treealloc_stock_page_table_remove(kind, start, end);
+}
+
 int caml_page_table_lookup(void *address) {
   return treealloc_stock_page_table_lookup(address);
 }
