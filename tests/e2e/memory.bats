@@ -74,7 +74,7 @@ if is_ocaml5; then MINOR_HEAPS_KIB=262144 EXTRA_MIB=14; fi
   for between in automatic full_major compact idle; do
     OPTIONS=huge_pages=0 run_ours "$(program native "$VARIANT" recurring)" "$between"
     holds "$(figure ours late_faults) < 2048"
-    holds "$(figure ours quiet_kib) < $(figure ours busy_kib) - 4096"
+    holds "$(figure ours quiet_kib) < $(figure ours busy_kib) - 3072"
   done
 }
 

@@ -77,6 +77,12 @@ setup() {
   OCAMLRUNPARAM=h=8M same_under_run native compaction recompact
 }
 
+@test "run: a compaction does not fault the index in again" {
+  ocaml4_only
+  same_under_run native "$BATS_TEST_DIRNAME/programs/compacting.ml"
+  holds "$(figure ours faults) < $(figure stock faults) + 100"
+}
+
 @test "run: the allocator stays ours from any policy, through each change of policy" {
   needs freelist
   for policy in 0 1 2; do

@@ -14,6 +14,13 @@ let kib field =
   let line = List.find (String.starts_with ~prefix:(field ^ ":")) (lines "/proc/self/status") in
   Scanf.sscanf line "%_s %d" Fun.id
 
+(* Page faults that needed no disk. They are the eighth field after the program's name. *)
+let faults () =
+  let stat = List.hd (lines "/proc/self/stat") in
+  let start = String.rindex stat ')' + 2 in
+  let fields = String.split_on_char ' ' (String.sub stat start (String.length stat - start)) in
+  int_of_string (List.nth fields 7)
+
 let mappings_that_ask_for_huge_pages () =
   let asks line =
     String.starts_with ~prefix:"VmFlags:" line && List.mem "hg" (String.split_on_char ' ' line)

@@ -69,7 +69,11 @@ let () =
       restore_hooks ();
       collect_once ();
       step "starved"
-  | [ "starve"; "compaction" ] -> starve Gc.compact
+  | [ "starve"; "compaction" ] ->
+      (* A compaction keeps enough of the old index's memory for a small heap. *)
+      let large = Bytes.create large_bytes in
+      starve Gc.compact;
+      ignore (Sys.opaque_identity large)
   | [ "starve"; "foreign" ] ->
       starve (fun () ->
           add_dead_chunk large_bytes;

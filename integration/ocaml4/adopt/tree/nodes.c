@@ -1,9 +1,10 @@
 #include "integration/ocaml4/adopt/tree/nodes.h"
 
 #include <errno.h>
+#include <string.h>
 #include <sys/mman.h>
 
-/* Nodes are cut from batchs of 256 KiB. One batch indexes about 56 MiB of heap. */
+/* Nodes are cut from batches of 256 KiB. One batch indexes about 56 MiB of heap. */
 enum { NODES_PER_BATCH = ((1 << 18) - 2 * sizeof(size_t)) / sizeof(struct ta_node) };
 
 static struct batch {
@@ -33,10 +34,22 @@ static void keep(void *node) {
 
 const struct ta_node_source ta_nodes_source = {allocate, keep};
 
+static void free_newest(void) {
+  struct batch *const batch = newest;
+  newest = batch->older;
+  munmap(batch, sizeof *batch);
+}
+
 void ta_nodes_free_all(void) {
-  while (newest != NULL) {
-    struct batch *const batch = newest;
-    newest = batch->older;
-    munmap(batch, sizeof *batch);
-  }
+  while (newest != NULL)
+    free_newest();
+}
+
+void ta_nodes_recycle(void) {
+  if (newest == NULL)
+    return;
+  while (newest->older != NULL)
+    free_newest();
+  memset(newest->nodes, 0, newest->used * sizeof *newest->nodes);
+  newest->used = 0;
 }

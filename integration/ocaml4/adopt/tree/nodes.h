@@ -6,10 +6,14 @@
 
 #include "alloc/radix.h"
 
-/* Freeing a single node does nothing. The index is only ever discarded whole, by
- * ta_nodes_free_all. */
+/* Freeing a single node does nothing. The index is only ever discarded whole, by one of the two
+ * functions below. */
 extern const struct ta_node_source ta_nodes_source;
 
 void ta_nodes_free_all(void);
+
+/* The same, but keeps a little memory for the next index. A small heap may be compacted in every
+ * cycle, and would spend much of its time on faulting the index in again. */
+void ta_nodes_recycle(void);
 
 #endif

@@ -20,15 +20,19 @@ static const char *covered_limit; /* the end of the last chunk that this sweep h
 
 static const char no_memory[] = "there was no memory for the tree's index, so it went on without";
 
-static void forget_everything(void) {
-  ta_nodes_free_all();
+static void forget_index(void) {
   heap = (struct ta_heap){0};
   reserve = (struct ta_reserve){0};
   covered_limit = NULL;
 }
 
+static void forget_everything(void) {
+  ta_nodes_free_all();
+  forget_index();
+}
+
 static void start_afresh(void) {
-  forget_everything();
+  forget_index();
   ta_heap_init(&heap, ta_nodes_source, (uintptr_t *)&caml_fl_merge);
 }
 
@@ -103,8 +107,10 @@ static header_t *allocate(mlsize_t wosize) {
  * latter by the idle phase and a count of free words that the runtime has zeroed. By then the
  * compactor has overwritten our holes and freed some of their chunks, so the index is discarded. */
 static void init_merge(void) {
-  if (caml_gc_phase == Phase_idle && caml_fl_cur_wsz == 0)
+  if (caml_gc_phase == Phase_idle && caml_fl_cur_wsz == 0) {
+    ta_nodes_recycle();
     start_afresh();
+  }
   covered_limit = NULL;
   ta_sweep_begin(&heap);
 }
@@ -181,6 +187,7 @@ void ta_takeover_begin(void) {
    * start_afresh clears the sweeper's caml_fl_merge, which is saved so that a failure can restore
    * it. */
   const value stock_note = caml_fl_merge;
+  ta_nodes_free_all();
   start_afresh();
   for (const char *chunk = caml_heap_start; chunk != NULL; chunk = Chunk_next(chunk)) {
     if (!ta_heap_add_chunk(&heap, (const ta_word *)chunk, ta_chunk_words(chunk))) {
