@@ -30,10 +30,11 @@ enum {
 struct ta_node {
   int32_t largest[TA_FANOUT];
   struct ta_node *parent;
-  uintptr_t base; /* the first address below this node */
-  uint32_t users; /* chunks that overlap a leaf; children of an inner node */
-  uint8_t shift;  /* log2 of the bytes below one slot */
-  uint8_t slot;   /* in the parent */
+  uintptr_t base;   /* the first address below this node */
+  uint32_t users;   /* chunks that overlap a leaf; children of an inner node */
+  uint32_t bridged; /* leaves after this one that were never made: see domains/space.h */
+  uint8_t shift;    /* log2 of the bytes below one slot */
+  uint8_t slot;     /* in the parent */
   uint16_t small[TA_LARGE_WORDS];
   union {
     struct ta_node *child[TA_FANOUT];

@@ -13,11 +13,13 @@ static inline bool ta_bits_test(const uint64_t *bits, size_t index) {
 /* Gives `value` to every bit of the range, and returns how many changed. */
 static inline size_t ta_bits_fill(uint64_t *bits, size_t first, size_t end, bool value) {
   size_t changed = 0;
-  for (size_t index = first; index < end; index++) {
-    if (ta_bits_test(bits, index) != value) {
-      bits[index / 64] ^= UINT64_C(1) << index % 64;
-      changed++;
-    }
+  while (first < end) {
+    const size_t count = end - first < 64 - first % 64 ? end - first : 64 - first % 64;
+    const uint64_t mask = UINT64_MAX >> (64 - count) << first % 64;
+    const uint64_t wrong = (value ? ~bits[first / 64] : bits[first / 64]) & mask;
+    bits[first / 64] ^= wrong;
+    changed += (size_t)__builtin_popcountll(wrong);
+    first += count;
   }
   return changed;
 }

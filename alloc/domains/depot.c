@@ -244,6 +244,15 @@ struct ta_slabs ta_depot_take(struct ta_depot *depot, struct ta_request request)
   return (struct ta_slabs){count == 0 ? NULL : mapping_of(depot, range).start, count};
 }
 
+/* Even a patient depot keeps no huge block whose end was never written. It saves few faults, and
+ * later blocks at other offsets would make all of it resident. */
+static bool goes_back_at_once(const struct ta_depot *depot, struct range range) {
+  return depot->gives_back && range.end - range.first >= HUGE_BLOCK_SLABS &&
+         (depot->patience == TA_LEAST_PATIENCE ||
+          !ta_arena_is_resident(
+              mapping_of(depot, (struct range){range.end - HUGE_PAGE_SLABS, range.end})));
+}
+
 void ta_depot_bring_back(struct ta_depot *depot, struct ta_slabs slabs) {
   const size_t first = ta_depot_slab_of(depot, (uintptr_t)slabs.start);
   const struct range range = {first, first + slabs.count};
@@ -251,8 +260,7 @@ void ta_depot_bring_back(struct ta_depot *depot, struct ta_slabs slabs) {
   ta_bits_fill(depot->free, range.first, range.end, true);
   depot->figures.warm_slabs += ta_bits_fill(depot->warm, range.first, range.end, true);
   depot->figures.lent_slabs -= slabs.count;
-  if (depot->gives_back && slabs.count >= HUGE_BLOCK_SLABS &&
-      depot->patience == TA_LEAST_PATIENCE) {
+  if (goes_back_at_once(depot, range)) {
     give_back_range(depot, range);
     note_given_back(depot, slabs.count);
   }

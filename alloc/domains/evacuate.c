@@ -151,8 +151,8 @@ static bool move_blocks(struct ta_evacuation *evacuation, const struct plan *pla
       continue;
     const size_t words = ta_words(*block);
     ta_word *copy = ta_heap_allocate(&space->heap, words);
-    if (copy == NULL && ta_space_grow(space, words, TA_FROM_SYSTEM, TA_DENSE))
-      copy = ta_heap_allocate(&space->heap, words);
+    if (copy == NULL)
+      copy = ta_space_grow(space, words, TA_FROM_SYSTEM, TA_DENSE);
     if (copy == NULL)
       return false;
     memcpy(copy, block, words * sizeof *block);

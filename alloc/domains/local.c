@@ -36,14 +36,10 @@ size_t ta_local_sweep(struct ta_local *local, size_t budget_words) {
   return local->work_words - before;
 }
 
-static ta_word *grow(struct ta_space *space, size_t words, enum ta_source source, enum ta_use use) {
-  return ta_space_grow(space, words, source, use) ? ta_heap_allocate(&space->heap, words) : NULL;
-}
-
 /* Room that the process has already paid for, without sweeping. */
 static ta_word *reuse(struct ta_space *space, size_t words) {
   ta_word *const block = ta_heap_allocate(&space->heap, words);
-  return block != NULL ? block : grow(space, words, TA_FROM_WARM, TA_DENSE);
+  return block != NULL ? block : ta_space_grow(space, words, TA_FROM_WARM, TA_DENSE);
 }
 
 static void tell_watcher(const struct ta_world *world, bool begins) {
@@ -77,7 +73,7 @@ static ta_word *find_room(struct ta_local *local, size_t words, enum ta_use use)
   if (block == NULL && ta_world_adopt_for(local, words))
     block = ta_heap_allocate(&space->heap, words);
   if (block == NULL)
-    block = grow(space, words, source, use);
+    block = ta_space_grow(space, words, source, use);
   if (block != NULL)
     return block;
 
@@ -85,7 +81,7 @@ static ta_word *find_room(struct ta_local *local, size_t words, enum ta_use use)
   ta_world_adopt_all(local);
   ta_local_sweep(local, SIZE_MAX);
   block = ta_heap_allocate(&space->heap, words);
-  return block != NULL ? block : grow(space, words, source, use);
+  return block != NULL ? block : ta_space_grow(space, words, source, use);
 }
 
 ta_word *ta_local_allocate(struct ta_local *local, size_t words, enum ta_use use) {

@@ -7,6 +7,9 @@ enum {
   /* What is left at the end of a chunk may be too short for the next large block, so such blocks
    * get room for several. */
   BLOCKS_PER_GROWTH = 4,
+  GIANT_SLABS = 8,
+  /* These have leaves: the last for the hole after a giant, and the one before it for a filler. */
+  GIANT_END_SLABS = 2,
 };
 
 void ta_space_init(struct ta_space *space, struct ta_depot *depot, struct ta_node_source source,
@@ -24,26 +27,46 @@ static size_t wanted_slabs(const struct ta_space *space, size_t words) {
   size_t slabs = slabs_for(BLOCKS_PER_GROWTH * words);
   if (slabs < space->slabs / GROWTH_SHARE)
     slabs = space->slabs / GROWTH_SHARE;
-  if (slabs > MOST_GROWTH_SLABS)
-    slabs = MOST_GROWTH_SLABS;
-  return slabs > slabs_for(words) ? slabs : slabs_for(words);
+  return slabs < MOST_GROWTH_SLABS ? slabs : MOST_GROWTH_SLABS;
 }
 
-bool ta_space_grow(struct ta_space *space, size_t words, enum ta_source source, enum ta_use use) {
-  const struct ta_slabs slabs = ta_depot_take(
-      space->depot, (struct ta_request){slabs_for(words), wanted_slabs(space, words), source, use});
-  if (slabs.start == NULL)
-    return false;
-  const size_t new_words = slabs.count * TA_SLAB_WORDS;
-  if (!ta_heap_add_chunk(&space->heap, slabs.start, new_words)) {
+/* Returns false, and gives the slabs back, if there is no memory for the index. */
+static bool add_slabs(struct ta_space *space, struct ta_slabs slabs, size_t bridged) {
+  struct ta_heap *const heap = &space->heap;
+  const ta_word *const rest = slabs.start + (1 + bridged) * TA_SLAB_WORDS;
+  const ta_word *const end = slabs.start + slabs.count * TA_SLAB_WORDS;
+  bool is_indexed = ta_heap_add_chunk(heap, slabs.start, TA_SLAB_WORDS);
+  if (is_indexed && !ta_heap_add_chunk(heap, rest, (size_t)(end - rest))) {
+    ta_heap_remove_chunk(heap, slabs.start, TA_SLAB_WORDS);
+    is_indexed = false;
+  }
+  if (!is_indexed) {
     ta_depot_bring_back(space->depot, slabs);
     return false;
   }
-  ta_heap_add_free(&space->heap, slabs.start, new_words);
+  ta_radix_leaf(&heap->holes.radix, slabs.start)->bridged = (uint32_t)bridged;
   space->slabs += slabs.count;
-  if ((uintptr_t)space->top < (uintptr_t)(slabs.start + new_words))
-    space->top = slabs.start + new_words;
+  if ((uintptr_t)space->top < (uintptr_t)end)
+    space->top = end;
   return true;
+}
+
+ta_word *ta_space_grow(struct ta_space *space, size_t words, enum ta_source source,
+                       enum ta_use use) {
+  const size_t least_slabs = slabs_for(words);
+  const bool is_giant = words >= (size_t)GIANT_SLABS * TA_SLAB_WORDS;
+  const struct ta_slabs slabs = ta_depot_take(
+      space->depot,
+      (struct ta_request){least_slabs, is_giant ? least_slabs : wanted_slabs(space, words), source,
+                          use});
+  if (slabs.start == NULL ||
+      !add_slabs(space, slabs, is_giant ? least_slabs - 1 - GIANT_END_SLABS : 0))
+    return NULL;
+  const size_t taken_words = is_giant ? words : 0;
+  if (taken_words < slabs.count * TA_SLAB_WORDS)
+    ta_heap_add_free(&space->heap, slabs.start + taken_words,
+                     slabs.count * TA_SLAB_WORDS - taken_words);
+  return is_giant ? slabs.start : ta_heap_allocate(&space->heap, words);
 }
 
 /* `address` if it is in a slab of the space, or else the start of the next chunk, or NULL. */
@@ -73,7 +96,11 @@ static ta_word *slab_start(const ta_word *address) {
 }
 
 static void bring_back(struct ta_space *space, struct ta_slabs slabs) {
-  ta_heap_remove_chunk(&space->heap, slabs.start, slabs.count * TA_SLAB_WORDS);
+  for (size_t i = 0; i < slabs.count; i++) {
+    const ta_word *const slab = slabs.start + i * TA_SLAB_WORDS;
+    i += ta_radix_leaf(&space->heap.holes.radix, slab)->bridged;
+    ta_heap_remove_chunk(&space->heap, slab, TA_SLAB_WORDS);
+  }
   space->slabs -= slabs.count;
   ta_depot_bring_back(space->depot, slabs);
 }
@@ -125,8 +152,11 @@ void ta_space_absorb(struct ta_space *space, struct ta_space *other) {
 struct ta_chunk ta_space_chunk_from(const struct ta_space *space, const ta_word *address) {
   struct ta_chunk chunk = {.start = first_from(space, address)};
   chunk.end = chunk.start;
-  while (chunk.start != NULL && first_from(space, chunk.end) == chunk.end)
-    chunk.end += TA_SLAB_WORDS;
+  for (const struct ta_node *leaf;
+       chunk.start != NULL &&
+       (leaf = ta_radix_leaf_from(&space->heap.holes.radix, (uintptr_t)chunk.end)) != NULL &&
+       leaf->base == (uintptr_t)chunk.end;)
+    chunk.end += (1 + (size_t)leaf->bridged) * TA_SLAB_WORDS;
   return chunk;
 }
 

@@ -10,6 +10,11 @@
  * Headers tile each chunk. Free space is coalesced as in sweep.h, except that where two slabs meet,
  * a hole may wait for the next sweep to be joined to another, and a fragment may stay apart.
  *
+ * A giant block, of 512 KiB or more, gets slabs of its own, and no leaves for its middle: the leaf
+ * of its header bridges them. No header can be there while it lives, and when it dies those slabs
+ * go straight to the depot. So a giant costs the same whatever its size, also if it is never
+ * touched.
+ *
  * One thread at a time uses a space. Others may meanwhile change the colour or the tag of its live
  * blocks, so the space reads their headers atomically and never writes them.
  */
@@ -40,9 +45,11 @@ struct ta_chunk {
 void ta_space_init(struct ta_space *space, struct ta_depot *depot, struct ta_node_source source,
                    size_t least_cut_slabs);
 
-/* Adds slabs with room for a block of `words`, and more in proportion to the space's size. Returns
- * false if `source` has none, or if there is no memory for the index. */
-bool ta_space_grow(struct ta_space *space, size_t words, enum ta_source source, enum ta_use use);
+/* Adds slabs with room for a block of `words`, and more in proportion to the space's size, and
+ * allocates the block as ta_heap_allocate does. Returns NULL if `source` has no slabs, or if there
+ * is no memory for the index. */
+ta_word *ta_space_grow(struct ta_space *space, size_t words, enum ta_source source,
+                       enum ta_use use);
 
 /* Makes all of the space unswept. */
 void ta_space_begin_sweep(struct ta_space *space);

@@ -123,9 +123,21 @@ static bool check_users(const struct walk *walk, const struct ta_node *node, siz
                       (unsigned)node->users, users);
 }
 
+/* Leaves may be missing only inside one block, which starts at the leaf that bridges them. */
+static bool check_bridge(const struct walk *walk, const struct ta_node *leaf) {
+  const ta_word *const block = (const ta_word *)leaf->base;
+  return (ta_scan_span(walk->scan, leaf->base) != NULL && !ta_is_unmarkable_hole(*block) &&
+          ta_words(*block) * sizeof *block >= (1 + (size_t)leaf->bridged) * leaf_bytes) ||
+         ta_scan_fail(walk->scan, TA_MEMBERSHIP, &leaf->bridged,
+                      "the leaf for %p bridges %u others, but no block there covers them",
+                      (const void *)block, (unsigned)leaf->bridged);
+}
+
 static bool check_leaf(struct walk *walk, const struct ta_node *leaf) {
   walk->met_recent |= leaf == walk->heap->holes.radix.recent;
-  walk->leaf_users += leaf->users;
+  walk->leaf_users += leaf->users + (size_t)leaf->bridged;
+  if (leaf->bridged != 0 && !check_bridge(walk, leaf))
+    return false;
   for (unsigned slot = 0; slot < TA_FANOUT; slot++)
     if ((leaf->first[slot] != NULL || leaf->largest[slot] != 0) && !check_granule(walk, leaf, slot))
       return false;

@@ -256,6 +256,13 @@ DOMAINS_FAULTS = (
         ": ta_is_unmarkable_hole(header);",
         ": ta_colour(header) == TA_UNMARKABLE;",
     ),
+    Fault("bridge-too-long", f"{DOMAINS}/space.c", "GIANT_END_SLABS = 2,", "GIANT_END_SLABS = 0,"),
+    Fault(
+        "half-a-giant-indexed",
+        f"{DOMAINS}/space.c",
+        "ta_heap_remove_chunk(heap, slabs.start, TA_SLAB_WORDS);",
+        "",
+    ),
     Fault("adopted-slabs-not-swept", f"{DOMAINS}/space.c", "space->top = other->top;", "{}"),
     Fault(
         "cut-leaves-no-header",

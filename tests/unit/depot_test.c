@@ -157,8 +157,14 @@ TEST(a_huge_block_goes_back_at_once_until_that_is_regretted) {
   assert_false(is_mapped(0));
   take(HUGE_BLOCK);
   ta_depot_end_cycle(&depot);
+  memset(slab(HUGE_BLOCK - HUGE_PAGE), 1, TA_HUGE_PAGE_BYTES);
   bring_back(0, HUGE_BLOCK);
   assert_int_equal(warm_slabs(), HUGE_BLOCK);
+
+  /* One whose end was never written goes back all the same. */
+  take(HUGE_BLOCK);
+  bring_back(take(HUGE_BLOCK), HUGE_BLOCK);
+  assert_int_equal(warm_slabs(), 0);
 }
 
 /* Leaves half of a burst warm, in runs of one unit, and then takes a longer run. */

@@ -260,6 +260,33 @@ TEST(cycles_without_allocation_give_back_with_no_sweep_to_help) {
   assert_in_range(ta_depot_figures(&world.depot).warm_slabs, 0, TA_HUGE_PAGE_BYTES / TA_SLAB_BYTES);
 }
 
+static size_t count_nodes(const struct ta_space *space) {
+  size_t nodes = 0;
+  for (const struct ta_node *node = space->heap.holes.radix.root; node; node = ta_radix_next(node))
+    nodes++;
+  return nodes;
+}
+
+TEST(a_giant_block_needs_few_nodes_and_leaves_none) {
+  const struct ta_space *const space = &local->spaces[TA_FIXED];
+  static const size_t tails[] = {0, 1, 2, TA_SLAB_WORDS - 1};
+  for (size_t i = 0; i < sizeof tails / sizeof *tails; i++) {
+    allocate_in(local, (size_t)1000 * TA_SLAB_WORDS - tails[i]);
+    assert_in_range(count_nodes(space), 3, 12);
+    const struct ta_chunk chunk = ta_space_chunk_from(space, NULL);
+    assert_ptr_equal(chunk.start, blocks[i]);
+    assert_int_equal(chunk.end - chunk.start, 1000 * TA_SLAB_WORDS);
+    collect();
+    assert_int_equal(slabs_of(local), 1000);
+    kill_block(i);
+    collect();
+    assert_in_range(slabs_of(local), 0, 1); /* a fragment may wait for the next sweep */
+    collect();
+    assert_int_equal(slabs_of(local), 0);
+    assert_int_equal(count_nodes(space), 0);
+  }
+}
+
 #define WORLD_TEST(test) cmocka_unit_test_setup_teardown(test, setup, teardown)
 
 int main(void) {
@@ -271,6 +298,7 @@ int main(void) {
       WORLD_TEST(a_small_hole_across_its_end_does_not_make_a_full_slab_wasteful),
       WORLD_TEST(blocks_stay_where_they_are_if_there_is_no_memory_to_move_them_to),
       WORLD_TEST(large_blocks_do_not_move_however_sparse),
+      WORLD_TEST(a_giant_block_needs_few_nodes_and_leaves_none),
       WORLD_TEST(a_heap_sweeps_before_it_grows),
       WORLD_TEST(the_search_for_room_sweeps_only_so_far),
       WORLD_TEST(a_heap_adopts_an_orphan_with_room_before_it_grows),

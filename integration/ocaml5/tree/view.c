@@ -13,6 +13,8 @@ static bool is_in_use(void) {
 /* The header of some hole in one of the space's slabs, or NULL. */
 static const ta_word *hole_in(const struct ta_space *space, const ta_word *slab) {
   const struct ta_node *const leaf = ta_radix_leaf_from(&space->heap.holes.radix, (uintptr_t)slab);
+  if (leaf->base != (uintptr_t)slab)
+    return NULL; /* the middle of a giant block */
   for (size_t granule = 0; granule < TA_FANOUT; granule++)
     if (leaf->first[granule] != NULL)
       return leaf->first[granule];
