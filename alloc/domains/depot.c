@@ -222,7 +222,7 @@ static struct range find_or_map(struct ta_depot *depot, struct ta_request reques
 static void limit_peak(struct ta_depot *depot) {
   const struct ta_depot_figures *const figures = &depot->figures;
   const size_t resident_slabs = figures->lent_slabs + figures->warm_slabs;
-  const size_t allowed_slabs = figures->most_lent_slabs + slack_slabs(figures->most_lent_slabs);
+  const size_t allowed_slabs = figures->most_lent_slabs + slack_slabs(figures->most_lent_slabs / 2);
   if (depot->gives_back && resident_slabs > allowed_slabs)
     give_back_highest(depot, depot->warm, resident_slabs - allowed_slabs);
 }
