@@ -42,6 +42,7 @@ void ta_buckets_leaf_emptied(struct ta_buckets *buckets, const struct ta_node *l
     while (!ta_node_is_leaf(node))
       node = node->child[__builtin_ctz(node->small[words])];
     buckets->lowest[words] = node;
+    __builtin_prefetch(ta_buckets_field(node, node->small[words]), 1);
   }
 }
 

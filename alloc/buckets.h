@@ -12,6 +12,10 @@
 
 #include "alloc/radix.h"
 
+/* Holes of all sizes are used from low addresses to high, so what lies this far ahead of one is
+ * likely to be needed soon. */
+enum { TA_REUSE_AHEAD_WORDS = 128 };
+
 struct ta_buckets {
   struct ta_node *lowest[TA_LARGE_WORDS]; /* the leaf with the lowest hole; NULL if there is none */
   /* Field 0 of a hole in the bucket, or else an address below all of them. Taking the lowest hole
@@ -44,6 +48,7 @@ static inline ta_word *ta_buckets_take(struct ta_buckets *buckets, size_t words)
   const ta_word next = *field;
   leaf->small[words] = (uint16_t)next;
   __builtin_prefetch(ta_buckets_field(leaf, next), 1);
+  __builtin_prefetch(field + TA_REUSE_AHEAD_WORDS, 1);
   if (__builtin_expect(next == 0, 0))
     ta_buckets_leaf_emptied(buckets, leaf, words);
   return field - 1;

@@ -70,6 +70,7 @@ static inline ta_word *ta_heap_allocate_quickly(struct ta_heap *heap, size_t wor
   if (words > TA_BUMP_WORDS || words + TA_MIN_HOLE_WORDS > heap->bump_words)
     return NULL;
   ta_word *block = heap->bump;
+  __builtin_prefetch(block + TA_REUSE_AHEAD_WORDS, 1);
   const size_t rest_words = heap->bump_words - words;
   heap->free_words -= words;
   heap->bump = block + words;

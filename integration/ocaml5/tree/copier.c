@@ -17,6 +17,10 @@ enum { MOVED = 0, BEING_MOVED = 1 << 8 };
  * young blocks that they point to half as early. */
 enum { PREFETCH_ENTRIES = 16 };
 
+/* A list or a queue leads through the minor heap in one direction or the other, so the memory this
+ * far from a moved block is fetched on both sides. */
+enum { NEARBY_WORDS = 64 };
+
 struct ta_copier ta_copier_start(void) {
   return (struct ta_copier){.local = ta_local_of(Caml_state->shared_heap),
                             .young_start = caml_minor_heaps_start,
@@ -148,8 +152,8 @@ INLINE void move(struct ta_copier *copier, bool is_alone, ta_word *place, ta_wor
       }
     }
 
-    __builtin_prefetch(young + 64, 1);
-    __builtin_prefetch(young - 64, 1);
+    __builtin_prefetch(young + NEARBY_WORDS, 1);
+    __builtin_prefetch(young - NEARBY_WORDS, 1);
     ta_word *const block = allocate(copier, header);
     block[1] = first_field;
     for (size_t i = 2; i < early_words; i++)
