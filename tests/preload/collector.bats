@@ -103,6 +103,11 @@ setup() {
   OCAMLRUNPARAM=a=0 same_under_run native statistics
 }
 
+@test "run: blocks that move while the marker works stay alive" {
+  same_under_run native marking
+  printed "0 damaged of 3000, 5000"
+}
+
 @test "run: systhreads" {
   same_under_run native threading
 }

@@ -86,7 +86,9 @@ const char *treealloc_attach(const struct ta_attachment *attachment) {
   if (treealloc_tree != NULL)
     return NULL;
   command = attachment;
-  wants_stats = ta_options_read(NULL).stats != 0;
+  const struct ta_options options = ta_options_read(NULL);
+  wants_stats = options.stats != 0;
+  ta_takeover_slices(options.brisk_marking != 0);
   next_blocking_hook = caml_enter_blocking_section_hook;
   caml_enter_blocking_section_hook = on_blocking;
   next_roots_hook = caml_scan_roots_hook;

@@ -7,6 +7,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* Sets the hooks that work in slices of the major GC, before the runtime has started. */
+void ta_takeover_slices(bool brisk_marking);
+
 /* Takes over a heap that has passed ta_layout_check, in any phase but a compaction. */
 void ta_takeover_begin(void);
 

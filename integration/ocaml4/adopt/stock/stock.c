@@ -19,6 +19,11 @@ static void make_free_blocks(value *start, mlsize_t words, int do_merge, int col
   policy_make_free_blocks(start, words, do_merge, colour);
 }
 
+/* The stock build leaves marking to the runtime. */
+void ta_takeover_slices(bool brisk_marking) {
+  (void)brisk_marking;
+}
+
 void ta_takeover_begin(void) {
   policy_make_free_blocks = caml_fl_p_make_free_blocks;
   caml_fl_p_make_free_blocks = make_free_blocks;

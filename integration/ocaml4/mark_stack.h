@@ -1,7 +1,7 @@
 /* The runtime's mark stack, whose type it keeps to itself. An entry is the rest of one block's
  * fields: on 4.13 as a block and an index, and on 4.14 as two addresses. */
-#ifndef TREEALLOC_INTEGRATION_OCAML4_TREE_MARK_STACK_H
-#define TREEALLOC_INTEGRATION_OCAML4_TREE_MARK_STACK_H
+#ifndef TREEALLOC_INTEGRATION_OCAML4_MARK_STACK_H
+#define TREEALLOC_INTEGRATION_OCAML4_MARK_STACK_H
 
 #include "integration/ocaml4/runtime.h"
 

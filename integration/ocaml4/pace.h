@@ -1,7 +1,7 @@
 /* How OCaml 4 schedules marking. Work is a share of one major cycle. A slice does what allocation
  * has made due since the last one, and what waits in the current entry of caml_major_ring. */
-#ifndef TREEALLOC_INTEGRATION_OCAML4_TREE_PACE_H
-#define TREEALLOC_INTEGRATION_OCAML4_TREE_PACE_H
+#ifndef TREEALLOC_INTEGRATION_OCAML4_PACE_H
+#define TREEALLOC_INTEGRATION_OCAML4_PACE_H
 
 #include "integration/ocaml4/runtime.h"
 
@@ -28,6 +28,16 @@ static inline double ta_pace_marking_words(void) {
   const double live_words =
       (double)Caml_state->stat_heap_wsz * 100 / (100 + (double)caml_percent_free);
   return live_words * 5 / 2;
+}
+
+/* Nothing is freed while marking lasts, so the heap peaks when it ends, and all that was allocated
+ * meanwhile adds to the peak. Finishing sooner lowers the peak for far less work than a lower
+ * space_overhead would cost. The price is a longer slice, so a program that has asked for smoother
+ * slices (window_size) is left alone. */
+static inline void ta_pace_hasten(void) {
+  static const double extra_share = 0.8;
+  if (ta_pace_is_plain_marking())
+    caml_major_ring[caml_major_ring_index] += extra_share * ta_pace_due(0);
 }
 
 #endif
