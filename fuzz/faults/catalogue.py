@@ -376,6 +376,13 @@ PROGRAM_FAULTS = (
         "return (uintptr_t)caml_gc_sweep_hp;",
         "return UINTPTR_MAX;",
     ),
+    Fault(
+        "marker-drops-a-field",
+        "integration/common/tree/marking.h",
+        "{block + first, block + words});",
+        "{block + first, block + words - 1});",
+    ),
+    Fault("ring-outlives-marking", f"{ADAPTER}/barrier.c", "  ta_barrier_flush();\n", ""),
     Fault("finaliser-skipped", "alloc/sweep.c", "ta_finalise(block);", ""),
     Fault(
         "block-outside-heap",

@@ -48,6 +48,14 @@ is_found() {
   is_found white-ahead-of-sweeper
 }
 
+@test "our marker misses the last field of a block" {
+  is_found marker-drops-a-field
+}
+
+@test "a forced cycle ends while blocks wait in the write barrier's ring" {
+  is_found ring-outlives-marking
+}
+
 @test "the sweeper skips a finaliser" {
   is_found finaliser-skipped
 }

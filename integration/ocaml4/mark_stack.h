@@ -28,8 +28,10 @@ static inline void ta_mark_entry_skip(struct ta_mark_entry *entry, size_t fields
   entry->index += fields;
 }
 
-/* This runtime scans all of a closure if it can tell code from blocks by their addresses. */
-enum { TA_SCANS_WHOLE_CLOSURES = !TA_FORBIDS_NAKED_POINTERS };
+/* This runtime scans all of a closure if it can tell code from blocks by their addresses.
+ * `treealloc run` may meet a runtime of the other kind than ours, so only the runtime itself puts a
+ * closure on its stack. */
+enum { TA_SCANS_WHOLE_CLOSURES = !TA_FORBIDS_NAKED_POINTERS, TA_PUSHES_CLOSURES = false };
 #else
 struct ta_mark_entry {
   const ta_word *start, *end;
@@ -51,7 +53,7 @@ static inline void ta_mark_entry_skip(struct ta_mark_entry *entry, size_t fields
   entry->start += fields;
 }
 
-enum { TA_SCANS_WHOLE_CLOSURES = false };
+enum { TA_SCANS_WHOLE_CLOSURES = false, TA_PUSHES_CLOSURES = true };
 #endif
 
 struct ta_mark_stack {

@@ -37,7 +37,7 @@ static inline struct ta_fields ta_marker_pop(struct ta_marker *marker, size_t mo
 static inline bool ta_marker_push(struct ta_marker *marker, const ta_word *block, size_t first,
                                   size_t words) {
   struct ta_mark_stack *const stack = marker->stack;
-  if (stack->count == stack->capacity)
+  if (stack->count == stack->capacity || (!TA_PUSHES_CLOSURES && ta_tag(*block) == Closure_tag))
     return false;
   stack->entries[stack->count++] = ta_mark_entry(block, first, words);
   return true;

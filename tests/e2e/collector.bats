@@ -19,6 +19,16 @@ load helpers
   holds "$(figure ours forced) <= $(figure stock forced) + 2"
 }
 
+@test "the mark stack overflows" {
+  same_as_stock native "$VARIANT" deep
+  printed "0 missing"
+  is_ocaml5 || contains "$(<"$BATS_TEST_TMPDIR/ours.err")" "Mark stack overflow"
+}
+
+@test "a block outside the heap is freed as soon as no field holds it" {
+  same_as_stock native "$VARIANT" outside
+}
+
 @test "one-word fragments arise and are absorbed" {
   OCAMLRUNPARAM=a=0 same_as_stock native "$VARIANT" fragments
 }

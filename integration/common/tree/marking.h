@@ -32,7 +32,8 @@ static inline bool ta_marker_stack_is_empty(const struct ta_marker *marker);
 /* Takes the first `most` fields, or all, from the top entry of the mark stack. */
 static inline struct ta_fields ta_marker_pop(struct ta_marker *marker, size_t most);
 
-/* Pushes the words of a block from number `first` to below `words`. False if the stack is full. */
+/* Pushes the words of a block from number `first` to below `words`. False if only the runtime can,
+ * as when the stack is full. */
 static inline bool ta_marker_push(struct ta_marker *marker, const ta_word *block, size_t first,
                                   size_t words);
 

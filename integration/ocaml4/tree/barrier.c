@@ -1,6 +1,6 @@
 #include "integration/ocaml4/tree/barrier.h"
 
-#include "integration/ocaml4/runtime.h"
+#include "integration/ocaml4/tree/state.h"
 
 /* See the files `shortcuts.redirects` and `redirects`. */
 TA_SHARED __typeof__(caml_darken) treealloc_darken_later;
@@ -14,6 +14,11 @@ static struct ring {
 } ring;
 
 void treealloc_darken_later(value block, value *unused) {
+  /* A block outside the heap cannot wait: C code may free it as soon as the store is done. */
+  if (!ta_arena_owns(&ta_backend.arena, (const void *)block)) {
+    caml_darken(block, unused);
+    return;
+  }
   value *const place = &ring.pointers[ring.added % RING_SIZE];
   const value oldest = *place;
   __builtin_prefetch((const ta_word *)block - 1, 1);

@@ -6,6 +6,7 @@
  *
  * Marking must not end while a pointer waits in the ring. So the ring is itself an entry of the
  * mark stack, which the marker scans like the fields of any block. */
+#include "integration/ocaml5/tree/heaps.h"
 #include "integration/ocaml5/tree/mark_stack.h"
 
 /* See the file `shortcuts.redirects`. */
@@ -43,7 +44,9 @@ static __attribute__((noinline)) bool push(struct ring *ring, const caml_domain_
 void treealloc_darken_later(void *state, value block, volatile value *unused) {
   const caml_domain_state *const domain = state;
   struct ring *const ring = &rings[domain->id];
-  if (is_on_stack(ring, ta_mark_stack_of(domain)) || push(ring, domain)) {
+  /* A block outside the heap cannot wait: C code may free it as soon as the store is done. */
+  if (ta_depot_has_mapped(&ta_world.depot, (const void *)block) &&
+      (is_on_stack(ring, ta_mark_stack_of(domain)) || push(ring, domain))) {
     ta_word *const oldest = &ring->pointers[ring->added++ % RING_SIZE];
     const value newest = block;
     __builtin_prefetch((const ta_word *)newest - 1, 1);

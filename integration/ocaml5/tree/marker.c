@@ -57,32 +57,35 @@ static inline void ta_marker_hand_over(struct ta_marker *marker, ta_word pointer
   caml_darken(Caml_state, (value)pointer, NULL);
 }
 
-/* All of this is written and read only while there is one domain. */
+/* Apart from clearing `knows_work`, this is written and read only while there is one domain. */
 static struct pace {
   bool is_brisk;
-  bool knows_work;
+  atomic_bool knows_work;
   uintnat work_words;  /* the runtime's count, in the running slice */
   size_t hidden_words; /* of brisk marking, of which the runtime has yet to be told */
 } pace;
+
+static size_t least(size_t a, size_t b) {
+  return a < b ? a : b;
+}
 
 void ta_marker_start(bool is_brisk) {
   pace.is_brisk = is_brisk && TA_SWEEPS_BEFORE_MARKING;
 }
 
 void ta_marker_begin_slice(uintnat work_words) {
-  if (caml_domain_alone()) {
-    pace.knows_work = true;
+  const bool is_alone = caml_domain_alone();
+  atomic_store_explicit(&pace.knows_work, is_alone, memory_order_relaxed);
+  if (is_alone)
     pace.work_words = work_words;
-  }
 }
 
 size_t ta_marker_after_sweeping(size_t done_words, size_t budget_words) {
   if (!caml_domain_alone())
     return done_words;
   if (done_words < budget_words) {
-    const size_t wanted_words = budget_words - done_words + LEAST_REVEALED_WORDS;
     const size_t revealed_words =
-        wanted_words < pace.hidden_words ? wanted_words : pace.hidden_words;
+        least(budget_words - done_words + LEAST_REVEALED_WORDS, pace.hidden_words);
     pace.hidden_words -= revealed_words;
     done_words += revealed_words;
   }
@@ -116,11 +119,12 @@ void ta_marker_work(void) {
   const size_t share = (size_t)share_words;
   const size_t extra_words = pace.is_brisk && !is_forced ? share / 100 * BRISK_PERCENT : 0;
   const size_t done_words = mark(domain, share + extra_words);
-  const size_t told_words = done_words < share ? done_words : share;
-  if (extra_words > 0)
-    pace.hidden_words += done_words - told_words;
+  /* One large block can take the work far beyond both amounts. */
+  const size_t paid_words = least(done_words, share);
+  const size_t hidden_words = least(done_words - paid_words, extra_words);
+  pace.hidden_words += hidden_words;
   /* The runtime adds the credit to its count only when the next slice begins. */
-  ta_credit_work(domain, told_words);
-  domain->slice_target -= (intnat)told_words;
-  domain->slice_budget -= (intnat)told_words;
+  ta_credit_work(domain, done_words - hidden_words);
+  domain->slice_target -= (intnat)paid_words;
+  domain->slice_budget -= (intnat)paid_words;
 }
