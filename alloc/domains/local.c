@@ -14,7 +14,9 @@ enum {
 static size_t sweep_slab(struct ta_local *local, struct ta_space *space) {
   const struct ta_world *const world = local->world;
   struct ta_swept swept = {0};
-  ta_space_sweep_slab(space, world->dead, &swept);
+  const size_t passed_words = ta_space_sweep_slab(space, world->dead, &swept);
+  if (world->discount.counts_holes && space == &local->spaces[TA_MOVABLE])
+    local->work_words += passed_words - swept.live_words - swept.dead_words;
   const unsigned discount = world->discount.dead_log[space - local->spaces];
   /* A slab of holes is work too, if only a little: the runtime takes no work for the end. */
   local->work_words += 1 + swept.live_words + (swept.dead_words >> discount);

@@ -129,14 +129,16 @@ static void cut_slabs(struct ta_space *space, ta_word *end) {
   bring_back(space, (struct ta_slabs){low, count});
 }
 
-void ta_space_sweep_slab(struct ta_space *space, enum ta_colour dead, struct ta_swept *swept) {
+size_t ta_space_sweep_slab(struct ta_space *space, enum ta_colour dead, struct ta_swept *swept) {
   const struct ta_swept before = *swept;
   const ta_word *const limit = slab_start(space->cursor) + TA_SLAB_WORDS;
   ta_word *const next = ta_sweep_range(&space->heap, space->cursor, limit, dead, swept);
   space->used_words -= swept->dead_words - before.dead_words;
   space->blocks -= swept->dead_blocks - before.dead_blocks;
+  const size_t passed_words = (size_t)(next - space->cursor);
   cut_slabs(space, next);
   move_cursor(space, next);
+  return passed_words;
 }
 
 void ta_space_absorb(struct ta_space *space, struct ta_space *other) {

@@ -55,8 +55,8 @@ ta_word *ta_space_grow(struct ta_space *space, size_t words, enum ta_source sour
 void ta_space_begin_sweep(struct ta_space *space);
 
 /* Sweeps the headers in one slab of a space whose `cursor` is set, adds to `swept`, and brings
- * empty slabs back to the depot. */
-void ta_space_sweep_slab(struct ta_space *space, enum ta_colour dead, struct ta_swept *swept);
+ * empty slabs back to the depot. Returns how many words it has passed, those of holes included. */
+size_t ta_space_sweep_slab(struct ta_space *space, enum ta_colour dead, struct ta_swept *swept);
 
 /* Moves all of `other`, which has been swept, into `space`. ta_radix_align has succeeded on their
  * indexes. */

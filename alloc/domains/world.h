@@ -14,9 +14,10 @@
 
 #include "alloc/domains/local.h"
 
-/* Sweeping a dead block counts as work for its size, shifted right by its space's entry here. */
+/* What counts as the sweeper's work, besides the words of live blocks. */
 struct ta_discount {
-  unsigned dead_log[TA_SPACES];
+  unsigned dead_log[TA_SPACES]; /* a dead block's words, shifted right by its space's entry */
+  bool counts_holes;            /* the words of holes among movable blocks */
 };
 
 struct ta_world_settings {

@@ -39,12 +39,13 @@ void runtime_start(uint8_t settings) {
   /* The sets of slabs and the arenas take megabytes, and the last input has left them empty. */
   memset(&runtime_world, 0, offsetof(struct ta_world, depot.free));
   ta_world_init(&runtime_world,
-                (struct ta_world_settings){system_start(),
-                                           huge_pages,
-                                           gives_back,
-                                           system_source,
-                                           model.dead,
-                                           {{delays_marking ? 4 : 1, delays_marking ? 0 : 1}}});
+                (struct ta_world_settings){
+                    system_start(),
+                    huge_pages,
+                    gives_back,
+                    system_source,
+                    model.dead,
+                    {{delays_marking ? 4 : 1, delays_marking ? 0 : 1}, !delays_marking}});
   runtime_open(&model.heaps[0]);
 }
 

@@ -48,6 +48,11 @@ paced_like_stock() {
   holds "$cycles > $(figure ours cycles) && $(figure ours most_held) < 150"
 }
 
+@test "a heap that is mostly holes runs no more cycles for that" {
+  OCAMLRUNPARAM=M=200 same_as_stock native "$VARIANT" ocaml5/pacing sparse
+  holds "$(figure ours cycles) <= $(figure stock cycles) * 5 / 4"
+}
+
 @test "runtime events have the heap's counters and the phases of a compaction" {
   local -A archives=([native]=cmxa [custom]=cma)
   export OCAML_RUNTIME_EVENTS_DIR=$BATS_TEST_TMPDIR OCAMLPARAM=_,I=+runtime_events

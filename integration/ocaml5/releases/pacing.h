@@ -16,16 +16,17 @@ static inline enum ta_colour ta_fresh_colour(void) {
 enum { TA_SWEEPS_BEFORE_MARKING = OCAML_VERSION_MINOR >= 5 };
 
 /* The length of a cycle follows from the work that the sweeper reports, so we report as the stock
- * sweeper does. Until 5.4 it counts every word. From 5.5 it does not count small dead blocks; we
- * count a sixteenth of them, so that a slice cannot run on through any amount of garbage.
+ * sweeper does. Until 5.4 it counts every word of its pools, free or not. From 5.5 it does not
+ * count small dead blocks; we count a sixteenth of them, so that a slice cannot run on through any
+ * amount of garbage.
  *
  * Until 5.4 the snapshot is taken as a cycle starts, so only a shorter cycle lowers the heap's
  * peak. A brisk pace gets that by counting half of the dead words, and so comes to marking sooner.
  */
 static inline struct ta_discount ta_sweep_discount(bool is_brisk) {
   if (TA_SWEEPS_BEFORE_MARKING)
-    return (struct ta_discount){{[TA_MOVABLE] = 4, [TA_FIXED] = 0}};
-  return (struct ta_discount){{[TA_MOVABLE] = is_brisk, [TA_FIXED] = is_brisk}};
+    return (struct ta_discount){{[TA_MOVABLE] = 4, [TA_FIXED] = 0}, false};
+  return (struct ta_discount){{[TA_MOVABLE] = is_brisk, [TA_FIXED] = is_brisk}, true};
 }
 
 /* Counts work that the runtime has not seen, from the start of the next slice. */

@@ -1,4 +1,4 @@
-(* Usage: pacing small|large|custom. Replaces the blocks of a steady heap of 8 MiB many times over.
+(* Usage: pacing small|large|custom|sparse. Replaces the blocks of a steady heap of 8 MiB many times over.
    The number of cycles that this took goes to stderr, with the most memory that was held. *)
 let cycles () = (Gc.quick_stat ()).major_collections
 let live_words = 1 lsl 20
@@ -12,8 +12,10 @@ let replace ~fields rounds =
 
 (* Buffers of 1 MiB outside the heap die, and little else is allocated. Only the pressure that
    they declare makes the collector find them. *)
-let drop_buffers () =
-  let heap = replace ~fields:7 1 and held = ref 0 and most_held = ref 0 in
+let drop_buffers ~thinned =
+  let heap = replace ~fields:7 1 in
+  let heap = if thinned then Array.init (Array.length heap / 50) (fun i -> heap.(50 * i)) else heap in
+  let held = ref 0 and most_held = ref 0 in
   Gc.full_major ();
   let before = cycles () in
   for _ = 1 to 300 do
@@ -37,6 +39,7 @@ let () =
     match Sys.argv.(1) with
     | "small" -> churn ~fields:15
     | "large" -> churn ~fields:1000
-    | _ -> drop_buffers ()
+    | "sparse" -> drop_buffers ~thinned:true
+    | _ -> drop_buffers ~thinned:false
   in
   Printf.printf "%d blocks\n" (Array.length heap)
