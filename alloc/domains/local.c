@@ -17,7 +17,9 @@ static size_t sweep_slab(struct ta_local *local, struct ta_space *space) {
   const size_t passed_words = ta_space_sweep_slab(space, world->dead, &swept);
   if (world->discount.counts_holes && space == &local->spaces[TA_MOVABLE])
     local->work_words += passed_words - swept.live_words - swept.dead_words;
-  const unsigned discount = world->discount.dead_log[space - local->spaces];
+  const size_t slabs = local->spaces[TA_MOVABLE].slabs + local->spaces[TA_FIXED].slabs;
+  const unsigned discount =
+      slabs < world->discount.least_slabs ? 0 : world->discount.dead_log[space - local->spaces];
   /* A slab of holes is work too, if only a little: the runtime takes no work for the end. */
   local->work_words += 1 + swept.live_words + (swept.dead_words >> discount);
   local->freed_words += swept.dead_words;

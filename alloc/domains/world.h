@@ -17,6 +17,7 @@
 /* What counts as the sweeper's work, besides the words of live blocks. */
 struct ta_discount {
   unsigned dead_log[TA_SPACES]; /* a dead block's words, shifted right by its space's entry */
+  size_t least_slabs;           /* a smaller heap counts dead blocks in full */
   bool counts_holes;            /* the words of holes among movable blocks */
 };
 

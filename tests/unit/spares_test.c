@@ -29,7 +29,7 @@ static void start(unsigned pattern) {
       ta_spares_put(&spares, &arena, (struct ta_mapping){unit_at(unit), bytes_of(1)});
 }
 
-static int stop(void **state) {
+static int finish(void **state) {
   (void)state;
   ta_arena_unmap(&arena, (struct ta_mapping){unit_at(0), bytes_of(UNITS)});
   return 0;
@@ -67,8 +67,8 @@ TEST(the_highest_spares_are_unmapped_and_nothing_between_them) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test_teardown(the_lowest_adjacent_spares_that_fit_are_taken_once, stop),
-      cmocka_unit_test_teardown(the_highest_spares_are_unmapped_and_nothing_between_them, stop),
+      cmocka_unit_test_teardown(the_lowest_adjacent_spares_that_fit_are_taken_once, finish),
+      cmocka_unit_test_teardown(the_highest_spares_are_unmapped_and_nothing_between_them, finish),
   };
   return cmocka_run_group_tests_name("spares", tests, NULL, NULL);
 }

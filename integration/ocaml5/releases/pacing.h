@@ -22,11 +22,14 @@ enum { TA_SWEEPS_BEFORE_MARKING = OCAML_VERSION_MINOR >= 5 };
  *
  * Until 5.4 the snapshot is taken as a cycle starts, so only a shorter cycle lowers the heap's
  * peak. A brisk pace gets that by counting half of the dead words, and so comes to marking sooner.
- */
+ * A small heap has little to save, and its cycles are so short that the minor collection which ends
+ * each one would add to the promotion. */
 static inline struct ta_discount ta_sweep_discount(bool is_brisk) {
   if (TA_SWEEPS_BEFORE_MARKING)
-    return (struct ta_discount){{[TA_MOVABLE] = 4, [TA_FIXED] = 0}, false};
-  return (struct ta_discount){{[TA_MOVABLE] = is_brisk, [TA_FIXED] = is_brisk}, true};
+    return (struct ta_discount){.dead_log = {[TA_MOVABLE] = 4}};
+  return (struct ta_discount){.dead_log = {is_brisk, is_brisk},
+                              .least_slabs = (8 << 20) / TA_SLAB_BYTES,
+                              .counts_holes = true};
 }
 
 /* Counts work that the runtime has not seen, from the start of the next slice. */
