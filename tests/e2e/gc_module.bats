@@ -53,6 +53,11 @@ paced_like_stock() {
   holds "$(figure ours cycles) <= $(figure stock cycles) * 5 / 4"
 }
 
+@test "Atomic.make_contended gives a cache line of its own" {
+  OCAMLRUNPARAM=V=1 same_on_both_backends "$VARIANT" ocaml5/contended
+  printed "1000 good"
+}
+
 @test "runtime events have the heap's counters and the phases of a compaction" {
   local -A archives=([native]=cmxa [custom]=cma)
   export OCAML_RUNTIME_EVENTS_DIR=$BATS_TEST_TMPDIR OCAMLPARAM=_,I=+runtime_events

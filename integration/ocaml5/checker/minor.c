@@ -47,6 +47,18 @@ void ta_host_place_minor_heap(uintptr_t end) {
   caml_reset_young_limit(domain);
 }
 
+/* Red zones are no allocations of the program's, so they come off the runtime's count. That is
+ * unsigned, and zero until the domain's first minor collection. What it cannot pay waits here. */
+static size_t uncounted_words[TA_MOST_DOMAINS];
+
+static void uncount(caml_domain_state *domain, size_t zone_words) {
+  size_t *const owed = &uncounted_words[ta_domain_index()];
+  const size_t words = *owed + zone_words;
+  const size_t paid_words = words < domain->stat_minor_words ? words : domain->stat_minor_words;
+  domain->stat_minor_words -= paid_words;
+  *owed = words - paid_words;
+}
+
 ta_word *ta_host_take_young(size_t zone_words, size_t block_words) {
   caml_domain_state *const domain = Caml_state;
   while ((size_t)(domain->young_ptr - domain->young_start) < block_words + zone_words)
@@ -54,7 +66,7 @@ ta_word *ta_host_take_young(size_t zone_words, size_t block_words) {
   domain->young_ptr -= zone_words;
   const size_t room_words = (size_t)(domain->memprof_young_trigger - domain->young_start);
   domain->memprof_young_trigger -= room_words < zone_words ? room_words : zone_words;
-  domain->stat_minor_words -= zone_words;
+  uncount(domain, zone_words);
   return (ta_word *)domain->young_ptr;
 }
 
@@ -84,6 +96,7 @@ void treealloc_checker_minor_phase_starts(ev_runtime_phase phase) {
 void treealloc_checker_minor_phase_ends(ev_runtime_phase phase) {
   caml_ev_end(phase);
   if (phase == EV_MINOR_CLEAR) {
+    uncount(Caml_state, 0);
     ta_young_after_minor();
     ta_collector_leave();
   }

@@ -41,7 +41,7 @@ static inline void ta_credit_work(caml_domain_state *domain, size_t work_words) 
 #endif
 }
 
-static inline void ta_count_promotion(caml_domain_state *domain, size_t words) {
+static inline void ta_count_allocation(caml_domain_state *domain, size_t words) {
 #if OCAML_VERSION_MINOR < 4
   domain->allocated_words += words;
 #else

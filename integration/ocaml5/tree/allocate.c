@@ -1,5 +1,6 @@
 /* The runtime's one way to allocate in the major heap. */
 #include "integration/ocaml5/releases/pacing.h"
+#include "integration/ocaml5/tree/contended.h"
 #include "integration/ocaml5/tree/heaps.h"
 
 /* An empty block is not allowed in the heap, but some stubs ask for one and get by. They get a
@@ -28,8 +29,9 @@ static __attribute__((noinline)) ta_word *allocate_slowly(struct ta_local *local
 
 value *caml_shared_try_alloc(struct caml_heap_state *heap, mlsize_t wosize, tag_t tag,
                              reserved_t reserved) {
-  (void)reserved; /* headers have no reserved bits */
   struct ta_local *const local = ta_local_of(heap);
+  if (reserved == TA_WANTS_LINE)
+    return (value *)ta_allocate_line(local);
   if (wosize > Max_wosize)
     return NULL;
   const size_t words = Whsize_wosize(wosize);

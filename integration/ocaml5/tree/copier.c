@@ -116,7 +116,7 @@ static __attribute__((noinline)) ta_word *scan_stack(ta_word *unscanned, ta_word
   copier.unscanned = unscanned;
   caml_scan_stack(ta_copier_move_root, SCANNING_ONLY_YOUNG_VALUES, &copier, Ptr_val((value)stack),
                   NULL);
-  ta_count_promotion(Caml_state, copier.words);
+  ta_count_allocation(Caml_state, copier.words);
   return copier.unscanned;
 }
 
@@ -239,7 +239,7 @@ void ta_copier_move_fields(struct ta_copier *copier, value *const *fields, size_
 
 void ta_copier_finish(struct ta_copier *copier) {
   ta_copier_move_fields(copier, NULL, 0);
-  ta_count_promotion(Caml_state, copier->words);
+  ta_count_allocation(Caml_state, copier->words);
   copier->words = 0;
   ta_heaps_report_sweeping(copier->local);
 }

@@ -15,6 +15,7 @@ const struct ta_patch ta_patches[TA_MOST_PATCHES] = {
     {"caml_heap_size", NULL, 4, NULL},
     {"caml_top_heap_words", NULL, 1, NULL},
     {"caml_heap_blocks", NULL, 0, NULL},
+    {"caml_atomic_make_contended", NULL, 0, NULL},
     /* On 5.3. */
     {"caml_teardown_shared_heap", NULL, 1, NULL},
     /* From 5.4. */
