@@ -15,11 +15,11 @@ OPTIONS_SOURCES := $(call sources,alloc/options)
 ALLOCATOR_SOURCES := $(OPTIONS_SOURCES) $(TREE_SOURCES) \
   $(call sources,$(call folders_of,$(ALLOC)) $(call folders_of,$(ALLOC)/linked))
 NAKED_POINTERS := $(if $(shell grep '^.define NO_NAKED_POINTERS' .ocamllib/caml/m.h),,yes)
-REDIRECTS := $(call redirects_of,$(ALLOC),) \
-  $(if $(NAKED_POINTERS),$(call redirects_of,$(ALLOC),marking.))
+REDIRECTS := $(call redirects_of,$(ALLOC),)
 # These bring in quicker promotion and marking. _tree_check leaves them out, because the checker must
-# see the allocation of each promoted block.
-SHORTCUT_REDIRECTS := $(call redirects_of,$(ALLOC),shortcuts.)
+# see the allocation of each promoted block, and no read that strays beyond a block.
+SHORTCUT_REDIRECTS := $(call redirects_of,$(ALLOC),shortcuts.) \
+  $(if $(NAKED_POINTERS),$(call redirects_of,$(ALLOC),marking.))
 
 CHECKER_FOLDERS := $(call folders_of,checker)
 # A family may have a subfolder for each allocator, of which only the chosen one is compiled.

@@ -52,10 +52,18 @@ static void learn_chunks(void) {
 static bool is_brisk;
 static caml_timing_hook next_hook;
 
+/* A program that asks for a slice wants only as much work as it says. The hook is not told who
+ * asked. But the runtime's own slices follow allocation, move its trigger first, and leave no
+ * credit. */
+static bool may_be_automatic(void) {
+  return Caml_state->young_trigger == Caml_state->young_alloc_start &&
+         caml_major_work_credit == 0 && caml_allocated_words > 0;
+}
+
 static void on_slice(void) {
   if (next_hook != NULL)
     next_hook();
-  if (caml_gc_phase != Phase_mark || !ta_takeover_holds())
+  if (caml_gc_phase != Phase_mark || !may_be_automatic() || !ta_takeover_holds())
     return;
   if (is_brisk)
     ta_pace_hasten();
