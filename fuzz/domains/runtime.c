@@ -34,20 +34,14 @@ void runtime_start(uint8_t settings) {
   const bool delays_marking = (settings & 4) != 0;
   harness_say("start with huge_pages=%d release=%d, as OCaml %s", huge_pages, gives_back,
               delays_marking ? "5.5" : "5.3");
-  state = (struct state){
-      .delays_marking = delays_marking, .is_marking = delays_marking ? 0 : 16, !delays_marking};
+  state = (struct state){.delays_marking = delays_marking, .is_marking = !delays_marking};
   model_init();
   /* The sets of slabs and the arenas take megabytes, and the last input has left them empty. */
   memset(&runtime_world, 0, offsetof(struct ta_world, depot.free));
-  ta_world_init(&runtime_world,
-                (struct ta_world_settings){system_start(),
-                                           huge_pages,
-                                           gives_back,
-                                           system_source,
-                                           model.dead,
-                                           {{delays_marking ? 4 : 1, delays_marking ? 0 : 1},
-                                            delays_marking ? 0 : 16,
-                                            !delays_marking}});
+  const struct ta_discount discount_of_53 = {{1, 1}, 16, true}, discount_of_55 = {{4, 0}, 0, false};
+  ta_world_init(&runtime_world, (struct ta_world_settings){
+                                    system_start(), huge_pages, gives_back, system_source,
+                                    model.dead, delays_marking ? discount_of_55 : discount_of_53});
   runtime_open(&model.heaps[0]);
 }
 

@@ -27,7 +27,8 @@ uintnat caml_percent_max = 1000000;
 static value *local_root;
 
 /* The harness marks by itself, and has no write barrier. */
-void ta_barrier_flush(void) {}
+void ta_barrier_flush(void) {
+}
 
 void subject_start(bool huge_pages, bool release) {
   char options[64];
