@@ -20,7 +20,7 @@ refuse_each() {
     launch faults python3 "$BATS_TEST_DIRNAME/faults.py" "$@"
   sed 's/^/# /' "$BATS_TEST_TMPDIR/faults.err" >&3
   holds "$(figure faults missed) * 10 < $(figure faults runs)"
-  saw unharmed recovered fatal mmap munmap malloc calloc
+  saw unharmed recovered fatal mmap malloc calloc
 }
 
 # saw KEY...
@@ -40,16 +40,17 @@ saw() {
 
 @test "native code survives or stops clearly" {
   refuse_each "$(faulty native _tree)"
-  saw madvise
+  saw madvise munmap
 }
 
 @test "so it does with chunks from malloc, which enter the page table" {
   FAULT_NO_ARENA=1 refuse_each "$(faulty native _tree)"
+  saw munmap
 }
 
 @test "bytecode survives or stops clearly" {
   refuse_each "$(faulty custom _tree)"
-  saw madvise
+  saw madvise munmap
 }
 
 @test "under treealloc run, a program goes on without the tree if it must" {
@@ -60,5 +61,5 @@ saw() {
 @test "the checker finds the heap sound, or says that it has no memory itself" {
   [[ -e $TREEALLOC_BUILD/lib/libasmrun_tree_check.a ]] || skip "this machine has no checker"
   refuse_each "$(faulty native _tree_check)"
-  saw madvise mprotect checker_stopped
+  saw madvise munmap mprotect checker_stopped
 }
