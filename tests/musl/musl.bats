@@ -43,6 +43,7 @@ same_when_static() {
 }
 
 @test "a C program loads native code from a shared object" {
+  ! is_ocaml5 || skip "musl cannot load the thread-local storage of OCaml 5, on any heap"
   with_launcher "$(tool host)" caml_startup
   same_as_stock native-shared _tree finalisers sweep
 }
