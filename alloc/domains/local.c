@@ -89,10 +89,16 @@ static ta_word *find_room(struct ta_local *local, size_t words, enum ta_use use)
 }
 
 ta_word *ta_local_allocate(struct ta_local *local, size_t words, enum ta_use use) {
-  ta_word *const block = find_room(local, words, use);
+  struct ta_space *space = ta_local_space(local, words);
+  ta_word *block = find_room(local, words, use);
+  /* A small block that can never move is better than none: promotion cannot fail gracefully. */
+  if (block == NULL && space == &local->spaces[TA_MOVABLE]) {
+    space = &local->spaces[TA_FIXED];
+    block = ta_heap_allocate(&space->heap, words);
+  }
   if (block != NULL) {
-    ta_local_space(local, words)->used_words += words;
-    ta_local_space(local, words)->blocks++;
+    space->used_words += words;
+    space->blocks++;
   }
   return block;
 }

@@ -1,7 +1,8 @@
 /* The major heap of one domain of OCaml 5: allocating in it, and sweeping it.
  *
  * C code may rely on a block of more than 128 words never moving. Such blocks have a space of their
- * own, so that they cannot pin the slabs that a compaction wants to empty.
+ * own, so that they cannot pin the slabs that a compaction wants to empty. A small block goes there
+ * only when the system has no more memory.
  *
  * Only the thread that holds the domain calls these functions, and none of them takes a lock unless
  * slabs come or go. world.h opens and closes heaps, and starts their cycles.

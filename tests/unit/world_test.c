@@ -287,6 +287,17 @@ TEST(a_giant_block_needs_few_nodes_and_leaves_none) {
   }
 }
 
+TEST(without_memory_a_small_block_takes_a_hole_among_large_ones) {
+  allocate_in(local, TA_SLAB_WORDS / 2);
+  kernel.largest_bytes = 0;
+  const size_t free_words = ta_local_figures(local).free_words;
+  size_t taken_words = 0;
+  for (ta_word *block; (block = ta_local_allocate(local, 64, TA_DENSE)) != NULL; taken_words += 64)
+    *block = ta_header(64, TA_WHITE, TA_ABSTRACT_TAG);
+  assert_true(free_words > 0 && taken_words >= free_words);
+  assert_int_equal(ta_local_figures(local).free_words, 0);
+}
+
 #define WORLD_TEST(test) cmocka_unit_test_setup_teardown(test, setup, teardown)
 
 int main(void) {
@@ -299,6 +310,7 @@ int main(void) {
       WORLD_TEST(blocks_stay_where_they_are_if_there_is_no_memory_to_move_them_to),
       WORLD_TEST(large_blocks_do_not_move_however_sparse),
       WORLD_TEST(a_giant_block_needs_few_nodes_and_leaves_none),
+      WORLD_TEST(without_memory_a_small_block_takes_a_hole_among_large_ones),
       WORLD_TEST(a_heap_sweeps_before_it_grows),
       WORLD_TEST(the_search_for_room_sweeps_only_so_far),
       WORLD_TEST(a_heap_adopts_an_orphan_with_room_before_it_grows),

@@ -53,8 +53,9 @@ static void meet_block(struct walk *walk, const ta_word *header) {
   if (block == NULL || block->was_finalised)
     model_fail("the heap has a block at %p that %s", (const void *)header,
                block == NULL ? "was never allocated" : "has been finalised");
+  const bool is_large = block->words > TA_MOST_MOVABLE_WORDS;
   if (block->owner != walk->heap ||
-      (block->words > TA_MOST_MOVABLE_WORDS) != (walk->kind == TA_FIXED))
+      (walk->kind == TA_FIXED ? !is_large && system_refusals() == 0 : is_large))
     model_fail("the block at %p is in the wrong space", (const void *)header);
   if (block->colour == model.dead && (walk->space->cursor == NULL || header < walk->space->cursor))
     model_fail("the sweeper has missed the dead block at %p", (const void *)header);
