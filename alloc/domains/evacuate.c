@@ -150,14 +150,10 @@ static bool move_blocks(struct ta_evacuation *evacuation, const struct plan *pla
     if (!is_live(plan, *block))
       continue;
     const size_t words = ta_words(*block);
-    ta_word *copy = ta_heap_allocate(&space->heap, words);
-    if (copy == NULL)
-      copy = ta_space_grow(space, words, TA_FROM_SYSTEM, TA_DENSE);
+    ta_word *const copy = ta_space_allocate(space, words, TA_FROM_SYSTEM);
     if (copy == NULL)
       return false;
     memcpy(copy, block, words * sizeof *block);
-    space->used_words += words;
-    space->blocks++;
     block[0] = ta_header(words, plan->dead, TA_ABSTRACT_TAG);
     block[1] = (ta_word)(copy + 1);
     if (block + words > end)

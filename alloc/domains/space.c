@@ -69,6 +69,17 @@ ta_word *ta_space_grow(struct ta_space *space, size_t words, enum ta_source sour
   return is_giant ? slabs.start : ta_heap_allocate(&space->heap, words);
 }
 
+ta_word *ta_space_allocate(struct ta_space *space, size_t words, enum ta_source source) {
+  ta_word *block = ta_heap_allocate(&space->heap, words);
+  if (block == NULL)
+    block = ta_space_grow(space, words, source, TA_DENSE);
+  if (block != NULL) {
+    space->used_words += words;
+    space->blocks++;
+  }
+  return block;
+}
+
 /* `address` if it is in a slab of the space, or else the start of the next chunk, or NULL. */
 static ta_word *first_from(const struct ta_space *space, const ta_word *address) {
   const struct ta_node *const leaf =

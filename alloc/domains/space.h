@@ -51,6 +51,10 @@ void ta_space_init(struct ta_space *space, struct ta_depot *depot, struct ta_nod
 ta_word *ta_space_grow(struct ta_space *space, size_t words, enum ta_source source,
                        enum ta_use use);
 
+/* Allocates a dense block in a hole, or else in new slabs, and counts it. Unlike ta_local_allocate,
+ * this never sweeps, and the caller chooses the space. NULL as for ta_space_grow. */
+ta_word *ta_space_allocate(struct ta_space *space, size_t words, enum ta_source source);
+
 /* Makes all of the space unswept. */
 void ta_space_begin_sweep(struct ta_space *space);
 

@@ -7,13 +7,10 @@ enum { LINE_WORDS = Cache_line_bsize / sizeof(ta_word), ROOM_WORDS = 3 * LINE_WO
 /* The room on each side of the line is a block that nothing refers to, so the sweeper frees it. */
 ta_word *ta_allocate_line(struct ta_local *local) {
   struct ta_space *const space = &local->spaces[TA_FIXED];
-  ta_word *room = ta_heap_allocate(&space->heap, ROOM_WORDS);
-  if (room == NULL)
-    room = ta_space_grow(space, ROOM_WORDS, TA_FROM_SYSTEM, TA_DENSE);
+  ta_word *const room = ta_space_allocate(space, ROOM_WORDS, TA_FROM_SYSTEM);
   if (room == NULL)
     return NULL;
-  space->used_words += ROOM_WORDS;
-  space->blocks += 3;
+  space->blocks += 2; /* the room becomes three */
   /* The runtime paces the GC by the line alone. */
   ta_count_allocation(Caml_state, ROOM_WORDS - LINE_WORDS);
   /* A block has two words or more. */

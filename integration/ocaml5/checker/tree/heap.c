@@ -21,14 +21,9 @@ void ta_shared_heap_print_stats(uint64_t allocations) {
 }
 
 static ta_word *allocate_movable(struct ta_local *local, size_t words, unsigned tag) {
-  struct ta_space *const space = &local->spaces[TA_MOVABLE];
-  ta_word *block = ta_heap_allocate(&space->heap, words);
-  if (block == NULL)
-    block = ta_space_grow(space, words, TA_FROM_THE_LAST, TA_DENSE);
+  ta_word *const block = ta_space_allocate(&local->spaces[TA_MOVABLE], words, TA_FROM_THE_LAST);
   if (block == NULL)
     return NULL;
-  space->used_words += words;
-  space->blocks++;
   *block = ta_header(words, ta_fresh_colour(), tag);
   return block;
 }
