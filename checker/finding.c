@@ -10,75 +10,8 @@
 #include <inttypes.h>
 #include <pthread.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <unistd.h>
-
-static const struct wording {
-  const char *name, *meaning, *cure;
-} wordings[] = {
-    [TA_BROKEN_INVARIANT] =
-        {"invariant", "the heap is corrupt",
-         "look for the write that did it: run under `treealloc check --stress`, "
-         "or with TREEALLOC_OPTIONS=check_every=1"},
-    [TA_USE_AFTER_MOVE] =
-        {"use-after-move", "a value that is not a registered root was used after a collection",
-         "register it with CAMLparam, CAMLlocal or caml_register_global_root, and "
-         "take String_val or Field again after each allocation or callback"},
-    [TA_USE_AFTER_FREE] = {"use-after-free",
-                           "a value that is not a registered root was used after it was collected",
-                           "register it with CAMLparam, CAMLlocal or caml_register_global_root for "
-                           "as long as it, or memory that it owns, is in use"},
-    [TA_USE_WITHOUT_LOCK] = {"use-without-lock",
-                             "the OCaml heap was accessed after the runtime system was released",
-                             "copy the data to C memory before caml_release_runtime_system, and "
-                             "back after caml_acquire_runtime_system"},
-    [TA_OVERFLOW] = {"overflow", "a block was accessed beyond its size",
-                     "check the index against Wosize_val or caml_string_length, and the size that "
-                     "was allocated: words for caml_alloc, bytes for caml_alloc_custom"},
-    [TA_UNINITIALISED_FIELD] = {"uninitialised-field",
-                                "a structured block was not filled with well-formed values",
-                                "set every field after caml_alloc_small or caml_alloc_shr, before "
-                                "the next allocation, or use caml_alloc"},
-    [TA_MODIFY_UNINITIALISED] =
-        {"modify-uninitialised", "a field from caml_alloc_shr was first set with caml_modify",
-         "set it with caml_initialize: caml_modify and Store_field read the "
-         "old contents as a value"},
-    [TA_MISSING_BARRIER] = {"missing-barrier",
-                            "a field was assigned directly, without the write barrier",
-                            "use Store_field or caml_modify, except to fill a block fresh from "
-                            "caml_alloc_small"},
-    [TA_FINALISER_ALLOCATES] =
-        {"finaliser-allocates", "a custom block's finalisation function called into the runtime",
-         "it must not allocate in the OCaml heap or call back: keep the work "
-         "in C, or use Gc.finalise"},
-    [TA_NOALLOC_ALLOCATES] = {"noalloc-allocates",
-                              "an external marked [@@noalloc] called into the runtime",
-                              "remove [@@noalloc]: such a function must not allocate, raise, call "
-                              "back or release the runtime system"},
-    [TA_LOCAL_ROOTS_LEFT] = {"local-roots-left",
-                             "a function that used CAMLparam returned without CAMLreturn",
-                             "leave by CAMLreturn, CAMLreturn0 or CAMLreturnT on every path"},
-    [TA_EXCEPTION_IN_ROOT] = {"exception-in-root",
-                              "an exception result is not a value, and must not be kept in a root",
-                              "test the result of caml_callback_exn with Is_exception_result, and "
-                              "apply Extract_exception, before the next allocation"},
-    [TA_OVERSIZED_SMALL] = {"oversized-alloc-small",
-                            "caml_alloc_small needs a size from 1 to Max_young_wosize",
-                            "use caml_alloc, and fill the block with Store_field"},
-    [TA_MODIFY_OUTSIDE_BLOCK] = {"modify-outside-block",
-                                 "caml_modify was given something other than a field of a "
-                                 "structured block",
-                                 "keep values held by C in global roots, and update those by "
-                                 "assignment or caml_modify_generational_global_root"},
-    [TA_NAKED_POINTER] = {"naked-pointer",
-                          "a structured block holds a pointer outside the OCaml heap",
-                          "keep C pointers in a block with Abstract_tag or Custom_tag"},
-    [TA_MEMORY_ERROR] = {"memory-error", "an invalid use of memory",
-                         "check the pointer and the size; if a custom block or a bigarray owns the "
-                         "memory, keep that value "
-                         "registered with CAMLparam while the memory is in use"},
-};
 
 static struct ta_report_settings settings;
 
@@ -166,18 +99,8 @@ static void print_story(const struct ta_story *story, const void *address) {
   }
 }
 
-void ta_report(const struct ta_finding *finding) {
-  /* One fault gives one report: a second thread waits here for the exit. */
-  static atomic_flag reporting = ATOMIC_FLAG_INIT;
-  sigset_t signals;
-  sigfillset(&signals);
-  sigdelset(&signals, SIGSEGV);
-  sigprocmask(SIG_SETMASK, &signals, NULL);
-  while (atomic_flag_test_and_set(&reporting))
-    pause();
-  close(ta_folder_open(TA_FINDING_FILE, O_WRONLY | O_CREAT));
-
-  const struct wording *wording = &wordings[finding->fault];
+static void print_finding(const struct ta_finding *finding) {
+  const struct ta_wording *wording = ta_fault_wording(finding->fault);
   if (finding->fault == TA_BROKEN_INVARIANT)
     say("treealloc: invariant %s: %s\n", ta_invariant_name(finding->invariant), wording->meaning);
   else
@@ -191,6 +114,10 @@ void ta_report(const struct ta_finding *finding) {
   } else if (finding->fault != TA_BROKEN_INVARIANT) {
     say("  (no function can be named: the fault was noticed too long afterwards)\n");
   }
+  if (finding->cause_heading != NULL) {
+    say("%s:\n", finding->cause_heading);
+    print_trace(&finding->cause);
+  }
   say("noticed at:\n");
   print_trace(&finding->trace);
   if (finding->story.block != NULL)
@@ -203,5 +130,36 @@ void ta_report(const struct ta_finding *finding) {
     say("replay: treealloc check%s --stress --seed %" PRIu64 "\n",
         ta_memcheck_mode == TA_MEMCHECK_OFF ? " --no-valgrind" : "", settings.seed);
   say("cure: %s\n", wording->cure);
-  _exit(TA_EXIT_FINDING);
+}
+
+static bool is_new(const struct ta_finding *finding) {
+  static struct sighting {
+    enum ta_fault fault;
+    uintptr_t culprit;
+  } * seen;
+  static size_t count, capacity;
+  for (size_t i = 0; i < count; i++)
+    if (seen[i].fault == finding->fault && seen[i].culprit == finding->culprit)
+      return false;
+  seen = ta_make_room(seen, count, &capacity, sizeof *seen);
+  seen[count++] = (struct sighting){finding->fault, finding->culprit};
+  return true;
+}
+
+void ta_report(const struct ta_finding *finding, bool survivable) {
+  static pthread_mutex_t reporting = PTHREAD_MUTEX_INITIALIZER;
+  const bool goes_on = survivable && settings.keep_going;
+  sigset_t signals, before;
+  sigfillset(&signals);
+  sigdelset(&signals, SIGSEGV);
+  sigprocmask(SIG_SETMASK, &signals, &before);
+  pthread_mutex_lock(&reporting);
+  if (!goes_on || is_new(finding)) {
+    close(ta_folder_open(TA_FINDING_FILE, O_WRONLY | O_CREAT));
+    print_finding(finding);
+  }
+  if (!goes_on)
+    _exit(TA_EXIT_FINDING);
+  pthread_mutex_unlock(&reporting);
+  sigprocmask(SIG_SETMASK, &before, NULL);
 }

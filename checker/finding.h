@@ -3,28 +3,10 @@
 #ifndef TREEALLOC_CHECKER_FINDING_H
 #define TREEALLOC_CHECKER_FINDING_H
 
+#include "checker/faults.h"
 #include "checker/history.h"
 #include "checker/invariants/invariants.h"
 #include "checker/protocol.h"
-
-enum ta_fault {
-  TA_BROKEN_INVARIANT,
-  TA_USE_AFTER_MOVE,
-  TA_USE_AFTER_FREE,
-  TA_USE_WITHOUT_LOCK,
-  TA_OVERFLOW,
-  TA_UNINITIALISED_FIELD,
-  TA_MODIFY_UNINITIALISED,
-  TA_MISSING_BARRIER,
-  TA_FINALISER_ALLOCATES,
-  TA_NOALLOC_ALLOCATES,
-  TA_LOCAL_ROOTS_LEFT,
-  TA_EXCEPTION_IN_ROOT,
-  TA_OVERSIZED_SMALL,
-  TA_MODIFY_OUTSIDE_BLOCK,
-  TA_NAKED_POINTER,
-  TA_MEMORY_ERROR,
-};
 
 struct ta_finding {
   enum ta_fault fault;
@@ -34,6 +16,10 @@ struct ta_finding {
   uintptr_t culprit;           /* an address in the faulty function, or 0 */
   bool inferred;               /* the culprit was not caught in the act */
   struct ta_trace trace;       /* where this was noticed */
+  /* What led to the fault, if that happened elsewhere. A report shows it as its first stack, under
+   * `cause_heading`, such as "stored at". NULL means that there is none. */
+  const char *cause_heading;
+  struct ta_trace cause;
   struct ta_story story;
   const char *phase;
 };
@@ -41,7 +27,7 @@ struct ta_finding {
 struct ta_report_settings {
   const char *const *suppressions;
   size_t suppression_count;
-  bool stress;
+  bool stress, keep_going;
   uint64_t seed;
 };
 
@@ -53,7 +39,8 @@ bool ta_report_has_suppressions(void);
 /* Whether the user's patterns cover the function that holds `pc`. */
 bool ta_is_suppressed(uintptr_t pc);
 
-/* Prints the report, and exits at once with TA_EXIT_FINDING. */
-_Noreturn void ta_report(const struct ta_finding *finding);
+/* Prints the report, and exits at once with TA_EXIT_FINDING. If the finding is `survivable` and the
+ * user has asked to keep going, it returns instead, and prints no finding twice. */
+void ta_report(const struct ta_finding *finding, bool survivable);
 
 #endif

@@ -23,6 +23,7 @@ static const struct key {
     {KEY(quarantine_mb), 16, 1 << 20},
     {KEY(undefined_bytes), 0, 1},
     {KEY(naked_pointers), 0, 1},
+    {KEY(keep_going), 0, 1},
     {KEY(stress), 0, 1},
     {KEY(seed), 1, UINT64_MAX},
 };

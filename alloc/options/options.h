@@ -22,6 +22,7 @@ struct ta_options {
   uint64_t quarantine_mb;
   uint64_t undefined_bytes;
   uint64_t naked_pointers;
+  uint64_t keep_going;
   uint64_t stress;
   uint64_t seed;
 };

@@ -59,6 +59,7 @@ __attribute__((constructor(101))) static void start(void) {
   ta_report_start((struct ta_report_settings){.suppressions = patterns,
                                               .suppression_count = pattern_count,
                                               .stress = ta_checker.options.stress != 0,
+                                              .keep_going = ta_checker.options.keep_going != 0,
                                               .seed = ta_checker.options.seed});
   ta_image_start();
   ta_history_start();

@@ -14,6 +14,12 @@
 __attribute__((cold, format(printf, 2, 3))) void ta_found(struct ta_finding finding,
                                                           const char *format, ...);
 
+/* The same, for a fault after which the heap is sound, or which the caller mends. Under
+ * --keep-going it returns too. Findings of one kind with one culprit are reported once, and
+ * counted. */
+__attribute__((cold, format(printf, 2, 3))) void ta_found_survivable(struct ta_finding finding,
+                                                                     const char *format, ...);
+
 /* Starts a finding for a fault that is happening right now, so that the innermost C function of the
  * program is to blame. If a tail call has removed its frame, the culprit is `otherwise`. */
 struct ta_finding ta_caught_in_the_act(enum ta_fault fault, uintptr_t otherwise);
