@@ -40,6 +40,10 @@ unremarkable() {
   unremarkable "custom no-valgrind -- domains $passed $((200 * size))"
 }
 
+@test "one domain may watch the young blocks of another die or survive" {
+  unremarkable "native no-valgrind -- watched ran_5000,_kept_5000"
+}
+
 @test "four domains under Valgrind" {
   unremarkable "native valgrind -- domains whole_true,_unfinalised_0 40"
   ! is_full || unremarkable "native valgrind --stress domains whole_true,_unfinalised_0 20"

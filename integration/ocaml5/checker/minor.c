@@ -97,6 +97,9 @@ void treealloc_checker_minor_phase_ends(ev_runtime_phase phase) {
   caml_ev_end(phase);
   if (phase == EV_MINOR_CLEAR) {
     uncount(Caml_state, 0);
+    /* Until it gets here, another domain may read our young blocks to learn which have survived, as
+     * for Gc.finalise_last. So they cannot be made inaccessible any sooner. */
+    caml_global_barrier(caml_global_barrier_num_participating());
     ta_young_after_minor();
     ta_collector_leave();
   }
