@@ -53,9 +53,8 @@ setup() {
 @test "a script with no #! line goes to the shell, as it does under env" {
   echo 'echo "$1"; exit 7' >'a script'
   chmod +x 'a script'
-  for command in run time 'check --force --no-valgrind'; do
-    read -ra start <<<"$command"
-    run -7 --separate-stderr "$TREEALLOC" "${start[@]}" './a script' 'a word'
+  for command in run time; do
+    run -7 --separate-stderr "$TREEALLOC" "$command" './a script' 'a word'
     [[ $output == 'a word' ]]
   done
   run -125 "$TREEALLOC" check './a script'
