@@ -28,6 +28,19 @@ static void leaf_filled(struct ta_buckets *buckets, struct ta_node *leaf, size_t
   }
 }
 
+/* Prefetches the first hole of a bucket's lowest leaf, and the leaf that will follow that one. GCC
+ * deletes a function that only prefetches, unless it is inlined. */
+static inline __attribute__((always_inline)) void prefetch_from(const struct ta_node *leaf,
+                                                                size_t words) {
+  __builtin_prefetch(ta_buckets_field(leaf, leaf->small[words]), 1);
+  const unsigned later = leaf->parent->small[words] & ~(1U << leaf->slot);
+  if (later == 0)
+    return;
+  const struct ta_node *const next = leaf->parent->child[__builtin_ctz(later)];
+  __builtin_prefetch(&next->base);
+  __builtin_prefetch(&next->small[words], 1);
+}
+
 void ta_buckets_leaf_emptied(struct ta_buckets *buckets, const struct ta_node *leaf, size_t words) {
   struct ta_node *node = leaf->parent;
   for (unsigned slot = leaf->slot; node != NULL; slot = node->slot, node = node->parent) {
@@ -42,7 +55,7 @@ void ta_buckets_leaf_emptied(struct ta_buckets *buckets, const struct ta_node *l
     while (!ta_node_is_leaf(node))
       node = node->child[__builtin_ctz(node->small[words])];
     buckets->lowest[words] = node;
-    __builtin_prefetch(ta_buckets_field(node, node->small[words]), 1);
+    prefetch_from(node, words);
   }
 }
 

@@ -41,6 +41,13 @@ static inline ta_word *ta_buckets_field(const struct ta_node *leaf, ta_word link
   return (ta_word *)leaf->base + link;
 }
 
+/* Whether a new hole of `words` would come first in its leaf's list. */
+static inline bool ta_buckets_would_lead(struct ta_radix *radix, const ta_word *hole,
+                                         size_t words) {
+  const struct ta_node *const leaf = ta_radix_leaf(radix, hole);
+  return leaf->small[words] == 0 || ta_buckets_field(leaf, leaf->small[words]) > hole;
+}
+
 /* Takes the lowest hole from a bucket that has one. */
 static inline ta_word *ta_buckets_take(struct ta_buckets *buckets, size_t words) {
   struct ta_node *leaf = buckets->lowest[words];

@@ -58,18 +58,37 @@ void ta_heap_close_bump(struct ta_heap *heap) {
   heap->bump_words = 0;
 }
 
-/* Moves the hole that steps 3 and 4 of the policy choose from the index to the bump region. */
+/* Ends a bump region of a bucket's size. Indexing it behind other holes of that size would take a
+ * walk along their list, which has long left the cache, and sizes that the program seldom asks for
+ * have long lists. So it is left to the next sweep, as fragments. */
+static void leave_bump(struct ta_heap *heap) {
+  const size_t words = heap->bump_words;
+  if (words == 0 || ta_buckets_would_lead(&heap->holes.radix, heap->bump, words)) {
+    ta_heap_close_bump(heap);
+    return;
+  }
+  for (size_t i = 0; i < words; i++)
+    heap->bump[i] = TA_FRAGMENT;
+  heap->free_words -= words;
+  heap->bump_words = 0;
+}
+
+/* Moves the hole that steps 3 and 4 of the policy choose from the index to the bump region. A small
+ * old region is too small for the request, and stays if that is refused. */
 static bool open_bump(struct ta_heap *heap, size_t words) {
+  if (heap->bump_words >= TA_LARGE_WORDS)
+    ta_heap_close_bump(heap);
   struct ta_holes *holes = &heap->holes;
   ta_word *hole = ta_tree_lowest_fit(&holes->radix, words);
   if (hole != NULL) {
-    ta_tree_remove(&holes->radix, hole);
+    ta_tree_take(&holes->radix, hole);
   } else {
     const size_t fit = words < TA_LARGE_WORDS ? ta_buckets_smallest_fit(&holes->buckets, words) : 0;
     if (fit == 0)
       return false;
     hole = ta_buckets_take(&holes->buckets, fit);
   }
+  leave_bump(heap);
   heap->bump = heap->bump_origin = hole;
   heap->bump_words = ta_words(*hole);
   return true;
@@ -94,11 +113,8 @@ static ta_word *place(struct ta_heap *heap, size_t words) {
   ta_word *block = ta_heap_allocate_quickly(heap, words);
   if (block != NULL)
     return block;
-  if (words > TA_BUMP_WORDS || words > heap->bump_words) {
-    ta_heap_close_bump(heap);
-    if (!open_bump(heap, words))
-      return NULL;
-  }
+  if ((words > TA_BUMP_WORDS || words > heap->bump_words) && !open_bump(heap, words))
+    return NULL;
   block = cut_bump(heap, words);
   if (words > TA_BUMP_WORDS)
     ta_heap_close_bump(heap);

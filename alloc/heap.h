@@ -5,9 +5,10 @@
  *   3. the low end of the lowest hole in the tree that fits;
  *   4. the low end of the lowest of the smallest bucketed holes that fit.
  *
- * Before step 3 the bump region goes back to the index, so that it competes like any hole. The rest
- * of the hole chosen in step 3 or 4 becomes the new bump region, unless the request is above
- * TA_BUMP_WORDS. A request is refused only if no hole fits.
+ * Before step 3 the bump region goes back to the index, so that it competes like any hole. But if
+ * it is of a bucket's size, and its leaf has a lower hole of that size, it becomes fragments. The
+ * rest of the hole chosen in step 3 or 4 becomes the new bump region, unless the request is above
+ * TA_BUMP_WORDS. A request is refused only if no hole fits, and then loses no free word.
  */
 #ifndef TREEALLOC_ALLOC_HEAP_H
 #define TREEALLOC_ALLOC_HEAP_H
@@ -16,6 +17,10 @@
 
 /* The largest block that a minor collection promotes. */
 enum { TA_BUMP_WORDS = 257 };
+
+/* One request can turn this many free words into fragments: the old bump region, and one word after
+ * the new block. */
+enum { TA_MOST_LOST_WORDS = TA_LARGE_WORDS };
 
 struct ta_heap {
   size_t free_words; /* in holes, the bump region included; not in fragments */

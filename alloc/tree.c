@@ -2,6 +2,8 @@
 
 #include "alloc/keys.h"
 
+enum { GRANULES_AHEAD = 2 };
+
 static ta_word **link_field(ta_word *hole) {
   return (ta_word **)(hole + 1);
 }
@@ -45,6 +47,14 @@ void ta_tree_remove(struct ta_radix *radix, const ta_word *hole) {
   node->largest[granule] = largest_in_list(node->first[granule]);
   for (; node->parent != NULL && node->parent->largest[node->slot] == key; node = node->parent)
     node->parent->largest[node->slot] = ta_keys_max(node->largest);
+}
+
+void ta_tree_take(struct ta_radix *radix, const ta_word *hole) {
+  ta_tree_remove(radix, hole);
+  const struct ta_node *const leaf = ta_radix_leaf(radix, hole);
+  unsigned granules = ta_keys_at_least(leaf->largest, 1);
+  for (unsigned i = 0; i < GRANULES_AHEAD && granules != 0; i++, granules &= granules - 1)
+    __builtin_prefetch(leaf->first[__builtin_ctz(granules)], 1);
 }
 
 static ta_word *first_in_list(ta_word *hole, int32_t key) {

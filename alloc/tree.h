@@ -14,6 +14,9 @@ void ta_tree_insert(struct ta_radix *radix, ta_word *hole);
 
 void ta_tree_remove(struct ta_radix *radix, const ta_word *hole);
 
+/* Removes a hole in order to allocate in it, and prefetches those that are likely to be next. */
+void ta_tree_take(struct ta_radix *radix, const ta_word *hole);
+
 /* The lowest hole with at least `words`, or NULL. It stays in the tree. A request above 16 GiB also
  * steps over the holes above 16 GiB that are too small for it. */
 ta_word *ta_tree_lowest_fit(struct ta_radix *radix, size_t words);

@@ -70,6 +70,12 @@ FREELIST_FAULTS = (
     Fault("wrong-free-count", "alloc/heap.c", "heap->free_words--;", ""),
     Fault("lost-remainder", "alloc/heap.c", "*heap->bump = TA_FRAGMENT;", ""),
     Fault(
+        "abandoned-rest-half-marked",
+        "alloc/heap.c",
+        "for (size_t i = 0; i < words; i++)",
+        "for (size_t i = 0; i + 1 < words; i++)",
+    ),
+    Fault(
         "fit-not-lowest",
         "alloc/tree.c",
         "node = node->child[__builtin_ctz(slots)];",

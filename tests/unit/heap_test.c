@@ -62,6 +62,36 @@ TEST(a_spare_word_becomes_a_fragment_and_is_not_counted) {
   rig_check();
 }
 
+/* Leaves a bump region of three words between two live blocks, and makes a request that is too
+ * large for it. Another hole of three words lies below or above it. Returns that region. */
+static ta_word *abandon_three_words(bool is_other_below) {
+  const struct rig_piece below = is_other_below ? FREE(3) : LIVE(3);
+  const struct rig_piece above = is_other_below ? LIVE(3) : FREE(3);
+  LAYOUT(rig.space, below, LIVE(2), FREE(LARGE + 3), LIVE(2), above, LIVE(2), FREE(roomy));
+  assert_ptr_equal(rig_allocate(LARGE, MODEL_RECORD), rig.at[2]);
+  const size_t free_words = rig.heap.free_words;
+  assert_null(rig_allocate(roomy + 1, MODEL_RECORD));
+  assert_int_equal(rig.heap.free_words, free_words);
+  assert_ptr_equal(rig_allocate(4, MODEL_RECORD), rig.at[6]);
+  rig_check();
+  return rig.at[2] + LARGE;
+}
+
+TEST(a_small_rest_is_indexed_if_it_is_the_lowest_of_its_size) {
+  const ta_word *const rest = abandon_three_words(false);
+  assert_ptr_equal(rig_allocate(3, MODEL_RECORD), rest);
+}
+
+TEST(a_small_rest_behind_another_hole_waits_for_the_sweep) {
+  const ta_word *const rest = abandon_three_words(true);
+  for (size_t i = 0; i < 3; i++)
+    assert_int_equal(rest[i], TA_FRAGMENT);
+  assert_int_equal(rig.heap.free_words, 3 + roomy - 4);
+  rig_collect();
+  assert_int_equal(*rest, ta_hole_header(3));
+  rig_check();
+}
+
 TEST(withdrawing_a_hole_drops_the_note_of_it_alone) {
   for (size_t i = 0; i < 2; i++)
     rig_grow(rig.space + i * 2 * roomy, roomy);
@@ -104,6 +134,8 @@ int main(void) {
       RIG_TEST(the_rest_of_a_hole_serves_the_next_requests_inline),
       RIG_TEST(a_large_request_opens_no_bump_region),
       RIG_TEST(a_spare_word_becomes_a_fragment_and_is_not_counted),
+      RIG_TEST(a_small_rest_is_indexed_if_it_is_the_lowest_of_its_size),
+      RIG_TEST(a_small_rest_behind_another_hole_waits_for_the_sweep),
       RIG_TEST(withdrawing_a_hole_drops_the_note_of_it_alone),
       RIG_TEST(the_bump_region_can_be_withdrawn),
       RIG_TEST(a_reset_forgets_everything_and_touches_nothing),

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-/* Nodes are cut from batches of 256 KiB. One batch indexes about 56 MiB of heap. */
+/* Nodes are cut from batches of 256 KiB. One batch indexes about 40 MiB of heap. */
 enum { NODES_PER_BATCH = ((1 << 18) - 2 * sizeof(size_t)) / sizeof(struct ta_node) };
 
 static struct batch {

@@ -38,8 +38,8 @@ TA_COLD static void report_place(const ta_word *block) {
 }
 
 /* Reports a count of free words that an allocation has left wrong. The caller has allowed for
- * one word lost as a fragment. The stock best-fit policy may stop counting a longer remnant, so
- * there only a count that is too high is a fault. */
+ * what the tree may leave as fragments. The stock best-fit policy may stop counting a longer
+ * remnant, so there only a count that is too high is a fault. */
 TA_COLD static void check_total(const ta_word *block, size_t expected) {
   if (caml_fl_cur_wsz > expected || treealloc_tree() != NULL)
     ta_found((struct ta_finding){.invariant = TA_FREE_TOTAL, .address = block},
@@ -63,7 +63,7 @@ allocate(size_t words, unsigned tag, size_t zone_words, ta_stack born, bool prom
   const enum ta_state_of_block state = ta_history_state(block);
   if (state == TA_LIVE || state == TA_ZONE || state == TA_IN_QUARANTINE)
     report_place(block);
-  if (taken_words() - taken_after > 1)
+  if (taken_words() - taken_after > TA_MOST_LOST_WORDS)
     check_total(block, (size_t)Caml_state->stat_heap_wsz - taken_after);
   ta_memcheck_block_born(block, words);
   caml_allocated_words -= zone_words;
