@@ -53,6 +53,22 @@ paced_like_stock() {
   holds "$(figure ours cycles) <= $(figure stock cycles) * 5 / 4"
 }
 
+@test "long major slices are done in parts, at the same pace, and short ones are left whole" {
+  tree_only
+  export OCAML_RUNTIME_EVENTS_DIR=$BATS_TEST_TMPDIR OCAMLPARAM=_,I=+runtime_events
+  for survivors in all few; do
+    run_stock "$(program native stock ocaml5/slices runtime_events.cmxa)" "$survivors"
+    run_ours "$(program native "$VARIANT" ocaml5/slices runtime_events.cmxa)" "$survivors"
+    same_output
+    paced_like_stock
+    if [[ $survivors == all ]]; then
+      holds "$(figure ours slices) >= 2 * $(figure stock slices)"
+    else
+      holds "$(figure ours slices) <= $(figure stock slices) * 5 / 4"
+    fi
+  done
+}
+
 @test "Atomic.make_contended gives a cache line of its own" {
   OCAMLRUNPARAM=V=1 same_on_both_backends "$VARIANT" ocaml5/contended
   printed "1000 good"

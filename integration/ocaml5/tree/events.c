@@ -2,6 +2,7 @@
  * where our copier and our marker get their turn. See the file `shortcuts.redirects`. */
 #include "integration/ocaml5/tree/marker.h"
 #include "integration/ocaml5/tree/promote.h"
+#include "integration/ocaml5/tree/slices.h"
 
 TA_SHARED __typeof__(caml_ev_begin) treealloc_ev_begin;
 TA_SHARED __typeof__(caml_ev_counter) treealloc_ev_counter;
@@ -16,6 +17,8 @@ void treealloc_ev_begin(ev_runtime_phase phase) {
 
 void treealloc_ev_counter(ev_runtime_counter counter, uint64_t amount) {
   caml_ev_counter(counter, amount);
-  if (counter == EV_C_MAJOR_WORK_COUNTER)
+  if (counter == EV_C_MAJOR_WORK_COUNTER) {
+    ta_slices_hold_back(amount);
     ta_marker_begin_slice(amount);
+  }
 }

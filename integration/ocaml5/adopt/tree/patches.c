@@ -29,5 +29,8 @@ const struct ta_patch ta_patches[TA_MOST_PATCHES] = {
     {"caml_ev_begin", "treealloc_ev_begin", 0, NULL},
     {"caml_ev_counter", "treealloc_ev_counter", 0, NULL},
     {"caml_do_local_roots", "treealloc_do_local_roots", 0, NULL},
+    {"caml_handle_gc_interrupt", "treealloc_handle_gc_interrupt", 0, NULL},
+    {"caml_try_run_on_all_domains", "treealloc_try_to_stop", 0, NULL},
+    {"caml_try_run_on_all_domains_with_spin_work", "treealloc_try_minor", 0, NULL},
     {"caml_darken", "treealloc_darken_later", 0, "caml_modify"},
 };
