@@ -207,13 +207,16 @@ build/lib/treealloc/preload.so: $(call objects,pic,$(call sources,integration/pr
 $(MODULES)/timer.so: $(call objects,pic,$(call sources,timer $(call folders_of,timer)))
 	$(link_shared)
 
+# What patches a program's code in memory; nothing on a processor for which that is not written.
+PATCH_SOURCES := $(if $(wildcard $(SRC)/integration/common/patch/arch/$(ARCH)), \
+  $(call sources,integration/common/patch integration/common/patch/arch/$(ARCH)))
+
 # The module of `treealloc run`. The family's adopt/ folder has a subfolder for each allocator.
 ADOPT_SOURCES := $(OPTIONS_SOURCES) $(TREE_SOURCES) \
   $(call sources,$(call folders_of,adopt) $(call folders_of,adopt/$(ALLOC)))
 # Without a free list to take over, the module holds the allocator's whole adapter and patches the
 # program's code, which it can do only on some processors.
 ifeq ($(call can,freelist),)
-PATCH_SOURCES := $(call sources,$(call folders_of,adopt/arch/$(ARCH)))
 ADOPT_SOURCES := $(if $(PATCH_SOURCES), \
   $(ADOPT_SOURCES) $(PATCH_SOURCES) $(call sources,$(call folders_of,$(ALLOC))), \
   $(call sources,$(call folders_of,adopt/unpatchable)))

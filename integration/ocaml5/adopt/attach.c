@@ -1,7 +1,7 @@
 /* The module of `treealloc run` for OCaml 5: whether a program's heap may be replaced. The loader
  * calls it before main, so the runtime has no heap yet, and the stock one never comes to exist. */
 #include "alloc/options/options.h"
-#include "integration/ocaml5/adopt/patch.h"
+#include "integration/common/patch/patch.h"
 #include "integration/ocaml5/runtime.h"
 #include "integration/preload/module.h"
 

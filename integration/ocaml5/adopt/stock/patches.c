@@ -1,6 +1,6 @@
 /* With --with-alloc=stock, `treealloc run` only counts: the work of
  * ../../stock/shortcuts.redirects, done in memory. */
-#include "integration/ocaml5/adopt/patch.h"
+#include "integration/common/patch/patch.h"
 
 const struct ta_patch ta_patches[TA_MOST_PATCHES] = {
     {"caml_init_shared_heap", "treealloc_init_shared_heap", 1, NULL},

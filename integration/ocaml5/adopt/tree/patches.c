@@ -1,6 +1,6 @@
 /* What puts an unmodified program on the tree: the work of ../../tree/redirects and
  * shortcuts.redirects, done in memory. */
-#include "integration/ocaml5/adopt/patch.h"
+#include "integration/common/patch/patch.h"
 
 const struct ta_patch ta_patches[TA_MOST_PATCHES] = {
     {"caml_init_shared_heap", NULL, 1, NULL},

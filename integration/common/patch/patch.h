@@ -1,10 +1,10 @@
-/* Patches the runtime's code in an unmodified program, before that code first runs. OCaml 5 calls
- * its major heap directly, so there is no pointer to swap as on OCaml 4.
+/* Patches the runtime's code in an unmodified program, before that code first runs. The runtime
+ * calls its profiler directly, and OCaml 5 its major heap too, so there is no pointer to swap.
  *
  * The module may be loaded too far away for a direct jump. So each patch leads to a page that is
  * mapped near the runtime, and a far jump there leads on to the module. */
-#ifndef TREEALLOC_INTEGRATION_OCAML5_ADOPT_PATCH_H
-#define TREEALLOC_INTEGRATION_OCAML5_ADOPT_PATCH_H
+#ifndef TREEALLOC_INTEGRATION_COMMON_PATCH_PATCH_H
+#define TREEALLOC_INTEGRATION_COMMON_PATCH_PATCH_H
 
 #include <stddef.h>
 
@@ -22,7 +22,7 @@ struct ta_patch {
 
 enum { TA_MOST_PATCHES = 32 };
 
-/* The patches that this build's allocator needs (tree/ or stock/). A NULL name ends them. One is
+/* The patches that the module needs, which each defines for itself. A NULL name ends them. One is
  * skipped if the module has no such function, because it is for another release. */
 extern const struct ta_patch ta_patches[TA_MOST_PATCHES];
 

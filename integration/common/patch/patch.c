@@ -1,6 +1,6 @@
-#include "integration/ocaml5/adopt/patch.h"
+#include "integration/common/patch/patch.h"
 
-#include "integration/ocaml5/adopt/machine.h"
+#include "integration/common/patch/machine.h"
 
 #include <dlfcn.h>
 #include <link.h>

@@ -1,4 +1,4 @@
-#include "integration/ocaml5/adopt/machine.h"
+#include "integration/common/patch/machine.h"
 
 #include <string.h>
 

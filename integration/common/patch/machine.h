@@ -1,7 +1,7 @@
 /* What patching a program's code needs to know of the processor. arch/ has a folder for each that
  * is known. For the others the module is built from unpatchable/ alone. */
-#ifndef TREEALLOC_INTEGRATION_OCAML5_ADOPT_MACHINE_H
-#define TREEALLOC_INTEGRATION_OCAML5_ADOPT_MACHINE_H
+#ifndef TREEALLOC_INTEGRATION_COMMON_PATCH_MACHINE_H
+#define TREEALLOC_INTEGRATION_COMMON_PATCH_MACHINE_H
 
 #include <stdbool.h>
 #include <stddef.h>
