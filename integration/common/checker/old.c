@@ -21,12 +21,13 @@ static uintptr_t maker_of(const struct ta_story *story) {
 static void report_overflow(const ta_word *block, const ta_word *damage, const char *part,
                             uintptr_t suspect) {
   const struct ta_story story = ta_story_of(block);
-  ta_found((struct ta_finding){.fault = TA_OVERFLOW,
-                               .address = damage,
-                               .story = story,
-                               .culprit = suspect != 0 ? suspect : maker_of(&story),
-                               .inferred = suspect == 0},
-           "%s was overwritten: %p holds %#" PRIxPTR, part, (const void *)damage, *damage);
+  ta_found_survivable((struct ta_finding){.fault = TA_OVERFLOW,
+                                          .address = damage,
+                                          .story = story,
+                                          .culprit = suspect != 0 ? suspect : maker_of(&story),
+                                          .inferred = suspect == 0},
+                      "%s was overwritten: %p holds %#" PRIxPTR, part, (const void *)damage,
+                      *damage);
 }
 
 void ta_check_bounds(ta_word *block, size_t words, size_t zone_words, bool padded,
@@ -45,10 +46,10 @@ void ta_check_filled(ta_word *block, ta_stack born) {
   for (size_t i = 1; ta_tag(*block) < No_scan_tag && i < ta_words(*block); i++) {
     if (block[i] != TA_UNSET)
       continue;
-    ta_found((struct ta_finding){.fault = TA_UNINITIALISED_FIELD,
-                                 .address = block + i,
-                                 .culprit = ta_culprit_in_c_at(born)},
-             "field %zu was never set, and the block is now in use", i - 1);
+    ta_found_survivable((struct ta_finding){.fault = TA_UNINITIALISED_FIELD,
+                                            .address = block + i,
+                                            .culprit = ta_culprit_in_c_at(born)},
+                        "field %zu was never set, and the block is now in use", i - 1);
     block[i] = Val_unit;
   }
 }
@@ -92,12 +93,13 @@ void ta_quarantine_check(ta_word *block) {
   if (damage == NULL)
     return;
   const struct ta_story story = ta_story_of(block);
-  ta_found((struct ta_finding){.fault = TA_USE_AFTER_FREE,
-                               .address = damage,
-                               .story = story,
-                               .culprit = maker_of(&story),
-                               .inferred = true},
-           "a freed block was written to: %p holds %#" PRIxPTR, (const void *)damage, *damage);
+  ta_found_survivable((struct ta_finding){.fault = TA_USE_AFTER_FREE,
+                                          .address = damage,
+                                          .story = story,
+                                          .culprit = maker_of(&story),
+                                          .inferred = true},
+                      "a freed block was written to: %p holds %#" PRIxPTR, (const void *)damage,
+                      *damage);
   ta_quarantine_poison(block);
 }
 

@@ -50,15 +50,16 @@ void ta_barrier_check_field(const ta_word *block, const ta_word *field, uintptr_
     ta_report_stale(*field, ta_checker.stale_result_of, "was returned");
     return;
   }
-  ta_found((struct ta_finding){.fault = TA_MISSING_BARRIER,
-                               .address = field,
-                               .culprit = suspect != 0 ? suspect
-                                                       : who_stored((ta_word)Val_hp(block), *field),
-                               .inferred = suspect == 0},
-           "field %td of an old block holds the young value %p, %s", field - block - 1,
-           (const void *)*field,
-           spent ? "which a minor collection has since moved or freed"
-                 : "but the minor collector does not know of it");
+  (spent ? ta_found : ta_found_survivable)(
+      (struct ta_finding){.fault = TA_MISSING_BARRIER,
+                          .address = field,
+                          .culprit =
+                              suspect != 0 ? suspect : who_stored((ta_word)Val_hp(block), *field),
+                          .inferred = suspect == 0},
+      "field %td of an old block holds the young value %p, %s", field - block - 1,
+      (const void *)*field,
+      spent ? "which a minor collection has since moved or freed"
+            : "but the minor collector does not know of it");
   if (!spent)
     ta_remember((value *)field);
 }

@@ -53,11 +53,11 @@ void ta_neighbours_compare(uintptr_t function) {
     if (!is_damaged(now, next->was) || !is_a_block(next->block))
       continue;
     *next->header = next->was;
-    ta_found((struct ta_finding){.fault = TA_OVERFLOW,
-                                 .address = next->header,
-                                 .story = ta_story_of(next->block),
-                                 .culprit = function},
-             "the header after the block was overwritten: %p holds %#" PRIxPTR,
-             (const void *)next->header, now);
+    ta_found_survivable((struct ta_finding){.fault = TA_OVERFLOW,
+                                            .address = next->header,
+                                            .story = ta_story_of(next->block),
+                                            .culprit = function},
+                        "the header after the block was overwritten: %p holds %#" PRIxPTR,
+                        (const void *)next->header, now);
   }
 }
