@@ -62,6 +62,9 @@ static const struct ta_wording wordings[] = {
                          "check the pointer and the size; if a custom block or a bigarray owns the "
                          "memory, keep that value "
                          "registered with CAMLparam while the memory is in use"},
+    [TA_CRASH] = {"crash", "the program crashed under --stress",
+                  "look in the last stubs for a value that is not a registered root, or a bad "
+                  "pointer; Valgrind may catch the fault earlier"},
 };
 
 const struct ta_wording *ta_fault_wording(enum ta_fault fault) {

@@ -19,6 +19,7 @@ enum ta_fault {
   TA_MODIFY_OUTSIDE_BLOCK,
   TA_NAKED_POINTER,
   TA_MEMORY_ERROR,
+  TA_CRASH,
 };
 
 struct ta_wording {

@@ -163,6 +163,12 @@ static void report_trap(void) {
   ta_protect((void *)((uintptr_t)trap.address & -ta_page_bytes()), ta_page_bytes(), true);
 }
 
+static void (*other_fault_handler)(int, siginfo_t *, void *);
+
+void ta_access_on_other_fault(void (*handler)(int, siginfo_t *, void *)) {
+  other_fault_handler = handler;
+}
+
 static void on_fault(int number, siginfo_t *info, void *context) {
   const bool ours = info->si_code > 0 && is_protected(info->si_addr);
   const bool stateless =
@@ -195,6 +201,8 @@ static void on_fault(int number, siginfo_t *info, void *context) {
     if (info->si_code <= 0)
       raise(SIGSEGV);
   }
+  if (other_fault_handler != NULL)
+    other_fault_handler(number, info, context);
 }
 
 void ta_access_trap(void) {

@@ -5,6 +5,7 @@
 
 #include "alloc/block.h"
 
+#include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -22,5 +23,8 @@ void ta_report_stale(ta_word word, uintptr_t culprit, const char *how);
 /* Installs our handler of SIGSEGV, which passes other faults on to the handler that it replaces.
  * The runtime installs its own after we start, so call this again whenever pages are protected. */
 void ta_access_trap(void);
+
+/* Has our handler call `handler` last of all, for a SIGSEGV that it cannot explain. */
+void ta_access_on_other_fault(void (*handler)(int, siginfo_t *, void *));
 
 #endif

@@ -62,3 +62,16 @@ uintptr_t ta_recent_returned(ta_word word) {
       return call->function;
   return 0;
 }
+
+struct ta_trace ta_recent_stubs(size_t most) {
+  struct ta_trace stubs = {0};
+  const struct recent_call *call = NULL;
+  for (uint64_t age = 1; stubs.count < most && (call = of_age(age)) != NULL; age++) {
+    size_t i = 0;
+    while (i < stubs.count && stubs.pcs[i] != call->function)
+      i++;
+    if (i == stubs.count)
+      ta_trace_add(&stubs, call->function);
+  }
+  return stubs;
+}

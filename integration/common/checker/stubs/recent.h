@@ -4,6 +4,7 @@
 #define TREEALLOC_INTEGRATION_COMMON_CHECKER_STUBS_RECENT_H
 
 #include "alloc/block.h"
+#include "checker/stacks.h"
 #include "integration/common/checker/stubs/calls.h"
 
 #include <stdbool.h>
@@ -22,5 +23,8 @@ uintptr_t ta_recent_given(ta_word one, ta_word other, bool even_cleared);
 
 /* The latest stub that returned `word`, or 0. */
 uintptr_t ta_recent_returned(ta_word word);
+
+/* The latest stubs that ran, each once, with the latest first. */
+struct ta_trace ta_recent_stubs(size_t most);
 
 #endif
