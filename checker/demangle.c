@@ -1,7 +1,6 @@
 #include "checker/demangle.h"
 
 #include <ctype.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -50,11 +49,75 @@ void ta_demangle_definition(char *name) {
   part_modules(name, name);
 }
 
+/* Valgrind calls its stand-in for a function _vgrNUMBERZZ_LIBRARY_FUNCTION, or the same with ZU. */
+static void drop_valgrind_prefix(char *name) {
+  char *const library = after("_vgr", name) == name ? NULL : strchr(name + 1, '_');
+  const char *const function = library == NULL ? NULL : strchr(library + 1, '_');
+  if (function != NULL)
+    memmove(name, function + 1, strlen(function + 1) + 1);
+}
+
 void ta_demangle_symbol(char *name) {
+  drop_valgrind_prefix(name);
   const char *const path = after("caml", name);
   if (path == name || !isupper((unsigned char)*path))
     return;
   part_modules(name, path);
   drop_stamp(name);
   decode_operators(name);
+}
+
+/* Where the word `operator` starts, after which brackets need not be in pairs; or else the end. */
+static char *operator_in(char *name) {
+  for (char *word = name; (word = strstr(word, "operator")) != NULL; word++) {
+    const char next = word[strlen("operator")];
+    if ((word == name || word[-1] == ':' || word[-1] == ' ') && !isalnum((unsigned char)next) &&
+        next != '_')
+      return word;
+  }
+  return name + strlen(name);
+}
+
+/* Only a template's name has its result type before it, which ends at a space outside brackets. */
+static void drop_result_type(char *name) {
+  const char *start = name, *const end = operator_in(name);
+  int depth = 0;
+  for (const char *next = name; next < end; next++) {
+    depth += (strchr("(<{", *next) != NULL) - (strchr(")>}", *next) != NULL);
+    if (*next == ' ' && depth == 0)
+      start = next + 1;
+  }
+  memmove(name, start, strlen(start) + 1);
+}
+
+static void drop_abi_tags(char *name) {
+  for (char *tag, *end; (tag = strstr(name, "[abi:")) != NULL && (end = strchr(tag, ']')) != NULL;)
+    memmove(tag, end + 1, strlen(end + 1) + 1);
+}
+
+bool ta_demangle_drop_signature(char *name) {
+  int depth = 0;
+  for (char *next = strrchr(name, ')'); next != NULL && next > name; next--) {
+    depth += (*next == ')') - (*next == '(');
+    if (depth == 0) {
+      *next = '\0';
+      drop_abi_tags(name);
+      drop_result_type(name);
+      return true;
+    }
+  }
+  return false;
+}
+
+void ta_demangle_drop_template_arguments(char *name) {
+  const char *const rest = operator_in(name);
+  char *end = name;
+  int depth = 0;
+  for (const char *next = name; next < rest; next++) {
+    depth += *next == '<';
+    if (depth == 0)
+      *end++ = *next;
+    depth -= *next == '>';
+  }
+  memmove(end, rest, strlen(rest) + 1);
 }

@@ -1,5 +1,5 @@
-/* A finding is one fault that the checker has found. This module prints its report, and knows
- * which findings the user has suppressed. */
+/* A finding is one fault that the checker has found. This module hands it to `treealloc check`, or
+ * prints its report if there is none, and decides whether the process goes on. */
 #ifndef TREEALLOC_CHECKER_FINDING_H
 #define TREEALLOC_CHECKER_FINDING_H
 
@@ -7,6 +7,7 @@
 #include "checker/history.h"
 #include "checker/invariants/invariants.h"
 #include "checker/protocol.h"
+#include "checker/suppressions.h"
 
 struct ta_finding {
   enum ta_fault fault;
@@ -21,26 +22,30 @@ struct ta_finding {
   const char *cause_heading;
   struct ta_trace cause;
   struct ta_story story;
+  struct ta_trace last_stubs; /* the latest first; empty if they are not to be shown */
   const char *phase;
 };
 
 struct ta_report_settings {
-  const char *const *suppressions;
-  size_t suppression_count;
+  char *const *argv;
   bool stress, keep_going;
   uint64_t seed;
 };
 
-/* Call it once, before the others. What `given` points to must last as long as the process. */
-void ta_report_start(struct ta_report_settings given);
+/* Call it once, before the others. */
+void ta_report_start(struct ta_report_settings settings);
 
-bool ta_report_has_suppressions(void);
-
-/* Whether the user's patterns cover the function that holds `pc`. */
-bool ta_is_suppressed(uintptr_t pc);
-
-/* Prints the report, and exits at once with TA_EXIT_FINDING. If the finding is `survivable` and the
- * user has asked to keep going, it returns instead, and prints no finding twice. */
+/* Reports the finding, and exits at once with TA_EXIT_FINDING. If it is `survivable` and the user
+ * has asked to keep going, this returns, and the process gets that status when it exits. A finding
+ * of the same kind and culprit as an earlier one is only counted. For any thread. */
 void ta_report(const struct ta_finding *finding, bool survivable);
+
+/* For a crash while a report is being made. Leaves word of a finding, and exits as ta_report does.
+ */
+_Noreturn void ta_report_failure(void);
+
+/* A short cut for a survivable finding, of which it needs only the kind, the culprit and the trace.
+ * If that repeats an earlier one, counts it and returns true. */
+bool ta_report_again(const struct ta_finding *finding);
 
 #endif

@@ -16,4 +16,7 @@ bool ta_image_holds(uintptr_t address);
 /* Whether it is in an executable one. Some linkers, such as gold, put constants there too. */
 bool ta_image_is_executable(uintptr_t address);
 
+/* Whether the file was loaded before the program began, and not by dlopen. */
+bool ta_image_came_at_start(void);
+
 #endif

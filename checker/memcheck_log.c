@@ -19,6 +19,7 @@ static unsigned errors_taken; /* since errors_counted was set */
 /* Valgrind counts an error each time, but logs it only the first time. So once the program has
  * outlived an error, which was suppressed, the count may rise while the log stays as it is. */
 static bool may_repeat;
+static _Thread_local bool explaining;
 static long offset;
 static pid_t owner; /* a forked child gets a log of its own */
 
@@ -139,5 +140,10 @@ bool ta_memcheck_next_error(struct ta_memcheck_error *error) {
   may_repeat |= errors != 0 || found;
   if (log != NULL)
     fclose(log);
+  explaining = found;
   return found;
+}
+
+bool ta_memcheck_is_explaining(void) {
+  return explaining;
 }

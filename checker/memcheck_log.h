@@ -26,4 +26,7 @@ bool ta_memcheck_has_news(void);
  * Only one thread may call it at a time. */
 bool ta_memcheck_next_error(struct ta_memcheck_error *error);
 
+/* Whether this thread's latest call of ta_memcheck_next_error gave an error. */
+bool ta_memcheck_is_explaining(void);
+
 #endif

@@ -1,10 +1,9 @@
 #include "checker/outages.h"
 
-#include <errno.h>
+#include "checker/folder.h"
+
 #include <stdatomic.h>
-#include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 static const struct wording {
   const char *loss, *cause;
@@ -26,11 +25,8 @@ static atomic_bool announced[TA_OUTAGE_COUNT];
 void ta_outage_announce(enum ta_outage outage, int error) {
   if (atomic_exchange(&announced[outage], true))
     return;
-  const int saved_errno = errno;
-  dprintf(STDERR_FILENO, "treealloc: warning: a check is off: %s, because %s%s%s\n",
-          wordings[outage].loss, wordings[outage].cause, error == 0 ? "" : ": ",
-          error == 0 ? "" : strerror(error));
-  errno = saved_errno;
+  ta_folder_warn("a check is off: %s, because %s%s%s", wordings[outage].loss,
+                 wordings[outage].cause, error == 0 ? "" : ": ", error == 0 ? "" : strerror(error));
 }
 
 bool ta_outage_is_known(enum ta_outage outage) {

@@ -14,7 +14,7 @@ enum ta_outage {
   TA_OUTAGE_COUNT,
 };
 
-/* Prints a warning on standard error, unless this outage has had one. `error` is the errno of the
+/* Warns the user, unless this outage has had one. `error` is the errno of the
  * refusal, or 0 if there is none. For any thread; it leaves errno as it was. */
 __attribute__((cold)) void ta_outage_announce(enum ta_outage outage, int error);
 

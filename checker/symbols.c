@@ -4,13 +4,16 @@
 #include "checker/stacks.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <link.h>
-#include <spawn.h>
+#include <sched.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -32,7 +35,8 @@ const void *ta_elf_object_of(uintptr_t pc) {
 }
 
 bool ta_is_system_code(uintptr_t pc) {
-  static const char *const prefixes[] = {"libc.so", "libpthread.so", "ld-linux", "vgpreload_"};
+  static const char *const prefixes[] = {"libc.so",    "libpthread.so", "ld-linux",
+                                         "vgpreload_", "libasan.so",    "libclang_rt.asan"};
   const struct link_map *object = ta_elf_object_of(pc);
   if (object == NULL)
     return true;
@@ -74,39 +78,77 @@ static bool find_file(const struct link_map *object, char path[PATH_MAX]) {
   return length > 0;
 }
 
-/* Starts addr2line on addresses of one object, and returns its output, or NULL. */
-static FILE *start_addr2line(const struct link_map *object, const uintptr_t *pcs, size_t count,
-                             pid_t *child) {
+/* The output of addr2line. */
+struct answer {
+  pid_t child;
+  int pipe; /* -1 if there is none */
+  size_t next, count;
+  char bytes[1024];
+};
+
+struct launch {
+  char *const *arguments;
+  int output;
+};
+
+static int become_addr2line(void *argument) {
+  const struct launch *const launch = argument;
+  /* dup2 alone would leave it to be closed by exec, if it is standard output already. */
+  dup2(fcntl(launch->output, F_DUPFD, STDERR_FILENO + 1), STDOUT_FILENO);
+  dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
+  execvp(launch->arguments[0], launch->arguments);
+  return 127;
+}
+
+/* Not posix_spawn, which needs malloc to redirect a stream; nor vfork, which under AddressSanitizer
+ * works only on a thread's own stack. With signals blocked, no handler of the program's runs in the
+ * child while that shares our memory. */
+static pid_t spawn(char *const *arguments, int output) {
+  _Alignas(16) char stack[1 << 15];
+  sigset_t all, before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  const pid_t child = clone(become_addr2line, stack + sizeof stack,
+                            CLONE_VM | CLONE_VFORK | SIGCHLD, &(struct launch){arguments, output});
+  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  return child;
+}
+
+/* Starts addr2line on addresses of one object. */
+static void ask(struct answer *answer, const struct link_map *object, const uintptr_t *pcs,
+                size_t count, bool demangle) {
   char path[PATH_MAX];
-  if (!find_file(object, path))
-    return NULL;
+  int ends[2];
+  if (!find_file(object, path) || pipe2(ends, O_CLOEXEC) != 0)
+    return;
   enum { FIXED = 3 };
   char offsets[TA_TRACE_FRAMES][24];
-  char *arguments[FIXED + TA_TRACE_FRAMES + 1] = {"addr2line", "-afise", path};
+  char *arguments[FIXED + TA_TRACE_FRAMES + 1] = {"addr2line", demangle ? "-Cafie" : "-afie", path};
   for (size_t i = 0; i < count; i++) {
     snprintf(offsets[i], sizeof offsets[i], "%#" PRIxPTR, pcs[i] - object->l_addr);
     arguments[FIXED + i] = offsets[i];
   }
-  int ends[2];
-  if (pipe2(ends, O_CLOEXEC) != 0)
-    return NULL;
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-  const int error = posix_spawnp(child, arguments[0], &actions, NULL, arguments, environ);
-  posix_spawn_file_actions_destroy(&actions);
+  answer->child = spawn(arguments, ends[1]);
+  answer->pipe = ends[0];
   close(ends[1]);
-  if (error == 0)
-    return fdopen(ends[0], "r");
-  close(ends[0]);
-  return NULL;
+}
+
+static int read_byte(struct answer *answer) {
+  while (answer->next == answer->count) {
+    const ssize_t count =
+        answer->pipe < 0 ? 0 : read(answer->pipe, answer->bytes, sizeof answer->bytes);
+    if (count == 0 || (count < 0 && errno != EINTR))
+      return EOF;
+    answer->next = 0;
+    answer->count = count < 0 ? 0 : (size_t)count;
+  }
+  return (unsigned char)answer->bytes[answer->next++];
 }
 
 /* Long lines are cut. At the end of the output the line is empty. */
-static void read_line(FILE *output, char *line, size_t bytes) {
+static void read_line(struct answer *answer, char *line, size_t bytes) {
   size_t length = 0;
-  for (int byte; output != NULL && (byte = getc(output)) != EOF && byte != '\n';)
+  for (int byte; (byte = read_byte(answer)) != EOF && byte != '\n';)
     if (length + 1 < bytes)
       line[length++] = (char)byte;
   line[length] = '\0';
@@ -116,40 +158,48 @@ static bool ends_an_address(const char *line) {
   return line[0] == '\0' || strncmp(line, "0x", 2) == 0;
 }
 
+/* `line` is FILE:LINE and perhaps a remark, with question marks for what is unknown. */
+static void set_place(struct ta_symbol *symbol, char *line) {
+  char *const colon = strrchr(line, ':');
+  if (colon == NULL || strncmp(line, "??:", strlen("??:")) == 0 ||
+      (symbol->line = strtoul(colon + 1, NULL, 10)) == 0)
+    return;
+  *colon = '\0';
+  memcpy(symbol->file, line, strlen(line) + 1);
+  snprintf(symbol->place, sizeof symbol->place, "%.*s:%lu", NAME_MAX, basename(line), symbol->line);
+}
+
 /* The output for each address is a line with that address, then a function and a place for each
  * level of inlining. */
-static void symbolise_object(const uintptr_t *pcs, size_t count, ta_symbol_visitor *visit,
-                             void *context) {
+static void symbolise_object(const uintptr_t *pcs, size_t count, bool demangle,
+                             ta_symbol_visitor *visit, void *context) {
   const struct link_map *object = ta_elf_object_of(pcs[0]);
-  pid_t child = 0;
-  FILE *output = object == NULL ? NULL : start_addr2line(object, pcs, count, &child);
-  char line[sizeof(struct ta_symbol){0}.place];
-  read_line(output, line, sizeof line);
+  struct answer answer = {.pipe = -1};
+  if (object != NULL)
+    ask(&answer, object, pcs, count, demangle);
+  char line[sizeof(struct ta_symbol){0}.file];
+  read_line(&answer, line, sizeof line);
   if (object != NULL && line[0] == '\0')
     incomplete = true;
   for (size_t i = 0; i < count; i++) {
-    read_line(output, line, sizeof line);
+    read_line(&answer, line, sizeof line);
     do {
       struct ta_symbol symbol = exported_symbol(pcs[i]);
       if (!ends_an_address(line)) {
         if (line[0] != '?')
           set_function(&symbol, line);
-        read_line(output, line, sizeof line);
-        char *remark = strstr(line, " (discriminator");
-        if (remark != NULL)
-          *remark = '\0';
-        if (strchr(line, '?') == NULL)
-          memcpy(symbol.place, line, sizeof line);
-        read_line(output, line, sizeof line);
+        read_line(&answer, line, sizeof line);
+        set_place(&symbol, line);
+        read_line(&answer, line, sizeof line);
       }
       symbol.inlined = !ends_an_address(line);
       visit(&symbol, context);
     } while (!ends_an_address(line));
   }
-  if (output != NULL) {
-    fclose(output);
-    waitpid(child, NULL, 0);
-  }
+  if (answer.pipe >= 0)
+    close(answer.pipe);
+  while (answer.child > 0 && waitpid(answer.child, NULL, 0) < 0 && errno == EINTR)
+    continue;
 }
 
 void ta_symbolise(const uintptr_t *pcs, size_t count, ta_symbol_visitor *visit, void *context) {
@@ -158,7 +208,7 @@ void ta_symbolise(const uintptr_t *pcs, size_t count, ta_symbol_visitor *visit, 
     while (run < count && run < TA_TRACE_FRAMES &&
            ta_elf_object_of(pcs[run]) == ta_elf_object_of(pcs[0]))
       run++;
-    symbolise_object(pcs, run, visit, context);
+    symbolise_object(pcs, run, true, visit, context);
     pcs += run;
     count -= run;
   }
@@ -171,5 +221,11 @@ static void keep(const struct ta_symbol *symbol, void *kept) {
 struct ta_symbol ta_symbol_at(uintptr_t pc) {
   struct ta_symbol symbol = {0};
   ta_symbolise(&pc, 1, keep, &symbol);
+  return symbol;
+}
+
+struct ta_symbol ta_mangled_symbol_at(uintptr_t pc) {
+  struct ta_symbol symbol = {0};
+  symbolise_object(&pc, 1, false, keep, &symbol);
   return symbol;
 }

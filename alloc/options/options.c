@@ -90,13 +90,28 @@ static void apply_pattern(ta_pattern_visitor *suppress, const char *setting, siz
     suppress(setting + key_length + 1, length - key_length - 1);
 }
 
+/* A pattern may be a name of C++, so it goes on past two colons, and past a separator that has a
+ * backslash before it. */
+static size_t setting_length(const char *text) {
+  if (strncmp(text, "suppress=", strlen("suppress=")) != 0)
+    return strcspn(text, separators);
+  size_t length = 0;
+  for (; text[length] != '\0'; length++) {
+    if (strncmp(text + length, "::", 2) == 0 || (text[length] == '\\' && text[length + 1] != '\0'))
+      length++;
+    else if (strchr(separators, text[length]) != NULL)
+      break;
+  }
+  return length;
+}
+
 struct ta_options ta_options_read(ta_pattern_visitor *suppress) {
   struct ta_options options = {0};
   for (size_t i = 0; i < KEYS; i++)
     *field(&options, &keys[i]) = keys[i].initial;
   const char *text = secure_getenv("TREEALLOC_OPTIONS");
   while (text != NULL && *(text += strspn(text, separators)) != '\0') {
-    const size_t length = strcspn(text, separators);
+    const size_t length = setting_length(text);
     const char *const equals = memchr(text, '=', length);
     const size_t key_length = equals == NULL ? length : (size_t)(equals - text);
     if (is_key("suppress", text, key_length))

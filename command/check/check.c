@@ -1,109 +1,38 @@
-/* treealloc check. The program's own runtime finds and reports the faults; this starts it, under
- * Valgrind unless told otherwise, and turns what it leaves behind into an exit status. */
-#include "command/base/arguments.h"
+/* treealloc check. The runtime of each checked process starts Valgrind and finds the faults. This
+ * runs PROGRAM, and turns what those processes leave behind into reports and an exit status. */
+#include "checker/valgrind_line.h"
 #include "command/base/failure.h"
 #include "command/base/home.h"
+#include "command/base/json.h"
+#include "command/base/memory.h"
 #include "command/base/text.h"
-#include "command/check/verdict.h"
-#include "command/launch/environment.h"
+#include "command/check/findings.h"
+#include "command/check/folder.h"
+#include "command/check/gdb.h"
+#include "command/check/logs.h"
+#include "command/check/request.h"
+#include "command/check/sarif.h"
+#include "command/check/screen.h"
 #include "command/launch/executable.h"
 #include "command/launch/program.h"
 #include "command/launch/scratch.h"
+#include "command/report/output.h"
 #include "command/subcommands.h"
 
-#include <ctype.h>
-#include <errno.h>
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
-static const char help[] =
-    "Usage: treealloc check [OPTION]... [--] PROGRAM [ARG]...\n\n"
-    "Runs PROGRAM, and reports the first C stub that breaks the rules of OCaml's collector.\n"
-    "Link PROGRAM with the output of 'treealloc flags --check', and compile it with -g.\n\n"
-    "  --stress         force collections wherever one could happen, to expose latent faults\n"
-    "  --seed N         choose the schedule of --stress; a report gives the seed that replays it\n"
-    "  --no-valgrind    run much faster, and catch fewer faults\n"
-    "  --suppress GLOB  ignore the faults of the functions that match; may be repeated\n"
-    "  --force          run PROGRAM even if it does not hold the checking runtime itself, as\n"
-    "                   when it loads OCaml as a shared object\n"
-    "  -h, --help       print this and exit\n\n"
-    "The exit status is 99 if there is a finding, in a forked child too, and otherwise PROGRAM's.";
-
-static const char *const valgrind_flags[] = {
-    "-q",
-    "--leak-check=no",
-    "--error-limit=no",
-    "--num-callers=24",
-    /* These two make Valgrind start faster. Our reports get inlined functions from addr2line. */
-    "--read-inline-info=no",
-    "--vgdb=no",
-    /* Valgrind runs one thread at a time. Without this, a domain that spins while it waits for the
-     * others would keep them from running. */
-    "--fair-sched=yes",
-    /* The runtime's handler for SIGSEGV needs every register as it was at the access. */
-    "--px-default=allregs-at-mem-access",
-    ("--error-markers=" TA_ERROR_BEGIN "," TA_ERROR_END),
+struct run {
+  struct ta_request request;
+  struct ta_program program;
+  bool holds_checker; /* PROGRAM itself */
+  bool is_ocaml;
+  bool is_host; /* we put PROGRAM itself under Valgrind */
+  const char *folder;
+  char *outer_folder; /* of a `treealloc check` above this one, or NULL */
+  struct ta_child child;
 };
-
-struct request {
-  bool help, no_valgrind, force;
-  char *const *words; /* PROGRAM, its arguments, and NULL */
-};
-
-/* Appends a setting to TREEALLOC_OPTIONS. It comes after the user's own, so that the command
- * line prevails. */
-static void add_setting(const char *key, const char *text) {
-  char *const setting = ta_format("%s=%s", key, text);
-  ta_environment_append("TREEALLOC_OPTIONS", ",", setting);
-  free(setting);
-}
-
-static const char *valid_seed(const char *text) {
-  char *end = NULL;
-  errno = 0;
-  (void)strtoull(text, &end, 10);
-  if (!isdigit((unsigned char)*text) || *end != '\0' || errno != 0)
-    ta_fail(TA_EXIT_FAILURE, "--seed needs a number from 0 to %" PRIu64 ", not '%s'", UINT64_MAX,
-            text);
-  return text;
-}
-
-static const char *valid_glob(const char *text) {
-  if (*text == '\0' || strpbrk(text, ",: \t\n") != NULL)
-    ta_fail(TA_EXIT_FAILURE,
-            "--suppress needs one pattern, with no comma, colon or space, not '%s'; repeat the "
-            "option for several",
-            text);
-  return text;
-}
-
-/* The options that are meant for the runtime go straight to the environment. */
-static struct request parse(int argc, char **argv) {
-  enum { STRESS = 1, SEED, NO_VALGRIND, SUPPRESS, FORCE };
-  static const struct option options[] = {{"stress", no_argument, NULL, STRESS},
-                                          {"seed", required_argument, NULL, SEED},
-                                          {"no-valgrind", no_argument, NULL, NO_VALGRIND},
-                                          {"suppress", required_argument, NULL, SUPPRESS},
-                                          {"force", no_argument, NULL, FORCE},
-                                          {"help", no_argument, NULL, TA_OPTION_HELP},
-                                          {0}};
-  struct request request = {0};
-  for (int option; (option = ta_next_option(argc, argv, options)) != -1;) {
-    if (option == STRESS)
-      add_setting("stress", "1");
-    else if (option == SEED)
-      add_setting("seed", valid_seed(optarg));
-    else if (option == SUPPRESS)
-      add_setting("suppress", valid_glob(optarg));
-    request.no_valgrind |= option == NO_VALGRIND;
-    request.force |= option == FORCE;
-    request.help |= option == TA_OPTION_HELP;
-  }
-  request.words = request.help ? NULL : ta_program_words(argv);
-  return request;
-}
 
 static bool has_checking_runtime(const struct ta_program *program) {
   /* This is the text of treealloc_check_marker. It is put together at run time, because otherwise
@@ -111,94 +40,188 @@ static bool has_checking_runtime(const struct ta_program *program) {
   static const volatile char initial = 't';
   char mark[] = "?reealloc-check-runtime-1";
   mark[0] = initial;
-  return ta_program_runtime_contains(program, mark);
+  return access(ta_program_runtime_path(program), R_OK) == 0 &&
+         ta_program_runtime_contains(program, mark);
 }
 
-static _Noreturn void refuse(const struct ta_program *program, const char *name) {
-  if (program->kind == TA_SCRIPT || program->kind == TA_BARE_SCRIPT)
+static void inspect(struct run *run) {
+  const struct ta_executable executable = ta_executable_inspect(run->program.path);
+  run->holds_checker = has_checking_runtime(&run->program);
+  run->is_ocaml = executable.has_ocaml_runtime || run->program.kind == TA_BYTECODE;
+  run->is_host = run->request.force && !run->request.no_valgrind && !run->is_ocaml;
+  if (!run->request.no_valgrind && run->holds_checker && executable.has_ocaml_runtime &&
+      !executable.is_dynamic)
     ta_fail(TA_EXIT_FAILURE,
-            "'%s' is a script, not a program linked with _tree_check\n"
-            "Put 'treealloc check' in the script, before the OCaml program. Or add --force\n"
-            "--no-valgrind, to check each such program that the script starts.",
-            name);
-  const char *const alternative =
-      program->kind == TA_BYTECODE
-          ? ta_format("Or, as it is bytecode, run: treealloc check -- %s %s",
-                      ta_shell_word(ta_home_path("bin/ocamlrun_tree_check")),
-                      ta_shell_word(program->path))
-          : "If it loads a shared object that was linked so, add --force.";
-  ta_fail(TA_EXIT_FAILURE,
-          "'%s' was not linked with _tree_check\n"
-          "Link it again with the flags that 'treealloc flags --check' prints.\n%s",
-          name, alternative);
+            "'%s' is linked statically, so Valgrind would see errors in libc\n"
+            "Link it dynamically, or add --no-valgrind.",
+            run->request.words[0]);
 }
 
-static void add_valgrind(struct ta_command_line *line, const char *folder) {
-  char *const valgrind = ta_program_search("valgrind");
-  if (valgrind == NULL)
-    ta_fail(TA_EXIT_FAILURE, "cannot find valgrind on PATH\nInstall it (on Debian: apt install "
-                             "valgrind), or add --no-valgrind, which catches fewer faults.");
-  ta_command_line_add(line, valgrind);
-  for (size_t i = 0; i < sizeof valgrind_flags / sizeof *valgrind_flags; i++)
-    ta_command_line_add(line, valgrind_flags[i]);
-  char *const literal = ta_escape(folder, "%", "%");
-  char *const log_flag = ta_format("--log-file=%s/" TA_LOG_FILE ".%%p", literal);
-  ta_command_line_add(line, log_flag);
-  ta_command_line_add(line, "--");
-  free(log_flag);
-  free(literal);
-  free(valgrind);
+/* The absolute path of a program that we need, from malloc. Processes may change their directory.
+ */
+static char *find_tool(const char *name, const char *alternative) {
+  char *const path = ta_program_search(name);
+  if (path == NULL)
+    ta_fail(TA_EXIT_FAILURE,
+            "cannot find %s on PATH\nInstall it (on Debian: apt install %s), or %s.", name, name,
+            alternative);
+  if (*path == '/')
+    return path;
+  char *const absolute = ta_allocated(realpath(path, NULL));
+  free(path);
+  return absolute;
 }
 
-static struct ta_child run(const struct request *request, const struct ta_program *program,
-                           const char *folder) {
-  const bool interpreted = program->interpreter != NULL;
-  if (request->no_valgrind && !interpreted)
-    return ta_program_run(program, request->words);
+static struct ta_child run_host(const struct run *run, const char *valgrind) {
+  struct ta_valgrind_line flags;
+  ta_valgrind_line_make(&flags, valgrind, run->folder, run->request.gdb);
   struct ta_command_line line = {0};
-  if (!request->no_valgrind)
-    add_valgrind(&line, folder);
-  /* We start a bytecode file's interpreter ourselves. Its header may do so through the shell's
-   * exec, which Valgrind would not follow. */
-  if (interpreted)
-    ta_command_line_add(&line, program->interpreter);
-  ta_command_line_add(&line, interpreted ? program->path : request->words[0]);
-  ta_command_line_add_all(&line, request->words + 1);
-  const struct ta_child child = ta_child_run(line.words[0], line.words);
+  ta_command_line_add_all(&line, (char *const *)flags.words);
+  ta_command_line_add_all(&line, run->request.words);
+  const struct ta_child child = ta_child_run(valgrind, line.words);
   ta_command_line_free(&line);
   return child;
 }
 
+/* Returns whether every checked process has ended. */
+static bool run_program(struct run *run) {
+  const struct ta_request *const request = &run->request;
+  char *const valgrind =
+      request->no_valgrind ? NULL
+                           : find_tool("valgrind", "add --no-valgrind, which catches fewer faults");
+  char *const gdb = request->gdb ? find_tool("gdb", "leave out --gdb") : NULL;
+  const char *const outer = getenv(TA_CHECK_FOLDER_VARIABLE);
+  run->outer_folder = outer == NULL ? NULL : ta_format("%s", outer);
+  run->folder = ta_run_folder_create(valgrind, request->gdb);
+  if (gdb != NULL)
+    ta_gdb_start_watching(gdb, run->folder);
+  run->child = run->is_host && valgrind != NULL ? run_host(run, valgrind)
+                                                : ta_program_run(&run->program, request->words);
+  const bool ended = ta_run_folder_wait(run->folder, WIFEXITED(run->child.wait_status));
+  if (gdb != NULL)
+    ta_gdb_stop_watching();
+  free(gdb);
+  free(valgrind);
+  return ended;
+}
+
+static void add_replays(const struct run *run, json_t *findings) {
+  for (size_t i = 0; i < json_array_size(findings); i++) {
+    json_t *const finding = json_array_get(findings, i);
+    const char *const seed = ta_string(finding, "seed");
+    if (*seed != '\0')
+      json_object_set_new(
+          finding, "replay",
+          ta_json_take_text(ta_request_replay(&run->request, seed, !run->holds_checker)));
+  }
+}
+
+/* What to do about a run in which nothing was checked, from malloc. */
+static char *advice(const struct run *run) {
+  const struct ta_program *const program = &run->program;
+  const char *const name = run->request.words[0];
+  if (run->holds_checker)
+    return ta_format(
+        "'%s' did not start its checker. If an older treealloc linked it, link it again.", name);
+  if (strcmp(ta_file_name(name), "dune") == 0)
+    return ta_format(
+        "Either dune ran no test, because it holds them to be up to date, or the tests were not\n"
+        "linked with _tree_check. Give dune a --build-dir that does not exist yet, and set\n"
+        "OCAMLPARAM=\"$(treealloc flags --check --ocamlparam)\" and DUNE_CACHE=disabled.");
+  if (program->kind == TA_SCRIPT || program->kind == TA_BARE_SCRIPT)
+    return ta_format("'%s' is a script, and started no program that was linked with _tree_check.\n"
+                     "Link those with the flags that 'treealloc flags --check' prints.",
+                     name);
+  char *text =
+      ta_format("'%s' was not linked with _tree_check, nor was any program that it started.\n"
+                "Link again with the flags that 'treealloc flags --check' prints.",
+                name);
+  if (program->kind == TA_BYTECODE) {
+    char *const path = ta_home_path("bin/ocamlrun_tree_check");
+    char *const interpreter = ta_shell_word(path), *const file = ta_shell_word(program->path);
+    ta_append(&text, "\nOr, as it is bytecode, run: treealloc check -- ", interpreter);
+    ta_append(&text, " ", file);
+    free(file);
+    free(interpreter);
+    free(path);
+  }
+  return text;
+}
+
+/* Why the run proves nothing even if it has no finding, from malloc; or NULL. */
+static char *shortfall(const struct run *run, const json_t *document) {
+  const int error = ta_run_folder_lacks_room(run->folder, !run->request.no_valgrind);
+  if (error != 0)
+    return ta_format("findings may have been lost, because '%s' cannot be written to: %s\n"
+                     "Set TMPDIR to a place with room, and run again.",
+                     run->folder, strerror(error));
+  if (json_integer_value(json_object_get(document, "programs")) != 0)
+    return NULL;
+  if (ta_logs_are_missing(run->folder))
+    return ta_format(
+        "Valgrind itself failed to start, and said why on the program's standard error; "
+        "--no-valgrind checks without it");
+  const int status = run->child.wait_status;
+  char *const help = advice(run);
+  char *const text =
+      status == 0 ? ta_format("nothing was checked\n%s", help)
+                  : ta_format("nothing was checked, and '%s' ended with %s %d\n%s",
+                              run->request.words[0], WIFEXITED(status) ? "status" : "signal",
+                              WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status), help);
+  free(help);
+  return text;
+}
+
+static json_t *document_of(const struct run *run, bool all_ended) {
+  json_t *const document = ta_findings_gather(run->folder);
+  ta_logs_add_errors(document, run->folder, run->is_host);
+  add_replays(run, json_object_get(document, "findings"));
+  if (!all_ended)
+    ta_findings_warn(document,
+                     "a checked process is still running, and will print any later finding "
+                     "on its own standard error");
+  if (json_integer_value(json_object_get(document, "programs")) != 0 &&
+      ta_logs_are_missing(run->folder))
+    ta_findings_warn(document,
+                     "a program was not checked, because it ended before Valgrind had started it");
+  json_object_set_new(document, "command", ta_json_command(run->request.words));
+  return document;
+}
+
 int ta_check_main(int argc, char **argv) {
-  const struct request request = parse(argc, argv);
-  if (request.help) {
-    puts(help);
+  struct run run = {.request = ta_request_parse(argc, argv)};
+  if (run.request.help) {
+    puts(ta_request_help);
+    ta_request_free(&run.request);
     return 0;
   }
-  struct ta_program program = ta_program_find(request.words[0]);
-  if (!request.force && !has_checking_runtime(&program))
-    refuse(&program, request.words[0]);
-  const struct ta_executable executable = ta_executable_inspect(program.path);
-  if (!request.no_valgrind && executable.has_ocaml_runtime && !executable.is_dynamic)
-    ta_fail(TA_EXIT_FAILURE,
-            "'%s' is linked statically, so Valgrind would see errors in libc\n"
-            "Link it dynamically, or add --no-valgrind.",
-            request.words[0]);
+  run.program = ta_program_find(run.request.words[0]);
+  inspect(&run);
+  struct ta_output outputs[] = {
+      {.option = "--log", .print = ta_screen_print_findings, .name = run.request.log},
+      {.option = "--json", .print = ta_print_json, .name = run.request.json},
+      {.option = "--sarif", .print = ta_sarif_print, .name = run.request.sarif}};
+  const size_t output_count = sizeof outputs / sizeof *outputs;
+  ta_outputs_prepare(outputs, output_count, run.program.path, run.request.words);
 
-  const char *const folder = ta_scratch_create();
-  ta_environment_set(TA_CHECK_FOLDER_VARIABLE, folder);
-  const struct ta_child child = run(&request, &program, folder);
-  ta_program_free(&program);
-  if (request.force && !request.no_valgrind && ta_verdict_lacked_valgrind(folder))
-    fprintf(stderr,
-            "treealloc: warning: Valgrind was not used for the programs that '%s' started, so "
-            "fewer faults are caught\n",
-            request.words[0]);
-  if (ta_verdict_has_finding(folder))
-    return TA_EXIT_FINDING;
-  if (!request.no_valgrind && ta_verdict_valgrind_failed(folder, child))
-    return TA_EXIT_FAILURE;
-  ta_verdict_require_room(folder, !request.no_valgrind);
+  json_t *const document = document_of(&run, run_program(&run));
+  const bool found = json_array_size(json_object_get(document, "findings")) != 0;
+  const bool valgrind_failed = ta_logs_show_failure(run.folder);
+  char *const problem = valgrind_failed ? NULL : shortfall(&run, document);
+  json_object_set_new(document, "complete", json_boolean(!valgrind_failed && problem == NULL));
+  if (run.outer_folder != NULL)
+    ta_findings_hand_up(document, run.outer_folder);
+  const bool written = ta_outputs_write(outputs, output_count, document);
+  ta_screen_print_findings(stderr, document);
+  if (problem != NULL && !found)
+    ta_fail(TA_EXIT_FAILURE, "%s", problem);
+  free(problem);
+  json_decref(document);
+  free(run.outer_folder);
+  ta_program_free(&run.program);
+  ta_request_free(&run.request);
+  if (found || valgrind_failed || !written)
+    return found ? TA_EXIT_FINDING : TA_EXIT_FAILURE;
   ta_scratch_remove();
-  ta_child_imitate(child);
+  ta_child_imitate(run.child);
 }

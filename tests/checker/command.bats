@@ -126,13 +126,23 @@ has_ended() {
   refuses 126 "Exec format error" check --force --no-valgrind ./plain
 }
 
-@test "a program without the checking runtime is refused, with advice" {
+# checks_nothing ADVICE PROGRAM [ARG...]
+checks_nothing() {
+  check valgrind "${@:2}"
+  exited 125
+  says '^treealloc: nothing was checked'
+  contains "$REPORT" "$1"
+}
+
+@test "a run in which no program has the checking runtime fails, with advice" {
   hello "$OCAMLOPT" -I "$TREEALLOC_BUILD/lib" -runtime-variant _tree
-  refuses 125 "treealloc flags --check" check ./hello
-  refuses 125 "not linked with _tree_check" check "$TREEALLOC"
+  checks_nothing "treealloc flags --check" ./hello
+  checks_nothing "treealloc flags --check" --force ./hello
+  checks_nothing "not linked with _tree_check" "$TREEALLOC" --version
+  checks_nothing "ended with status 1" false
   printf '#!/bin/sh\n./hello\n' >script
   chmod +x script
-  refuses 125 "is a script" check ./script
+  checks_nothing "is a script" ./script
 }
 
 @test "a static program is checked without Valgrind, and refused with it" {
@@ -145,7 +155,7 @@ has_ended() {
 
 @test "the advice for stock bytecode works" {
   hello "$OCAMLC"
-  refuses 125 "ocamlrun_tree_check" check ./hello
+  checks_nothing ocamlrun_tree_check ./hello
   eval "check no-valgrind ${REPORT##*run: treealloc check }"
   clean
   [[ $output == hello ]]
@@ -176,10 +186,16 @@ has_ended() {
   refuses 127 "the interpreter of './preload'" check ./preload
 }
 
-@test "--force runs a host that loads OCaml as a shared object" {
+@test "a host that loads OCaml as a shared object is checked, and under Valgrind with --force" {
   library=$(own_program native-shared conduct)
-  refuses 125 --force check "$(tool host)" caml_startup "$library" fault
+  check valgrind "$(tool host)" caml_startup "$library" fault
+  exited 99
+  says '^treealloc: warning: Valgrind was not used .*--force'
+  says '^treealloc: overflow: '
   check no-valgrind --force "$(tool host)" caml_startup "$library" fault
+  found overflow
+  full_only
+  check valgrind --force "$(tool host)" caml_startup "$library" misread
   found overflow
 }
 
@@ -284,17 +300,6 @@ END
   contains "$REPORT" conduct_misread_and_vanish
 }
 
-@test "--force says that a script's programs are checked without Valgrind" {
-  path=$(own_program native conduct)
-  check valgrind --force sh -c "$path exit 0"
-  exited 0
-  says '^treealloc: warning: Valgrind was not used'
-  check no-valgrind --force sh -c "$path exit 0"
-  clean
-  check valgrind --force "$path" exit 0
-  clean
-}
-
 # check_when_full ARG...: captures `treealloc check` with no room for a byte in TMPDIR.
 check_when_full() {
   unshare -rm mount -t tmpfs none "$TMPDIR" 2>/dev/null || skip "this user may not make namespaces here"
@@ -306,7 +311,9 @@ check_when_full() {
 @test "a full temporary folder lets no fault pass" {
   path=$(own_program native conduct)
   check_when_full "$path" misread
-  found memory-error
+  exited 99
+  says '^treealloc: memory-error: '
+  says '^treealloc: lost-report: '
   contains "$REPORT" "set TMPDIR"
   check_when_full "$path" vanish
   exited 125

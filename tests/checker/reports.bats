@@ -94,13 +94,12 @@ check_case() {
   check no-valgrind --stress "$path"
   found use-after-move
   first=${output##*$'\n'}
-  read -ra replay < <(sed -n 's/^replay: treealloc check //p' <<<"$REPORT")
-  check no-valgrind "${replay[@]}" "$path"
+  capture sh -c "$(sed -n 's/^replay: //p' <<<"$REPORT")"
   found use-after-move
   [[ ${output##*$'\n'} == "$first" ]]
   for seed in 1 2 3; do
     check no-valgrind --stress --seed "$seed" "$path"
-    says "^replay: .*--seed $seed\$"
+    says "^replay: .*--seed $seed -- "
     calls+=("${output##*$'\n'}")
   done
   [[ ${calls[0]} != "${calls[1]}" || ${calls[1]} != "${calls[2]}" ]]

@@ -1,40 +1,32 @@
 #include "integration/common/checker/checker.h"
 
 #include "alloc/options/options.h"
+#include "checker/debugger.h"
 #include "checker/finding.h"
 #include "checker/folder.h"
 #include "checker/history.h"
 #include "checker/image.h"
 #include "checker/memcheck.h"
 #include "checker/memcheck_log.h"
-#include "checker/memory.h"
-#include "checker/protocol.h"
+#include "checker/restart.h"
+#include "checker/suppressions.h"
 #include "integration/common/checker/access.h"
 #include "integration/common/checker/collector.h"
 #include "integration/common/checker/host_major.h"
+#include "integration/common/checker/sanitizer.h"
 #include "integration/common/checker/stubs/hooks.h"
 #include "integration/common/checker/stubs/lock.h"
 #include "integration/common/checker/trace.h"
 #include "integration/common/checker/young/blocks.h"
 #include "integration/common/family.h"
 
+#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 
 struct ta_checker ta_checker;
 
 /* `treealloc check` searches an executable for this text, to learn whether it holds the checker. */
 TA_SHARED const char treealloc_check_marker[] = "treealloc-check-runtime-1";
-
-static const char **patterns;
-static size_t pattern_count;
-
-static void add_pattern(const char *pattern, size_t length) {
-  static size_t capacity;
-  patterns = ta_make_room(patterns, pattern_count, &capacity, sizeof *patterns);
-  if ((patterns[pattern_count++] = strndup(pattern, length)) == NULL)
-    ta_out_of_memory();
-}
 
 /* The last check. It is skipped if exit was called without the runtime lock or during a
  * collection, because the heap cannot be walked then. */
@@ -52,20 +44,24 @@ static void check_at_exit(void) {
 }
 
 /* This part of the start is a constructor, because the runtime makes its minor heap, which needs
- * the options and the history, before the family can call ta_checker_start. */
-__attribute__((constructor(101))) static void start(void) {
-  const char *folder = secure_getenv(TA_CHECK_FOLDER_VARIABLE);
-  ta_checker.options = ta_options_read(add_pattern);
-  ta_report_start((struct ta_report_settings){.suppressions = patterns,
-                                              .suppression_count = pattern_count,
+ * the options and the history, before the family can call ta_checker_start. glibc gives a
+ * constructor the arguments of main. */
+__attribute__((constructor(101))) static void start(int argc, char **argv) {
+  (void)argc;
+  const int saved_errno = errno;
+  const char *const folder = ta_folder_find();
+  ta_checker.options = ta_options_read(ta_suppress);
+  ta_image_start();
+  ta_restart_or_join(folder, argv);
+  ta_debugger_start(folder != NULL);
+  ta_report_start((struct ta_report_settings){.argv = argv,
                                               .stress = ta_checker.options.stress != 0,
                                               .keep_going = ta_checker.options.keep_going != 0,
                                               .seed = ta_checker.options.seed});
-  ta_image_start();
   ta_history_start();
-  ta_memcheck_start(folder != NULL);
-  ta_folder_start(folder);
   ta_memcheck_log_start();
+  ta_sanitizer_start();
+  errno = saved_errno;
 }
 
 void ta_checker_start(void) {

@@ -20,6 +20,10 @@ __attribute__((cold, format(printf, 2, 3))) void ta_found(struct ta_finding find
 __attribute__((cold, format(printf, 2, 3))) void ta_found_survivable(struct ta_finding finding,
                                                                      const char *format, ...);
 
+/* Calls `work(argument)` on a stack that has room for writing a report, which a signal handler's
+ * has not. One thread at a time gets that stack. It leaves errno as it was. */
+void ta_on_spare_stack(void (*work)(void *argument), void *argument);
+
 /* Starts a finding for a fault that is happening right now, so that the innermost C function of the
  * program is to blame. If a tail call has removed its frame, the culprit is `otherwise`. */
 struct ta_finding ta_caught_in_the_act(enum ta_fault fault, uintptr_t otherwise);

@@ -1,0 +1,59 @@
+/* The faults of habits.ml. */
+#define CAML_NAME_SPACE
+#include <caml/alloc.h>
+#include <caml/memory.h>
+#include <caml/mlvalues.h>
+#include <stdlib.h>
+
+value habits_forget(value number) {
+  CAMLparam1(number);
+  if (number == Val_int(1))
+    return Val_unit; // NOLINT(clang-analyzer-core.StackAddressEscape)
+  CAMLreturn(Val_unit);
+}
+
+value habits_forget_too(value number) {
+  CAMLparam1(number);
+  if (number == Val_int(2))
+    return Val_unit; // NOLINT(clang-analyzer-core.StackAddressEscape)
+  CAMLreturn(Val_unit);
+}
+
+value habits_rooted(value text) {
+  CAMLparam1(text);
+  caml_alloc_tuple(1);
+  CAMLreturn(text);
+}
+
+value habits_scribble(value index) {
+  volatile char *const bytes = malloc((size_t)Long_val(index));
+  if (bytes != NULL)
+    bytes[Long_val(index)] = 1;
+  free((void *)bytes);
+  return Val_unit;
+}
+
+value habits_harmless(value unit) {
+  return unit;
+}
+
+value habits_peek(value address) {
+  return Val_long(*(const volatile char *)Long_val(address));
+}
+
+value habits_give_up(value unit) {
+  if (unit == Val_unit)
+    abort();
+  return unit;
+}
+
+value habits_stale(value unit) {
+  const value pair = caml_alloc_tuple(2);
+  const value text = caml_copy_string("moved");
+  Field(pair, 0) = Field(pair, 1) = text;
+  return unit;
+}
+
+value habits_divide(value divisor) {
+  return Val_long(1000 / Long_val(divisor));
+}

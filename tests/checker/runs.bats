@@ -1,0 +1,136 @@
+#!/usr/bin/env bats
+# `treealloc check` over a whole run of many processes, and the files that it writes.
+
+load helpers
+
+setup() {
+  cd "$BATS_TEST_TMPDIR" || return
+  HABITS=$(own_program native habits)
+  export HABITS
+}
+
+# script TOOL [OPTION...] TEXT: captures `treealloc check` on this script, which may use $HABITS.
+script() {
+  printf '#!/bin/sh\n%s\n' "${*: -1}" >script
+  chmod +x script
+  check "${@:1:$#-1}" -- ./script
+}
+
+# has FILE CONDITION: this expression of jq is true of the file.
+has() {
+  jq -e "$2" "$1" >/dev/null || fail "not true: $2" "$(<"$1")"
+}
+
+# shellcheck disable=SC2016 # The scripts expand their own variables.
+{
+  SILENCED='$HABITS scribble >/dev/null 2>&1; exit 0'
+  THRICE='for n in 1 2 3; do $HABITS forget $n; done; $HABITS forget_too; $HABITS; exit 3'
+}
+
+@test "a script's program runs under Valgrind, and its finding outlives its lost output and status" {
+  script valgrind "$SILENCED"
+  found memory-error
+  blames habits_scribble
+  says "^program: $HABITS scribble\$"
+}
+
+@test "each distinct finding is printed once, after the run, with its count" {
+  script no-valgrind "$THRICE"
+  exited 99
+  says '^faulty function: habits_forget '
+  says '^seen: 3 times, in 3 processes$'
+  says '^faulty function: habits_forget_too '
+  says '^seen: 1 time, in 1 process$'
+  [[ $output == "done" && $REPORT == *$'\n2 distinct findings' ]]
+}
+
+@test "without a finding, a script keeps its status, and a program its name" {
+  script no-valgrind "$HABITS; exit 3"
+  exited 3
+  [[ -z $REPORT ]]
+  check valgrind bash -c "exec -a alias $HABITS name"
+  clean
+  [[ $output == $'alias\ndone' ]]
+}
+
+@test "a process is checked after its environment has been cleared" {
+  script no-valgrind --stress "env -i PATH=/usr/bin:/bin $HABITS stale 2>&-; exit 0"
+  found use-after-free
+  blames habits_stale
+}
+
+@test "a process that outlives the script is waited for" {
+  mkfifo started
+  script no-valgrind "{ while kill -0 \$\$ 2>&-; do sleep 0.01; done; echo line; } |
+    $HABITS announce read forget >started &
+    read -r line <started"
+  found local-roots-left
+}
+
+@test "the findings of a check within a check reach the outer one" {
+  script no-valgrind "'$TREEALLOC' check --no-valgrind $HABITS forget 2>/dev/null; exit 0"
+  found local-roots-left
+}
+
+@test "--json and --log hold the findings, and are written when there are none" {
+  script no-valgrind --json out.json --log out.log "$THRICE"
+  [[ $(<out.log) == "$REPORT" ]]
+  has out.json '.format_version == 1 and .programs == 5 and .complete'
+  has out.json '[.findings[] | [.kind, .function, .count]] ==
+    [["local-roots-left", "habits_forget", 3], ["local-roots-left", "habits_forget_too", 1]]'
+  has out.json '.findings[0] | (.file | endswith("/habits_stubs.c")) and .line == 8'
+  has out.json '.findings[0].stacks[0] | .heading == "noticed at" and .frames != []'
+  check no-valgrind --json out.json --log out.log "$HABITS"
+  clean
+  has out.json '.findings == [] and .complete'
+  [[ ! -s out.log ]]
+  check no-valgrind --json out.json --sarif out.sarif true
+  exited 125
+  has out.json '.programs == 0 and (.complete | not)'
+  has out.sarif '.runs[0] | .results == [] and (.invocations[0].executionSuccessful | not)'
+}
+
+@test "an output that cannot be written stops the run before it starts" {
+  for option in --log --json --sarif; do
+    check no-valgrind "$option" absent/file "$HABITS"
+    exited 125
+    contains "$REPORT" absent/file
+    [[ -z $output ]]
+  done
+}
+
+@test "SARIF gives the line by its path from the top of the work tree" {
+  mkdir -p .git "my lib"
+  cd "my lib"
+  cp "$CHECKER"/programs/habits{.ml,_stubs.c} .
+  "$OCAMLOPT" -I "$TREEALLOC_BUILD/lib" -runtime-variant "$VARIANT" -I +unix unix.cmxa \
+    habits_stubs.c habits.ml
+  check no-valgrind --stress --json out.json --sarif out.sarif ./a.out stale '{0} [a](1)'
+  found use-after-free
+  line=$(grep -n 'Field(pair, 0) =' habits_stubs.c | cut -d: -f1)
+  has out.json ".findings[0] | .file == \"my lib/habits_stubs.c\" and .line == $line"
+  has out.sarif '.version == "2.1.0" and .runs[0].tool.driver.rules[0].id == "use-after-free"'
+  has out.sarif ".runs[0].results[0].locations[0].physicalLocation |
+    .artifactLocation.uri == \"my%20lib/habits_stubs.c\" and .region.startLine == $line"
+  has out.sarif '.runs[0].results[0].message.text | contains("{{0}} \\[a\\](1)")'
+}
+
+@test "the replay line is a whole command, whatever the arguments hold" {
+  words=(stale "it's \$HOME" $'two\nlines\e[0m' "")
+  OCAMLRUNPARAM=s=8k check no-valgrind --stress --seed 7 --suppress 'a::b*' --json first.json \
+    "$HABITS" "${words[@]}"
+  found use-after-free
+  first=$REPORT
+  says '^replay: OCAMLRUNPARAM=.?s=8k.* --suppress .* --seed 7 -- '
+  lacks "$REPORT" $'\e'
+  capture bash -c "$(sed -n 's/^replay: //p' <<<"$REPORT")"
+  found use-after-free
+  [[ $(grep -E '^(program|replay):' <<<"$REPORT") == "$(grep -E '^(program|replay):' <<<"$first")" ]]
+}
+
+@test "a program that reports by itself gives a whole command too" {
+  TREEALLOC_OPTIONS=stress=1 capture "$HABITS" "it's" stale
+  found use-after-free
+  PATH=${TREEALLOC%/*}:$PATH capture sh -c "$(sed -n 's/^replay: //p' <<<"$REPORT")"
+  found use-after-free
+}
