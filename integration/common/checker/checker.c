@@ -12,6 +12,7 @@
 #include "checker/suppressions.h"
 #include "integration/common/checker/access.h"
 #include "integration/common/checker/collector.h"
+#include "integration/common/checker/crash.h"
 #include "integration/common/checker/host_major.h"
 #include "integration/common/checker/sanitizer.h"
 #include "integration/common/checker/stubs/hooks.h"
@@ -61,6 +62,8 @@ __attribute__((constructor(101))) static void start(int argc, char **argv) {
   ta_history_start();
   ta_memcheck_log_start();
   ta_sanitizer_start();
+  if (ta_checker.options.stress != 0)
+    ta_crash_start();
   errno = saved_errno;
 }
 
