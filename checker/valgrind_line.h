@@ -40,6 +40,8 @@ static inline void ta_valgrind_line_make(struct ta_valgrind_line *line, const ch
       "--fair-sched=yes",
       /* The runtime's handler for SIGSEGV needs every register as it was at the access. */
       "--px-default=allregs-at-mem-access",
+      /* In a loop that Valgrind has unrolled, an access may be given the place of the jump. */
+      "--vex-iropt-unroll-thresh=0",
       ("--error-markers=" TA_ERROR_BEGIN "," TA_ERROR_END),
       line->log_flag,
       line->pipes_flag,
