@@ -21,11 +21,11 @@ ifneq ($(FIRST_GOALS),)
 # and fuzz. The compiler's libraries, whose package has changed its name, come with ocaml.
 PACKAGES := gcc libc6-dev binutils ocaml valgrind libjansson-dev libdw-dev libelf-dev
 PACKAGES_demo := python3 time
-PACKAGES_test := bats jq python3 libzstd-dev libcmocka-dev valgrind lld mold
+PACKAGES_test := bats g++ gdb jq python3 libzstd-dev libcmocka-dev valgrind lld mold
 PACKAGES_test-matrix := $(PACKAGES_test) clang libclang-rt-dev ocaml-source
 PACKAGES_test-checker := $(PACKAGES_test)
-PACKAGES_test-bindings := bats ocaml-findlib \
-  $(patsubst %,lib%-ocaml-dev,zarith sqlite3 pcre zip cryptokit)
+PACKAGES_test-bindings := bats jq ocaml-dune ocaml-findlib \
+  $(patsubst %,lib%-ocaml-dev,zarith sqlite3 pcre zip cryptokit alcotest)
 REAL_PROGRAMS := coq libcoq-stdlib menhir js-of-ocaml ocaml-dune
 PACKAGES_test-programs := bats jq $(REAL_PROGRAMS) why3
 PACKAGES_test-pages := bats jq chromium
