@@ -7,7 +7,7 @@
 
 /* The modules attach in this order. The timer's hooks are then called first, and call the tree's,
  * so the tree's work is timed. */
-enum ta_module { TA_MODULE_TREE, TA_MODULE_TIMER, TA_MODULES };
+enum ta_module { TA_MODULE_TREE, TA_MODULE_TIMER, TA_MODULE_HEAP, TA_MODULES };
 
 static const struct ta_module_facts {
   const char *variable;
@@ -17,6 +17,7 @@ static const struct ta_module_facts {
 } ta_modules[] = {
     [TA_MODULE_TREE] = {"TREEALLOC_RUN_DIR", "tree.so", "run", "adopt"},
     [TA_MODULE_TIMER] = {"TREEALLOC_TIME_DIR", "timer.so", "time", "timer"},
+    [TA_MODULE_HEAP] = {"TREEALLOC_HEAP_DIR", "heap.so", "heap", "timer"},
 };
 _Static_assert(sizeof ta_modules / sizeof *ta_modules == TA_MODULES, "each module needs a row");
 

@@ -196,7 +196,8 @@ build/obj/generated/releases.c: $(ASK_RELEASES) $(RELEASES)
 	$Q$< c >$@
 
 LOADER := $(if $(call can,command),build/lib/treealloc/preload.so)
-MODULE_FILES := $(if $(call can,timer),$(MODULES)/timer.so) $(if $(call can,adopt),$(MODULES)/tree.so)
+MODULE_FILES := $(if $(call can,timer),$(MODULES)/timer.so $(MODULES)/heap.so) \
+  $(if $(call can,adopt),$(MODULES)/tree.so)
 all: $(LOADER) $(MODULE_FILES)
 
 build/lib/treealloc/preload.so: $(call objects,pic,$(call sources,integration/preload)) \
@@ -210,6 +211,14 @@ $(MODULES)/timer.so: $(call objects,pic,$(call sources,timer $(call folders_of,t
 # What patches a program's code in memory; nothing on a processor for which that is not written.
 PATCH_SOURCES := $(if $(wildcard $(SRC)/integration/common/patch/arch/$(ARCH)), \
   $(call sources,integration/common/patch integration/common/patch/arch/$(ARCH)))
+
+# The module of `treealloc heap`, which patches the program's code and reads it.
+HEAP_SOURCES := $(if $(PATCH_SOURCES), \
+  $(PATCH_SOURCES) integration/common/arch/$(ARCH)/decode.c \
+  $(call sources,timer/heap $(call folders_of,heap) $(call folders_of,heap/arch/$(ARCH))), \
+  $(call sources,$(call folders_of,heap/unpatchable)))
+$(MODULES)/heap.so: $(call objects,pic,$(HEAP_SOURCES))
+	$(link_shared)
 
 # The module of `treealloc run`. The family's adopt/ folder has a subfolder for each allocator.
 ADOPT_SOURCES := $(OPTIONS_SOURCES) $(TREE_SOURCES) \
