@@ -15,6 +15,7 @@ static const struct subcommand {
     {"run", "run an unmodified OCaml program on the tree allocator", ta_run_main},
     {"time", "show where the collector's time goes, and what to change", ta_time_main},
     {"tune", "rerun a program over the collector's settings, and print the best", ta_tune_main},
+    {"heap", "show what keeps a program's memory, and who allocated it", ta_heap_main},
     {"check", "find the C stub that breaks the rules of OCaml's collector", ta_check_main},
     {"flags", "print the flags that link a program with treealloc", ta_flags_main},
     {"link", "stand in for the linker of ocamlopt or ocamlc, as in a dune file", ta_link_main},

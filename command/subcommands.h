@@ -11,6 +11,7 @@
 int ta_run_main(int argc, char **argv);
 int ta_time_main(int argc, char **argv);
 int ta_tune_main(int argc, char **argv);
+int ta_heap_main(int argc, char **argv);
 int ta_check_main(int argc, char **argv);
 int ta_flags_main(int argc, char **argv);
 int ta_link_main(int argc, char **argv);

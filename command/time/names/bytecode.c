@@ -55,6 +55,10 @@ static struct ta_input find_section(const struct ta_contents *file, const char *
   return none;
 }
 
+struct ta_contents ta_bytecode_section(const struct ta_contents *executable, const char *name) {
+  return find_section(executable, name).rest;
+}
+
 static void write_mark(struct ta_value event, uint64_t unit_offset, FILE *marks) {
   const struct ta_value start = ta_value_field(ta_value_field(event, EVENT_LOCATION), START);
   const struct ta_value offset = ta_value_field(event, EVENT_OFFSET);

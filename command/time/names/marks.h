@@ -18,4 +18,7 @@ struct ta_mark {
 /* Writes a mark to `marks` for each debug event of a bytecode executable, which may be damaged. */
 void ta_bytecode_marks(const struct ta_contents *executable, FILE *marks);
 
+/* The section of such a file that has this name of four letters; empty if there is none. */
+struct ta_contents ta_bytecode_section(const struct ta_contents *executable, const char *name);
+
 #endif
