@@ -9,6 +9,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -88,6 +89,12 @@ static bool describe(json_t *report, const char *prefix) {
   const bool is_known = control != NULL && chosen != NULL;
   if (is_known)
     ta_heap_report_fill(report, control, chosen, ta_snapshot_read(prefix, TA_LAST_SUFFIX), rooted);
+  if (is_known && control->finished_snapshots < control->snapshots)
+    ta_heap_report_note(report,
+                        ta_format("Of %s, %" PRIu64 " did not finish: a copy was killed, or "
+                                  "met a thread whose stack it could not read.",
+                                  ta_counted((double)control->snapshots, "snapshot").text,
+                                  control->snapshots - control->finished_snapshots));
   ta_control_close(control);
   return is_known;
 }
@@ -100,7 +107,7 @@ static void report_folder(json_t *report, const char *folder) {
   json_object_set_new(report, "processes", ta_json_count(survey.processes));
   if (survey.largest == NULL || !describe(report, survey.largest)) {
     if (survey.processes > 0 && survey.error == 0)
-      ta_heap_report_note(report, ta_format("The program ended before its first snapshot."));
+      ta_heap_report_note(report, ta_format("No snapshot was finished before the program ended."));
   } else if (survey.processes > 1) {
     ta_heap_report_note(report, ta_format("Of %zu OCaml processes, this one had most live data.",
                                           survey.processes));

@@ -40,6 +40,22 @@ load helpers
   nothing_left_in "$TMPDIR"
 }
 
+@test "heap: a real program, with thousands of stacks: the compiler" {
+  cp "$("$OCAMLOPT" -where)/format.ml" input.ml
+  watch "$OCAMLOPT" -w -a -c input.ml
+  reports '.notes == [] and (.frames | length) > 500' '.live_bytes > 2000000' \
+    '([.sites[].live_bytes] | add) as $sum | .live_bytes | about($sum; 0.01)'
+}
+
+@test "heap: domains that race to promote, compact and end, with the heap verified" {
+  ocaml5_only
+  racing=$(program native stock "$TOP/tests/load/racing.ml")
+  export OCAMLRUNPARAM=s=32k,V=1
+  watch "$racing" 1 $((${TREEALLOC_TEST_FULL:-0} ? 20 : 2))
+  diff own <("$racing" 1 $((${TREEALLOC_TEST_FULL:-0} ? 20 : 2)))
+  reports '.live_bytes > 0'
+}
+
 @test "heap: a program that is not OCaml's runs, and one line says so" {
   run --separate-stderr "$TREEALLOC" heap --json report --pprof profile --html page -- true
   says "it is not an OCaml program"

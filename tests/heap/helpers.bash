@@ -38,6 +38,7 @@ watch() {
 reports() {
   local JQ_FLAGS=(--argjson own "$(grep '^{' own || echo null)")
   satisfies report "$@" '.format_version == 1' '([.rss[]] | add) == .rss_bytes' \
+    'all(.notes[]; contains("did not finish") | not)' \
     '[.roots[].retained_bytes] | . == (sort | reverse)' \
     '[.sites[] | .live_bytes + .off_heap_bytes] | . == (sort | reverse)' \
     '([.roots[].retained_bytes] | add) <= .live_bytes + .off_heap_bytes'

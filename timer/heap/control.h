@@ -32,7 +32,7 @@
 /* The name of a copy, as ps shows it. */
 #define TA_COPY_NAME "treealloc-copy"
 
-enum { TA_CONTROL_MAGIC = 0x68656101 };
+enum { TA_CONTROL_MAGIC = 0x68656102 };
 
 struct ta_control {
   uint32_t magic;
@@ -45,7 +45,7 @@ struct ta_control {
   atomic_uint asked, answered, refused;
   atomic_int error; /* the errno of the latest copy that could not be made or written */
 
-  _Atomic uint64_t snapshots, longest_pause_ns;
+  _Atomic uint64_t snapshots, finished_snapshots, longest_pause_ns;
   _Atomic uint64_t most_bytes; /* the most that any copy found live, off the heap included */
 
   /* What decides which copy may replace each file: its number, or its score. */

@@ -58,6 +58,7 @@ static _Noreturn void be_copy(const struct ta_order *order) {
   (void)!write(score, "1000", 4);
   close(score);
   const bool is_done = ta_snapshot_take(order);
+  order->control->finished_snapshots++;
   unlink(lock_path);
   _exit(!is_done);
 }

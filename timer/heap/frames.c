@@ -54,11 +54,17 @@ void ta_frames_begin_file(void) {
   }
 }
 
-void ta_frames_write_code(uintptr_t address) {
-  uint64_t *const number = ta_table_at(&written_in, (struct ta_key){.b = address});
-  if (*number == file_number)
-    return;
+/* Whether the file lacks this frame or address, which it is then taken to have. */
+static bool is_new(struct ta_key key) {
+  uint64_t *const number = ta_table_at(&written_in, key);
+  const bool is_missing = *number != file_number;
   *number = file_number;
+  return is_missing;
+}
+
+void ta_frames_write_code(uintptr_t address) {
+  if (!is_new((struct ta_key){.b = address}))
+    return;
   ta_line("code");
   ta_line_number("address", address);
   ta_line_text("name_after", ta_host_name_after(address));
@@ -89,12 +95,9 @@ static void write_frame(uintptr_t frame) {
 }
 
 void ta_frames_write(const uintptr_t *frames, size_t count) {
-  for (size_t i = 0; i < count; i++) {
-    uint64_t *const number = ta_table_at(&written_in, (struct ta_key){.a = frames[i]});
-    if (*number != file_number && frames[i] != 0)
+  for (size_t i = 0; i < count; i++)
+    if (frames[i] != 0 && is_new((struct ta_key){.a = frames[i]}))
       write_frame(frames[i]);
-    *number = file_number;
-  }
 }
 
 bool ta_frame_is_standard(uintptr_t frame) {
