@@ -19,24 +19,25 @@ enum { MIB = 1 << 20, MOST_COPIES = 64, LISTENER_STACK_BYTES = MIB };
 
 /* The margins, in percent, by which each figure must pass its record. */
 enum {
-  SMALL_HEAP_MARGIN = 10, /* of tracked bytes, below SMALL_HEAP_BYTES */
-  TRACKED_MARGIN = 20,
-  LIVE_MARGIN = 3,
+  TRACKED_MARGIN = 30,
+  NARROW_MARGIN = 10, /* of tracked bytes, while the allowance lasts */
+  LIVE_MARGIN = 3,    /* the same, or once growth has paused */
   RESIDENT_MARGIN = 50,
   LEISURE_MARGIN = 3,   /* of tracked bytes, when the listener finds that there is time */
   STEP_BYTES = 2 * MIB, /* the least margin */
-  SMALL_HEAP_BYTES = 256 * MIB,
-  FIRST_RESIDENT_BYTES = 64 * MIB,
+  FIRST_RESIDENT_BYTES = 16 * MIB,
 };
+
+/* A snapshot costs the program about a nanosecond for each resident byte, in page faults. The
+ * allowance for that is a first sum, and one part in this many of the time since. At leisure the
+ * listener leaves LEISURE_NS_PER_BYTE for each byte since the last snapshot. */
+enum { FIRST_ALLOWANCE_NS = 50000000, ALLOWANCE_PART = 25, LEISURE_NS_PER_BYTE = 50 };
 
 enum {
   TICK_MS = 200,
   GRACE_MS = 20,        /* for the program to come to a safe point */
   PATIENCE_GRACES = 50, /* after which a request is answered although the program is running */
   ATTEMPTS = 3,         /* for a request; the last one reads no stack */
-  /* A snapshot costs the program about a nanosecond for each resident byte, in page faults. At
-   * leisure the listener leaves this much time for each byte since the last one. */
-  LEISURE_NS_PER_BYTE = 50,
 };
 
 static const char *folder;
@@ -45,6 +46,7 @@ static struct ta_control *control; /* NULL in a forked child that has not woken,
 static atomic_bool is_asleep, is_due;
 static uint64_t start_ns;
 static _Atomic uint64_t tracked, added, tracked_record, live_record;
+static _Atomic uint64_t resident_record, spent_ns, last_cost_ns;
 static uint64_t tracked_at_fork; /* 0 unless this is a forked child */
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* of all that follows */
@@ -54,7 +56,7 @@ static struct copy {
 } copies[MOST_COPIES];
 static size_t copy_count;
 static unsigned started_request, failed_attempts;
-static uint64_t last_ns, last_added, resident_record;
+static uint64_t last_ns, last_added;
 static uint64_t leisure_most_bytes, leisure_failures;
 
 static uint64_t plus_percent(uint64_t bytes, uint64_t percent) {
@@ -74,20 +76,46 @@ static void make_due(void) {
   ta_host_interrupt();
 }
 
+static bool passes(uint64_t bytes, uint64_t record, uint64_t margin) {
+  return bytes > larger(plus_percent(record, margin), record + STEP_BYTES);
+}
+
+static bool is_within_allowance(void) {
+  return spent_ns + last_cost_ns < FIRST_ALLOWANCE_NS + ta_schedule_age_ns() / ALLOWANCE_PART;
+}
+
 void ta_schedule_grown(uint64_t tracked_bytes, uint64_t added_bytes) {
   tracked = tracked_bytes;
   added += added_bytes;
-  const uint64_t margin = tracked_bytes < SMALL_HEAP_BYTES ? SMALL_HEAP_MARGIN : TRACKED_MARGIN;
-  if (!is_due &&
-      tracked_bytes > larger(plus_percent(tracked_record, margin), tracked_record + STEP_BYTES))
+  if (!is_due && passes(tracked_bytes, tracked_record, NARROW_MARGIN) &&
+      (passes(tracked_bytes, tracked_record, TRACKED_MARGIN) || is_within_allowance()))
     make_due();
 }
 
+/* No sample sees what fibers and C code take. This reading of the RSS needs no descriptor. */
+static bool has_new_resident_peak(void) {
+  struct rusage usage;
+  getrusage(RUSAGE_SELF, &usage);
+  const uint64_t bytes = (uint64_t)usage.ru_maxrss * 1024;
+  if (bytes <= larger(plus_percent(resident_record, RESIDENT_MARGIN), FIRST_RESIDENT_BYTES))
+    return false;
+  resident_record = bytes;
+  return true;
+}
+
+/* Growth has paused if this cycle has found no more than the last, or little is new since then. */
 void ta_schedule_marked(uint64_t tracked_bytes, uint64_t live_bytes) {
-  tracked = tracked_bytes;
+  static uint64_t previous_bytes;
   const uint64_t record = larger(live_record, control == NULL ? 0 : control->most_bytes);
-  if (live_bytes > larger(plus_percent(record, LIVE_MARGIN), STEP_BYTES)) {
+  const bool has_paused = live_bytes <= plus_percent(previous_bytes, LIVE_MARGIN) ||
+                          tracked_bytes <= plus_percent(live_bytes, LIVE_MARGIN);
+  tracked = tracked_bytes;
+  previous_bytes = live_bytes;
+  if (live_bytes > larger(plus_percent(record, LIVE_MARGIN), STEP_BYTES) &&
+      (has_paused || is_within_allowance())) {
     live_record = live_bytes;
+    make_due();
+  } else if (has_new_resident_peak()) {
     make_due();
   }
 }
@@ -145,6 +173,7 @@ static void take(enum ta_stacks stacks, bool is_at_exit) {
   const pid_t pid = copy_count < MOST_COPIES ? ta_copy_start(&order) : -1;
   last_ns = ta_schedule_age_ns();
   last_added = added;
+  spent_ns += last_cost_ns = order.resident.bytes;
   resident_record = larger(resident_record, order.resident.bytes);
   if (pid > 0) {
     copies[copy_count++] = (struct copy){pid, request};

@@ -2,6 +2,7 @@
  *
  * The moment when most is live is known only afterwards, so one is taken whenever the heap may have
  * passed its record by a good margin. The margins make their number logarithmic in the heap's size.
+ * Narrower ones apply for as long as the snapshots have cost the program little.
  * One is also taken at exit, and for each request of `treealloc heap --pid`.
  *
  * A snapshot that is due is taken by the program at its next safe point. A program that is blocked
