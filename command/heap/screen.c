@@ -11,6 +11,9 @@
  * the roots with more than one in DETAILED_PART get their paths. */
 enum { MOST_ROWS = 6, LEAST_PART = 100, DETAILED_PART = 10 };
 
+/* The runtime and the standard library keep about this much for themselves. */
+enum { LEAST_LIVE_BYTES = 8192 };
+
 static const char indent[] = "                  ";
 
 static struct ta_label signed_bytes(double bytes) {
@@ -34,7 +37,9 @@ static void print_detail(FILE *stream, char *text) {
 static char *title_of(const json_t *item) {
   char *text = ta_format("%s%s", ta_string(item, "name"), ta_string(item, "function"));
   if (ta_number(item, "line") != 0) {
-    char *const line = ta_format("(%s:%lld)", ta_string(item, "file"), ta_number(item, "line"));
+    const char *const file = ta_string(item, "file");
+    char *const line =
+        ta_format("(%s:%lld)", *file == '/' ? ta_file_name(file) : file, ta_number(item, "line"));
     ta_append(&text, " ", line);
     free(line);
   }
@@ -156,8 +161,12 @@ void ta_heap_print_screen(FILE *stream, const json_t *report) {
   if (has_snapshot) {
     print_heading(stream, report);
     print_rss(stream, report);
-    print_list(stream, "What keeps the live data", report, "roots");
-    print_list(stream, "Who allocated it", report, "sites");
+    if (ta_both_bytes(report) < LEAST_LIVE_BYTES) {
+      fputs("\nNext to nothing is live.\n", stream);
+    } else {
+      print_list(stream, "What keeps the live data", report, "roots");
+      print_list(stream, "Who allocated it", report, "sites");
+    }
     print_growth(stream, report);
     fputs(json_array_size(notes) > 0 ? "\n" : "", stream);
   }

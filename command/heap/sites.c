@@ -5,8 +5,13 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_POINT_SITES = 16 };
+
+/* The runtime's own custom blocks, such as channels, hold little each. Their identifiers start with
+ * an underscore, as does that of the stubs which call caml_alloc_final. */
+enum { MANY_RUNTIME_BLOCKS = 100 };
 
 /* A larger correction than this would not be one for chance: some samples are missing. */
 static const double most_scale = 1.5;
@@ -142,6 +147,12 @@ static json_t *list_undeclared(const json_t *snapshot) {
     json_decref(blamed);
   }
   json_t *const ranked = ta_ranked(table, "blocks", NULL);
+  for (i = json_array_size(ranked); i-- > 0;) {
+    line = json_array_get(ranked, i);
+    if (*ta_string(line, "identifier") == '_' && ta_number(line, "blocks") < MANY_RUNTIME_BLOCKS &&
+        strcmp(ta_string(line, "identifier"), "_final") != 0)
+      json_array_remove(ranked, i);
+  }
   json_decref(table);
   return ranked;
 }

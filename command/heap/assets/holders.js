@@ -39,6 +39,15 @@ function formatLine({ file, line }) {
   return known(line) ? `${file}:${line}` : "";
 }
 
+/**
+ * The first of `items`, and those after it that have a thousandth of the whole or more.
+ * @template T
+ * @param {T[]} items @param {(item: T) => number} bytesOf @param {number} whole
+ */
+function notable(items, bytesOf, whole) {
+  return items.slice(0, MOST_ROWS).filter((item, i) => i === 0 || bytesOf(item) >= whole / 1000);
+}
+
 /** @param {string | null | undefined} text */
 function code(text) {
   return html("code", {}, text || "");
@@ -78,27 +87,29 @@ function rootsSection({ roots }, whole) {
   const large = roots.filter((root, i) =>
     i === 0 || (i < DETAILED_ROOTS && root.retained_bytes > whole / 50));
   return section("roots", "What keeps the live data", ...large.map((root) => rootCard(root, whole)),
-    table(["Root", ">Retained", ">Share", ">Off the heap", ">Blocks"], roots.slice(0, MOST_ROWS).map((root) =>
-      [code(root.name), formatBytes(root.retained_bytes), formatShare(root.retained_bytes / whole),
+    table(["Root", ">Retained", ">Share", ">Off the heap", ">Blocks"],
+      notable(roots, (root) => root.retained_bytes, whole).map((root) => [
+        code(root.name), formatBytes(root.retained_bytes), formatShare(root.retained_bytes / whole),
         formatBytes(root.off_heap_bytes), formatCount(root.blocks)])));
 }
 
-/** @param {HeapReport} report */
-function sitesSection({ sites }) {
+/** @param {HeapReport} report @param {number} whole */
+function sitesSection({ sites }, whole) {
   return section("sites", "Who allocated it", table(
     ["Function", "Line", "Caller", "Kept by", ">In the heap", ">Off it"],
-    sites.slice(0, MOST_ROWS).map((site) => [code(site.function), formatLine(site), code(site.caller),
+    notable(sites, (site) => site.live_bytes + site.off_heap_bytes, whole).map((site) => [
+      code(site.function), formatLine(site), code(site.caller),
       code(site.kept_by), formatBytes(site.live_bytes), formatBytes(site.off_heap_bytes)])));
 }
 
-/** @param {HeapReport} report */
-function timelineSection({ timeline }) {
+/** @param {HeapReport} report @param {number} whole */
+function timelineSection({ timeline }, whole) {
   /** @type {Map<string, number>} */
   const peaks = new Map();
   for (const { sites } of timeline)
     for (const { function: name, bytes } of sites)
       peaks.set(name, Math.max(peaks.get(name) || 0, bytes));
-  const names = [...peaks].sort((a, b) => b[1] - a[1])
+  const names = notable([...peaks].sort((a, b) => b[1] - a[1]), (peak) => peak[1], whole)
     .slice(0, SITE_COLOURS.length).map(([name]) => name);
   /**
    * @param {string} name @param {string} colour @param {(moment: Moment) => number} bytesAt
@@ -144,10 +155,10 @@ function showHeap(report) {
         `snapshots: ${report.snapshots}; longest stop ${formatSeconds(report.longest_pause_s)}`],
     ]),
     report.growth ? growthSection(report, report.growth) : null,
-    rootsSection(report, whole), timelineSection(report),
+    rootsSection(report, whole), timelineSection(report, whole),
     section("flames", "Flame graph", flameGraph(report.stacks, report.frames),
       note("Callers are above. Click a bar to widen it, and the top one to go back.")),
-    sitesSection(report), rssSection(report, report.rss)]);
+    sitesSection(report, whole), rssSection(report, report.rss)]);
 }
 
 showHeap(/** @type {HeapReport} */ (pageData()));
