@@ -17,8 +17,8 @@ from harness.options import Options
 from harness.paths import KEPT_SHAPES
 from harness.report import Target
 from harness.toolchain import Toolchain
-from sections import (checker, cliffs, curve, pauses, preload, scaling, shapes, small_holes, spike,
-                      startup, timer, workloads)
+from sections import (checker, cliffs, curve, heap, pauses, preload, scaling, shapes, small_holes,
+                      spike, startup, timer, workloads)
 from shapes.program import read_named
 
 _SECTIONS: dict[str, Callable[[Options], list[Target]]] = {
@@ -34,8 +34,10 @@ _SECTIONS: dict[str, Callable[[Options], list[Target]]] = {
     "checker": checker.run,
     "preload": preload.run,
     "timer": timer.run,
+    "heap": heap.run_costs,
+    "snapshots": heap.run_snapshots,
 }
-_ON_REQUEST = ("curve", "checker", "preload", "timer")
+_ON_REQUEST = ("curve", "checker", "preload", "timer", "heap", "snapshots")
 # The sections that measure something of OCaml 4 alone, or of OCaml 5 alone.
 _ONLY_ON = {"small-holes": 4, "scaling": 4, "pauses": 5}
 _RUNS = 5
@@ -103,8 +105,8 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "--only", action="append", default=[], metavar="WORKLOAD",
         choices=[*names, *dict.fromkeys([*(each.name for each in real.ALL), *preload.REAL])],
-        help="in workloads, cliffs, pauses, curve, checker, preload and timer, run only this "
-        "one; may be repeated: %(choices)s")
+        help="in workloads, cliffs, pauses, curve, checker, preload, timer and heap, run only "
+        "this one; may be repeated: %(choices)s")
     parser.add_argument(
         "--allocators", type=_allocators, metavar="NAME,...",
         help="in workloads, which of next-fit, first-fit and tree to compare "
