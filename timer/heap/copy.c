@@ -13,6 +13,10 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
+/* A list that another thread was changing could make a copy loop, and the command would wait for
+ * it. So its CPU time is limited, to many times what it needs. */
+enum { FIRST_LIMIT_S = 30, BYTES_PER_LIMIT_S = 10 << 20 };
+
 static char lock_path[PATH_MAX + 32];
 
 /* A lock of flock lasts as long as any mapping of its file. So the copy has it from its first
@@ -54,6 +58,8 @@ static _Noreturn void be_copy(const struct ta_order *order) {
   setpgid(0, 0); /* what kills the program's group must leave its last snapshot */
   prctl(PR_SET_NAME, TA_COPY_NAME);
   catch_faults();
+  const rlim_t limit_s = FIRST_LIMIT_S + order->resident.bytes / BYTES_PER_LIMIT_S;
+  setrlimit(RLIMIT_CPU, &(struct rlimit){limit_s, limit_s});
   const int score = open("/proc/self/oom_score_adj", O_WRONLY);
   (void)!write(score, "1000", 4);
   close(score);

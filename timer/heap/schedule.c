@@ -173,7 +173,8 @@ static void take(enum ta_stacks stacks, bool is_at_exit) {
   const pid_t pid = copy_count < MOST_COPIES ? ta_copy_start(&order) : -1;
   last_ns = ta_schedule_age_ns();
   last_added = added;
-  spent_ns += last_cost_ns = order.resident.bytes;
+  last_cost_ns = order.resident.bytes;
+  spent_ns += order.resident.bytes;
   resident_record = larger(resident_record, order.resident.bytes);
   if (pid > 0) {
     copies[copy_count++] = (struct copy){pid, request};
