@@ -29,11 +29,15 @@ struct ta_candidate {
 /* The median over the candidate's runs, of which there must be at least one. */
 double ta_candidate_median(const struct ta_candidate *candidate, enum ta_metric metric);
 
+/* The distance from its lowest run to its highest. */
+double ta_candidate_spread(const struct ta_candidate *candidate, enum ta_metric metric);
+
 /* In how many dimensions the two settings differ. */
 size_t ta_candidate_distance(const struct ta_candidate *one, const struct ta_candidate *other);
 
 /* Whether `one` costs less than `other` by more than noise: its median is lower by 3%, and of the
- * pairs of their runs it wins 19 in 20. With fewer than TA_FEWEST_RUNS that is only a guess. */
+ * pairs of their runs it wins 19 in 20. With three or four runs, its lead must also exceed the
+ * spread of either. With fewer than TA_FEWEST_RUNS it is only a guess. */
 bool ta_candidate_beats(const struct ta_candidate *one, const struct ta_candidate *other,
                         enum ta_metric cost);
 

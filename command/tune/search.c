@@ -3,6 +3,7 @@
 #include "command/base/json.h"
 #include "command/base/text.h"
 #include "command/report/format.h"
+#include "command/tune/budget.h"
 #include "command/tune/overrides.h"
 #include "command/tune/setting.h"
 
@@ -10,10 +11,11 @@
 
 enum { LEVELS = 5, COMBINATIONS = 6, LEADERS = 4, K = 1 << 10, M = 1 << 20, END = -1 };
 
+/* Those that most often pay come first, in case the budget ends the search. */
 static const long levels[TA_DIMENSIONS][LEVELS] = {
-    [TA_ALLOCATOR] = {TA_TREE, TA_BEST_FIT, TA_NEXT_FIT, END},
-    [TA_MINOR_HEAP] = {32L * K, 256L * K, 1L * M, 4L * M, 32L * M},
-    [TA_SPACE_OVERHEAD] = {40, 80, 120, 200, 400},
+    [TA_ALLOCATOR] = {TA_TREE, TA_BEST_FIT, TA_NEXT_FIT, END, END},
+    [TA_MINOR_HEAP] = {4L * M, 1L * M, 32L * K, 256L * K, 32L * M},
+    [TA_SPACE_OVERHEAD] = {400, 40, 200, 80, 120},
 };
 
 _Static_assert(4 * (LEVELS + 1) * (LEVELS + 1) <= TA_MOST_CANDIDATES, "every combination fits");
@@ -30,6 +32,20 @@ static void run(struct ta_study *study, struct ta_candidate *candidate) {
   json_decref(report);
 }
 
+static struct ta_budget budget_of(const struct ta_study *study) {
+  return (struct ta_budget){study->budget_s, study->spent_s, study->runs, study->repeats};
+}
+
+static void try_once(struct ta_study *study, struct ta_setting setting) {
+  struct ta_candidate *const candidate = ta_study_candidate(study, setting);
+  if (candidate->runs != 0 || candidate->rejection != NULL)
+    return;
+  if (ta_budget_allows_exploring(budget_of(study)))
+    run(study, candidate);
+  else
+    study->is_hurried = true;
+}
+
 /* A minor heap gains nothing from being larger than all that the program allocates. OCaml 5 has no
  * policies, so the tree is the only alternative to its pools. */
 static bool is_worth_trying(enum ta_dimension dimension, long number, long own,
@@ -42,18 +58,14 @@ static bool is_worth_trying(enum ta_dimension dimension, long number, long own,
 
 static void vary_alone(struct ta_study *study, double minor_words) {
   const struct ta_setting own = study->field.candidates[0].setting;
-  for (enum ta_dimension i = 0; i < TA_DIMENSIONS; i++) {
-    for (size_t level = 0; study->tunable[i] && level < LEVELS && levels[i][level] != END;
-         level++) {
+  for (size_t level = 0; level < LEVELS; level++)
+    for (enum ta_dimension i = 0; i < TA_DIMENSIONS; i++) {
       struct ta_setting setting = own;
       setting.values[i] = levels[i][level];
-      if (!is_worth_trying(i, setting.values[i], own.values[i], minor_words))
-        continue;
-      struct ta_candidate *const candidate = ta_study_candidate(study, setting);
-      if (candidate->runs == 0 && candidate->rejection == NULL)
-        run(study, candidate);
+      if (study->tunable[i] && setting.values[i] != END &&
+          is_worth_trying(i, setting.values[i], own.values[i], minor_words))
+        try_once(study, setting);
     }
-  }
 }
 
 /* `single` differs from the baseline in one dimension. Adds a copy of each of the first `entries`
@@ -88,18 +100,14 @@ static void combine(struct ta_study *study) {
   }
   struct ta_selection best = ta_front(&predicted, 1);
   ta_front_shorten(&predicted, &best, COMBINATIONS);
-  for (size_t i = 0; i < best.count; i++) {
-    struct ta_candidate *const candidate =
-        ta_study_candidate(study, predicted.candidates[best.indices[i]].setting);
-    if (candidate->runs == 0 && candidate->rejection == NULL)
-      run(study, candidate);
-  }
+  for (size_t i = 0; i < best.count; i++)
+    try_once(study, predicted.candidates[best.indices[i]].setting);
 }
 
 /* The candidates to run again in the next round. They are chosen by their medians alone, since the
  * purpose of the rounds is to find out whether a lead is more than noise. One that could no longer
  * reach TA_FEWEST_RUNS in the remaining rounds is left out. */
-static struct ta_selection leaders(const struct ta_field *field, size_t rounds_left) {
+static struct ta_selection leaders(const struct ta_field *field, size_t rounds_left, size_t most) {
   static struct ta_field medians;
   medians = *field;
   for (size_t i = 0; i < field->count; i++) {
@@ -112,14 +120,17 @@ static struct ta_selection leaders(const struct ta_field *field, size_t rounds_l
       medians.candidates[i].samples[cost][0] = ta_candidate_median(&field->candidates[i], cost);
   }
   struct ta_selection front = ta_front(&medians, 1);
-  ta_front_shorten(&medians, &front, LEADERS);
+  ta_front_shorten(&medians, &front, most < 2 ? 2 : most);
+  front.count = front.count < most ? front.count : most;
   return front;
 }
 
 static void confirm(struct ta_study *study) {
   struct ta_candidate *const all = study->field.candidates;
+  const size_t most = ta_budget_leaders(budget_of(study), LEADERS);
+  study->is_hurried |= most < LEADERS;
   for (size_t rounds_left = study->repeats; rounds_left > 0; rounds_left--) {
-    const struct ta_selection chosen = leaders(&study->field, rounds_left);
+    const struct ta_selection chosen = leaders(&study->field, rounds_left, most);
     struct ta_selection round = {.count = 1};
     for (size_t i = 0; i < chosen.count; i++)
       if (all[chosen.indices[i]].runs < study->repeats)
@@ -153,6 +164,8 @@ void ta_search(struct ta_study *study) {
     combine(study);
     confirm(study);
   }
+  if (study->state == TA_GOING && study->is_hurried)
+    study->state = TA_OUT_OF_TIME;
   json_decref(report);
   json_decref(warm_up);
 }

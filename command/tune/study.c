@@ -74,13 +74,14 @@ static void show_start(const struct ta_study *study, const struct ta_candidate *
   free(prefix);
 }
 
-static void show_failure(int wait_status) {
+static void show_failure(struct ta_study *study, int wait_status) {
   fputs("failed\n", stderr);
   ta_trial_show_messages();
-  if (WIFEXITED(wait_status))
-    ta_warn("that run exited with status %d, so tuning stops", WEXITSTATUS(wait_status));
-  else
-    ta_warn("that run was %s, so tuning stops", ta_killed(WTERMSIG(wait_status)).text);
+  const struct ta_label end = WIFEXITED(wait_status)
+                                  ? ta_label("exited with status %d", WEXITSTATUS(wait_status))
+                                  : ta_label("was %s", ta_killed(WTERMSIG(wait_status)).text);
+  ta_warn("that run %s, so tuning stops", end.text);
+  ta_study_note(study, ta_format("Run %zu %s.", study->runs, end.text));
 }
 
 /* Returns the report of a run that succeeded, and leaves its line of progress open. */
@@ -117,7 +118,7 @@ static json_t *attempt(struct ta_study *study, struct ta_candidate *candidate) {
     candidate->rejection = "failed";
     study->state = TA_STOPPED_BY_FAILURE;
     study->wait_status = outcome.wait_status;
-    show_failure(outcome.wait_status);
+    show_failure(study, outcome.wait_status);
   }
   return outcome.report;
 }
@@ -143,6 +144,7 @@ static bool show_figures(struct ta_study *study, const json_t *report, double fi
   }
   fputs("not measured\n", stderr);
   ta_warn("nothing to tune: %s", ta_why_nothing_was_measured(report));
+  ta_study_note(study, ta_format("Nothing to tune: %s", ta_why_nothing_was_measured(report)));
   study->state = TA_STOPPED_BY_FAILURE;
   study->wait_status = ta_wait_status(TA_EXIT_FAILURE, 0);
   return false;

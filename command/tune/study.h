@@ -17,6 +17,7 @@ struct ta_study {
 
   /* The rest starts as zero. */
   enum ta_study_state state;
+  bool is_hurried; /* some settings or repeats were left out, to keep within the budget */
   int wait_status; /* how the command has to end */
   size_t runs, most_runs;
   double spent_s, longest_baseline_s;

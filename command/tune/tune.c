@@ -22,7 +22,7 @@ static const char help[] =
     "  --html FILE       also write one self-contained page, with a plot\n"
     "  --repeat N        run each leading setting N times, from 3 to 50, to tell it from noise "
     "[5]\n"
-    "  --budget SECONDS  start no run after this long; 90s, 10m and 1h work too\n"
+    "  --budget SECONDS  fit the search and the repeats into this long; 10m and 1h work too\n"
     "  --wall            compare wall time, not CPU time: for programs that work in parallel\n"
     "  -h, --help        print this and exit\n\n"
     "Every run reads the same standard input, or none from a terminal. Its output is discarded.\n"
@@ -99,14 +99,12 @@ int ta_tune_main(int argc, char **argv) {
   ta_search(&study);
   ta_scratch_remove();
 
-  if (study.field.candidates[0].runs > 0) {
-    json_t *const result = ta_result_of(&study);
-    ta_result_print_screen(stderr, result);
-    const bool written = ta_outputs_write(outputs, OUTPUTS, result);
-    json_decref(result);
-    if (!written)
-      return TA_EXIT_FAILURE;
-  }
+  json_t *const result = ta_result_of(&study);
+  const bool written = ta_outputs_write(outputs, OUTPUTS, result);
+  ta_result_print_screen(stderr, result);
+  json_decref(result);
+  if (!written)
+    return TA_EXIT_FAILURE;
   if (study.wait_status != 0)
     ta_child_imitate((struct ta_child){.wait_status = study.wait_status});
   return 0;

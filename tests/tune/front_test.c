@@ -63,6 +63,15 @@ static void a_lower_median_among_overlapping_runs_is_none(void **state) {
   assert_int_equal(ta_front(&field, RUNS).count, 0);
 }
 
+static void three_runs_must_lead_by_more_than_they_spread(void **state) {
+  (void)state;
+  field.candidates[add_samples(1, (double[RUNS]){8, 9.5, 9.6}, 100)].runs = 3;
+  assert_int_equal(ta_front(&field, 3).count, 0);
+  const size_t steady = add_samples(1, (double[RUNS]){9.4, 9.5, 9.6}, 100);
+  field.candidates[steady].runs = 3;
+  assert_selection(ta_front(&field, 3), 1, &steady);
+}
+
 static void of_two_that_are_alike_the_simpler_stays(void **state) {
   (void)state;
   add(3, 7.9, 100);
@@ -120,6 +129,7 @@ int main(void) {
       cmocka_unit_test_setup(the_front_has_what_nothing_dominates_fastest_first, start),
       cmocka_unit_test_setup(a_steady_gain_below_three_percent_is_none, start),
       cmocka_unit_test_setup(a_lower_median_among_overlapping_runs_is_none, start),
+      cmocka_unit_test_setup(three_runs_must_lead_by_more_than_they_spread, start),
       cmocka_unit_test_setup(of_two_that_are_alike_the_simpler_stays, start),
       cmocka_unit_test_setup(noise_does_not_let_a_slower_one_replace_a_faster, start),
       cmocka_unit_test_setup(rejected_and_unconfirmed_candidates_stay_out, start),

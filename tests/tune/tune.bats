@@ -34,6 +34,8 @@ result() {
   result ".runs == $(grep -c "^\[ *[0-9]*/$bound\] " <<<"$stderr") and .runs <= $bound"
   result '[.candidates[].settings] | (map(.space_overhead) | unique | length) >= 5
     and (map(.minor_heap_words) | unique | length) >= 2'
+  result '.unconfirmed == [] and .noise_share >= 0'
+  contains "$(tr '\n' ' ' <<<"$stderr")" "$(jq -r .conclusion result.json)"
   result 'all(.best[]; (.times_s | length) == 3 and (.time == "better" or .memory == "better"))'
   result '.baseline.peak_rss_bytes as $own | any(.best[]; .peak_rss_bytes < 0.8 * $own)'
 
@@ -44,7 +46,7 @@ result() {
   PATH=$TREEALLOC_BUILD/bin:$PATH sh -c "$prefix"' treealloc time --json t.json "$0"' "$SUBJECT"
   jq -e --argjson row "$smallest" '.settings | contains($row.settings)' t.json
   grep -q 'Time against memory' page.html
-  is_documented result.json run.md
+  is_documented result.json tune.md
 }
 
 @test "tune: tries the allocators that this OCaml and this build have" {
@@ -67,7 +69,7 @@ result() {
 @test "tune: CAMLRUNPARAM is kept, since OCAMLRUNPARAM would hide it" {
   CAMLRUNPARAM=b,s=64k tune_script 9 '[ $n -lt 4 ] || exit 9'
   result '.baseline.settings.minor_heap_words == 65536 and .baseline.ocamlrunparam == null'
-  result '.candidates[1].ocamlrunparam == "b,s=1M,o=200" and .notes == []'
+  result '.candidates[1].ocamlrunparam == "b,s=1M,o=200" and .notes == ["Run 4 exited with status 9."]'
 }
 
 @test "tune: a setting that the program overrides is named, and not offered" {
@@ -93,13 +95,37 @@ result() {
   result '.ending == "failed" and .runs == 5 and .candidates[-1].rejected == "failed"'
 }
 
-@test "tune: a first run that is killed leaves the outputs as they were" {
+@test "tune: a first run that fails or is killed still gets its JSON" {
   echo old >result.json
+  tune_script 3 'exit 3'
+  result '.ending == "failed" and .runs == 1 and .notes == ["Run 1 exited with status 3."]' \
+    '.baseline == null and .best == [] and .candidates == []'
   tune_script $((128 + $(kill -l USR1))) 'kill -USR1 $$'
   contains "$stderr" "killed by signal $(kill -l USR1) (User defined signal 1)"
   tune_script $((128 + 40)) 'kill -40 $$'
   contains "$stderr" "killed by signal 40 (Real-time signal"
-  [[ $(<result.json) == old ]]
+  result '.ending == "failed" and (.notes[0] | contains("signal 40"))'
+}
+
+@test "tune: an interrupt in the first or the second run still leaves the JSON" {
+  mkfifo reached
+  for runs in 1 2; do
+    rm -f count result.json
+    env --default-signal "$TREEALLOC" tune --json result.json sh -c \
+      '"$0"; echo >>count; [ $(wc -l <count) -lt $1 ] || { echo >reached; sleep 300; }' \
+      "$SUBJECT" $runs 2>messages 3>&- &
+    read -r <reached
+    kill -INT $!
+    wait $! || holds "$? == 130"
+    result ".ending == \"interrupted\" and .runs == $runs and .baseline == null and .best == []"
+  done
+}
+
+@test "tune: a setting that has not been repeated is not ranked, however good it looks" {
+  OCAMLRUNPARAM=o=1000 tune 9 sh -c '"$0" churn; echo >>count; [ $(wc -l <count) -lt 9 ] || exit 9' "$SUBJECT"
+  result '.best == [] and .noise_share == null and (.unconfirmed | length > 0)'
+  contains "$stderr" "too few runs to tell any difference from noise"
+  contains "${stderr#*may be luck}" "$(jq -r '.unconfirmed[0].prefix' result.json)"
 }
 
 @test "tune: a signal stops the whole run, gives the results so far, and leaves no folder" {
@@ -155,6 +181,7 @@ result() {
   tune 125 sh -c 'echo >>count'
   contains "$stderr" "not an OCaml program"
   holds "$(wc -l <count) == 1"
+  result '.ending == "failed" and (.notes[0] | contains("not an OCaml program"))'
 }
 
 @test "tune: bad options and unwritable outputs are refused before the first run" {

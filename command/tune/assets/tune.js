@@ -20,7 +20,8 @@
  * @property {string} clock
  * @property {number} runs
  * @property {string[]} notes
- * @property {Candidate} baseline
+ * @property {string} conclusion
+ * @property {Candidate | null} baseline
  * @property {Candidate[]} best
  * @property {Candidate[]} candidates
  */
@@ -47,32 +48,34 @@ function pointOf({ prefix, time_s: time, peak_rss_bytes: memory, times_s: times 
 /**
  * The points of the line of best trade-offs. The baseline is one of them, unless some setting is
  * better in time or memory and no worse in the other.
+ * @param {Candidate} baseline
  */
-function front() {
+function front(baseline) {
   const isBeaten = result.best.some((each) => each.time !== "worse" && each.memory !== "worse");
-  const members = isBeaten || result.best.length === 0 ? result.best : [result.baseline, ...result.best];
+  const members = isBeaten || result.best.length === 0 ? result.best : [baseline, ...result.best];
   return members.map(pointOf).sort((a, b) => a.x - b.x);
 }
 
-function plot() {
-  const shown = new Set([result.baseline, ...result.best].map((each) => each.prefix));
+/** @param {Candidate} baseline */
+function plot(baseline) {
+  const shown = new Set([baseline, ...result.best].map((each) => each.prefix));
   const others = result.candidates.filter((each) => !each.rejected && !shown.has(each.prefix));
-  const sizes = [result.baseline, ...result.best, ...others].map((each) => pointOf(each).x);
+  const sizes = [baseline, ...result.best, ...others].map((each) => pointOf(each).x);
   return chart({
     x: { label: "Peak RSS", format: formatBytes, log: Math.max(...sizes) > 4 * Math.min(...sizes) },
     y: { label: clock, format: formatSeconds },
     height: 360,
     series: [
       { name: "others", colour: "grey", kind: "dots", radius: 3.5, points: others.map(pointOf) },
-      { name: "best", colour: "blue", kind: "line", radius: 5, points: front() },
+      { name: "best", colour: "blue", kind: "line", radius: 5, points: front(baseline) },
       { name: "as it is", colour: "orange", kind: "dots", radius: 6,
-        points: [pointOf(result.baseline)] },
+        points: [pointOf(baseline)] },
     ],
   });
 }
 
-function bestTable() {
-  const { baseline } = result;
+/** @param {Candidate} baseline */
+function bestTable(baseline) {
   return table(["Put before the program", `>${clock}`, ">Change", ">Peak RSS", ">Change"],
     [baseline, ...result.best].map((each) => [
       each === baseline ? "as it is" : html("code", { class: "setting" }, each.prefix),
@@ -104,11 +107,11 @@ select("main").append(
   html("h1", {}, "treealloc tune"),
   html("code", { class: "command" }, formatCommand(result.command)),
   note(result.ending === "complete" ? `${result.runs} runs.`
-    : `Results so far (${result.ending.replace(/_/g, " ")} after ${result.runs} runs); `
-      + "their differences may be noise."),
-  ...result.notes.map((sentence) => html("p", { class: "card" }, sentence)),
-  section("best", "The best trade-offs", bestTable(), note(result.best.length > 0
+    : `Results so far (${result.ending.replace(/_/g, " ")} after ${result.runs} runs).`),
+  ...result.notes.map((sentence) => html("p", { class: "card" }, sentence)));
+if (result.baseline) select("main").append(
+  section("best", "The best trade-offs", bestTable(result.baseline), note(result.best.length > 0
     ? "Figures are medians. ~ is a difference that cannot be told from noise."
-    : "No setting that was tried is faster or smaller by more than the noise.")),
-  section("plot", "Time against memory", plot(), note("Lower and further left is better.")),
+    : "No setting has proved faster or smaller by more than the noise."), note(result.conclusion)),
+  section("plot", "Time against memory", plot(result.baseline), note("Lower and further left is better.")),
   section("candidates", "Every setting tried", fullTable()));

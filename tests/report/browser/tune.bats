@@ -3,6 +3,12 @@
 
 load helpers
 
+@test "tune's page: a first run that fails gets one, which says so" {
+  run -3 "$TREEALLOC" tune --html page -- sh -c 'exit 3'
+  browse page 800
+  satisfies seen '.views[0].text | contains("Run 1 exited with status 3.")'
+}
+
 @test "tune's page: names stay text, and the line passes through an unbeaten baseline" {
   "$TREEALLOC" tune --budget 0.001 --html page -- "$(example healthy)" nothing \
     '</script><img src=x>' 2>screen
