@@ -8,6 +8,7 @@
 #define TREEALLOC_TIMER_RECORD_H
 
 #include "timer/allocator.h"
+#include "timer/cause.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -24,6 +25,12 @@ enum {
   TA_DOMAINS = 128,
   TA_EVENTS = 4096,
   TA_SITES = 1024,
+  TA_CULPRITS = 6, /* for each cause */
+  TA_HOLDERS = 32,
+  TA_OUTER_CALLS = 4,
+  TA_CYCLES = 256,
+  TA_STAGES = 64,
+  TA_AGE_BANDS = 6,
   TA_CODE_FILES = 16,
   TA_MAP_CELLS = 1024,
   TA_HOLE_CLASSES = 48,
@@ -41,6 +48,7 @@ enum ta_count {
   TA_EXPLICIT_NS = TA_PHASES, /* the part of the phases in Gc.major, full_major and compact */
   TA_FREE_LIST_NS,            /* the part spent searching the free list */
   TA_STACK_SCAN_NS,           /* the part of TA_MINOR spent scanning stacks and other roots */
+  TA_WEAK_NS,                 /* OCaml 5: the part that marks and sweeps ephemerons */
   TA_PREEMPTED_NS,            /* OCaml 5: off the CPU in the middle of the collector's work */
   TA_MINOR_WORDS,
   TA_PROMOTED_WORDS,
@@ -54,8 +62,15 @@ enum ta_count {
   TA_GROWN_IN_VAIN_WORDS, /* each growth, times the share of the heap that was free but unusable */
   TA_PACE,                /* the work that was asked of major slices, in any unit */
   TA_CUSTOM_PACE,         /* the part of that which custom blocks caused */
+  TA_WEAK_KEYS,           /* in weak arrays and ephemerons, when they were last counted */
+  TA_WEAK_KEY_PAIRS,      /* the square of that number in each array, summed */
+  TA_WEAK_WATCHED,        /* keys that were watched through a cycle */
+  TA_WEAK_FETCHED,        /* those that the program marked, by fetching them */
+  /* Promoted blocks, by the words that were allocated after them: over half of the minor heap, over
+   * a quarter, and so on. The last band has all the youngest. */
+  TA_SURVIVORS,
   /* These belong to the process, and are kept with domain 0. */
-  TA_MINOR_COLLECTIONS,
+  TA_MINOR_COLLECTIONS = TA_SURVIVORS + TA_AGE_BANDS,
   TA_MAJOR_CYCLES,
   TA_COMPACTIONS,
   TA_AUTOMATIC_COMPACTIONS,
@@ -103,13 +118,57 @@ struct ta_code_file {
  * key. The client is the function on whose behalf the standard library allocates. */
 struct ta_site {
   uint64_t pc;     /* 0 if the slot is empty */
-  uint64_t client; /* the address of the client's name in the process, or 0 */
+  uint64_t client; /* a number that tells one client from another, or 0 */
   uint64_t offset; /* the address as its ELF file has it, or the offset into the bytecode */
   uint64_t young_words, major_words, samples;
-  uint32_t code_file; /* TA_CODE_FILES if unknown */
+  uint64_t promoted_words; /* the part of `young_words` that survived */
+  uint32_t code_file;      /* TA_CODE_FILES if unknown */
   uint32_t line;
   char function[88], file[72]; /* from the frame's descriptor; empty if that has none */
-  char client_name[72];        /* see ta_caller_client */
+  char client_name[72];
+  /* Places in the program's file that may be the client's call, innermost first; or 0. */
+  uint32_t outer_offsets[TA_OUTER_CALLS];
+};
+
+/* The collector's work that one cause has brought about. Promotion and large blocks have only
+ * `cycles`: the rest of the work is theirs. */
+struct ta_caused {
+  uint64_t cycles, minors, ns;
+};
+
+/* A place in the program that is behind some of that. Its `samples` count the occasions. */
+struct ta_culprit {
+  struct ta_site site;
+  uint64_t ns;
+};
+
+/* The end of a major cycle, and its enum ta_cause. */
+struct ta_cycle {
+  uint64_t at, cause;
+};
+
+/* Memory from malloc, by sampling. It has set a new peak `rises` times, last at `peak_at`. */
+struct ta_malloc_sums {
+  uint64_t taken_bytes, held_bytes, peak_bytes;
+  uint64_t rises, peak_at;
+};
+
+/* A call of malloc in C code, and the OCaml code that has led to it, whose `pc` may be 0. */
+struct ta_holder {
+  struct ta_site c_site, site;
+  struct ta_malloc_sums holding;
+  uint64_t silent_samples; /* see ta_malloc_has_silent_owner */
+};
+
+/* The figures at one moment. Only a cycle's marking has the last two. */
+struct ta_stage {
+  uint64_t at, allocated_words, major_words, heap_words, live_words, weak_keys;
+};
+
+/* Stages in order, about `gap_words` of allocation apart, and the latest. */
+struct ta_course {
+  uint64_t count, gap_words;
+  struct ta_stage stages[TA_STAGES];
 };
 
 /* The free space of the major heap at one moment. For the map, the heap is cut into cells of equal
@@ -135,6 +194,7 @@ struct ta_record_head {
   uint64_t cpu_before_ns;     /* what the process had used before `start_at` */
   uint64_t cpu_ns, gc_ns;
   uint64_t heap_bytes, live_bytes, rss_bytes; /* 0 if unknown */
+  uint64_t anonymous_bytes;                   /* the part of the RSS that is in no file */
   uint64_t peak_heap_bytes, peak_live_bytes, peak_rss_bytes;
 };
 
@@ -149,6 +209,7 @@ struct ta_record {
    * With these the command can count that interval if the process is killed during it. */
   uint64_t busy_at, busy_phase;
   struct ta_settings settings, startup_settings;
+  uint64_t domain_count; /* those from this one up have never run */
   struct ta_domain domains[TA_DOMAINS];
   uint64_t pauses[TA_PAUSE_BUCKETS]; /* a histogram: see ta_pause_bucket */
   /* Each slot of `events` holds the longest of 2^events_shift consecutive events. */
@@ -158,7 +219,16 @@ struct ta_record {
   uint64_t sampled_young_words, sampled_major_words; /* also those of evicted sites */
   struct ta_site sites[TA_SITES];
   struct ta_survey survey;
+  struct ta_caused caused[TA_CAUSES];
+  struct ta_culprit culprits[TA_CAUSES][TA_CULPRITS];
+  uint64_t cycles_seen, cycles_shift; /* `cycles` has one in each 2^cycles_shift */
+  struct ta_cycle cycles[TA_CYCLES];
+  struct ta_course progress, markings;
+  struct ta_malloc_sums outside; /* all that is not for the heaps */
+  struct ta_holder holders[TA_HOLDERS];
 };
+
+_Static_assert(sizeof(struct ta_record) <= 1 << 19, "docs/time.md promises at most 0.5 MiB");
 
 /* The histogram's bucket for a pause. Each doubling of the length is cut into TA_PAUSE_STEPS equal
  * buckets, so a bucket's width is at most 1/32 of the length at which it starts. */
@@ -179,6 +249,11 @@ static inline uint64_t ta_pause_bucket_start_ns(unsigned bucket) {
 static inline void ta_raise_to(uint64_t *peak, uint64_t figure) {
   if (*peak < figure)
     *peak = figure;
+}
+
+/* For a figure to which several threads may add at once. */
+static inline void ta_add_to(uint64_t *figure, uint64_t amount) {
+  __atomic_fetch_add(figure, amount, __ATOMIC_RELAXED);
 }
 
 static inline uint64_t ta_least(uint64_t a, uint64_t b) {

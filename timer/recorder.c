@@ -167,6 +167,10 @@ void ta_recorder_unlock(void) {
   wants_lock = false;
 }
 
+bool ta_recorder_is_locked(void) {
+  return wants_lock;
+}
+
 void ta_recorder_name_bytecode(const char *path) {
   char absolute[2 * TA_PATH_BYTES];
   if (path[0] != '/' && recorder.start_folder[0] != '\0') {

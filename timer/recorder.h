@@ -37,6 +37,17 @@ static inline void ta_recorder_note_gap(enum ta_gap gap) {
 void ta_recorder_lock(void);
 void ta_recorder_unlock(void);
 
+/* Whether this thread holds that lock, or is waiting for it. */
+bool ta_recorder_is_locked(void);
+
+/* The sum of a count over all domains. */
+static inline uint64_t ta_recorder_total(enum ta_count count) {
+  uint64_t total = ta_record->domains[0].counts[count];
+  for (size_t i = 1; i < ta_record->domain_count && i < TA_DOMAINS; i++)
+    total += ta_record->domains[i].counts[count];
+  return total;
+}
+
 /* Records the bytecode file as the program, in place of the interpreter. A relative `path` counts
  * from the folder in which the process started. */
 void ta_recorder_name_bytecode(const char *path);

@@ -45,25 +45,41 @@ static void copy_end(char *to, size_t room, const char *text) {
     memset(to, '.', 3);
 }
 
-void ta_sites_sample(uint64_t young_words, uint64_t major_words) {
-  const uintptr_t pc = ta_caller_pc();
-  if (pc == 0)
-    return;
-  const char *const client = ta_caller_client();
+static uintptr_t client_of(const struct ta_caller *caller) {
+  uintptr_t key = (uintptr_t)caller->client;
+  for (size_t i = 0; i < TA_OUTER_CALLS && caller->outer[i] != 0; i++)
+    key = key * golden_ratio + caller->outer[i];
+  return key;
+}
+
+bool ta_site_is(const struct ta_site *site, const struct ta_caller *caller) {
+  return site->pc == caller->pc && site->client == client_of(caller);
+}
+
+void ta_site_set(struct ta_site *site, const struct ta_caller *caller) {
+  *site =
+      (struct ta_site){.pc = caller->pc, .client = client_of(caller), .code_file = TA_CODE_FILES};
+  if (caller->client != NULL)
+    copy_end(site->client_name, sizeof site->client_name, caller->client);
+  if (caller->pc != 0)
+    ta_caller_describe(site, caller);
+}
+
+struct ta_site *ta_sites_sample(uint64_t young_words, uint64_t major_words) {
+  const struct ta_caller caller = ta_caller_find(TA_FOR_SAMPLE);
+  if (caller.pc == 0)
+    return NULL;
   ta_recorder_lock();
-  struct ta_site *const site = slot_for(pc, (uintptr_t)client);
-  if (site->pc != pc || site->client != (uintptr_t)client) {
-    *site = (struct ta_site){.pc = pc, .client = (uintptr_t)client, .code_file = TA_CODE_FILES};
-    if (client != NULL)
-      copy_end(site->client_name, sizeof site->client_name, client);
-    ta_caller_describe(site);
-  }
+  struct ta_site *const site = slot_for(caller.pc, client_of(&caller));
+  if (!ta_site_is(site, &caller))
+    ta_site_set(site, &caller);
   site->young_words += young_words;
   site->major_words += major_words;
   site->samples++;
   ta_record->sampled_young_words += young_words;
   ta_record->sampled_major_words += major_words;
   ta_recorder_unlock();
+  return site;
 }
 
 /* The index of `path` in the record's code_files, where it is added if it is new. */

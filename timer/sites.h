@@ -6,10 +6,12 @@
 
 #include "timer/record.h"
 
+#include <stddef.h>
+
 /* Adds a sample for the OCaml code that is now calling the runtime. It stands for so many words of
  * the minor heap, and so many allocated directly in the major heap. If the table has no room, a
- * site with few words is evicted. */
-void ta_sites_sample(uint64_t young_words, uint64_t major_words);
+ * site with few words is evicted. Returns the site, or NULL if there is no such code. */
+struct ta_site *ta_sites_sample(uint64_t young_words, uint64_t major_words);
 
 /* A uniform random number below `bound`. The seed is fixed, so that a run can be repeated. */
 uint64_t ta_random_below(uint64_t bound);
@@ -22,18 +24,34 @@ struct ta_object {
 
 struct ta_object ta_object_of(uintptr_t address);
 
-/* Each runtime family defines these three. */
+/* The OCaml code that is calling the runtime. If that is the standard library's, its client is the
+ * nearest function on the stack that is not. */
+struct ta_caller {
+  uintptr_t pc;                    /* the return address into it; 0 if there is no such code */
+  const char *client;              /* the client's name, which lasts as long as the code; or NULL */
+  uintptr_t outer[TA_OUTER_CALLS]; /* return addresses that may be the client's, or 0 */
+  bool is_bare;                    /* the runtime's tables must not be asked about it now */
+};
 
-/* The return address into the OCaml code that is calling the runtime; 0 if there is no such code.
+/* Whether `site` is this caller's; and makes it so, with no samples. The second needs the record's
+ * lock. */
+bool ta_site_is(const struct ta_site *site, const struct ta_caller *caller);
+void ta_site_set(struct ta_site *site, const struct ta_caller *caller);
+
+/* The adapter defines the next three. */
+
+/* A sample of allocation has no client in bytecode, where the many possible ones would fill the
+ * table. For a recursion, the caller is the function that fills the stack, and not the innermost.
  */
-uintptr_t ta_caller_pc(void);
+enum ta_purpose { TA_FOR_SAMPLE, TA_FOR_CULPRIT, TA_FOR_RECURSION };
 
-/* If that code is the standard library's, the name of the nearest function on the stack that is
- * not. NULL if it is not known. The text lasts as long as the code. */
-const char *ta_caller_client(void);
+/* Call the first in a hook. The second is safe on any thread, in a call of malloc for `bytes` that
+ * returns to `from`. */
+struct ta_caller ta_caller_find(enum ta_purpose purpose);
+struct ta_caller ta_caller_of_malloc(uintptr_t from, size_t bytes);
 
-/* Fills in the file, the offset and the name of a new site, whose `pc` is set. */
-void ta_caller_describe(struct ta_site *site);
+/* Fills in the file, the offsets and the name of a new site, whose `pc` is set. */
+void ta_caller_describe(struct ta_site *site, const struct ta_caller *caller);
 
 /* For ta_caller_describe. The first two turn `pc` into a file and an offset, for native code and
  * for bytecode. The third stores a name that the runtime's own tables have given. */

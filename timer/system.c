@@ -36,7 +36,9 @@ void ta_read_rss(struct ta_record_head *head, const char *status_path) {
   close(file);
   status[bytes > 0 ? bytes : 0] = '\0';
   const uint64_t rss_bytes = field_bytes(status, "\nVmRSS:");
-  if (rss_bytes != 0)
+  if (rss_bytes != 0) {
     head->rss_bytes = rss_bytes;
+    head->anonymous_bytes = field_bytes(status, "\nRssAnon:");
+  }
   ta_raise_to(&head->peak_rss_bytes, field_bytes(status, "\nVmHWM:"));
 }

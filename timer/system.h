@@ -27,7 +27,7 @@ bool ta_is_only_thread(void);
 /* A file's time of modification, or 0 if it does not exist. */
 uint64_t ta_modified_ns(const char *path);
 
-/* Reads `status_path`, a /proc/PID/status, into the RSS and the peak RSS of `head`. Changes nothing
+/* Reads `status_path`, a /proc/PID/status, into the figures of RSS in `head`. Changes nothing
  * if the file cannot be read. */
 void ta_read_rss(struct ta_record_head *head, const char *status_path);
 

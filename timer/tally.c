@@ -14,8 +14,12 @@ TA_PER_THREAD struct {
 
 void ta_tally_alive(unsigned domain, struct ta_instant now) {
   struct ta_domain *const own = &ta_record->domains[domain];
-  if (own->first_at == 0)
+  if (own->first_at == 0) {
     own->first_at = domain == 0 ? ta_record->head.start_at : now.at;
+    ta_recorder_lock();
+    ta_raise_to(&ta_record->domain_count, domain + 1);
+    ta_recorder_unlock();
+  }
   own->last_at = now.at;
   /* A lower bound, for a process that ends without exit before the command has looked. */
   if (domain == 0)

@@ -61,6 +61,10 @@ json_t *ta_json_count(uint64_t count) {
   return json_integer(count < INT64_MAX ? (json_int_t)count : INT64_MAX);
 }
 
+json_t *ta_json_whole(double count) {
+  return ta_json_count(count >= (double)INT64_MAX ? INT64_MAX : count > 0 ? (uint64_t)count : 0);
+}
+
 json_t *ta_json_seconds(uint64_t ns) {
   return json_real((double)ns / 1e9);
 }

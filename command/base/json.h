@@ -22,6 +22,7 @@ json_t *ta_json_take_text(char *text);
 json_t *ta_json_command(char *const *words);
 
 json_t *ta_json_count(uint64_t count);
+json_t *ta_json_whole(double count); /* rounded down, and 0 if it is negative */
 json_t *ta_json_seconds(uint64_t ns);
 json_t *ta_json_words_as_bytes(uint64_t words);
 

@@ -35,6 +35,19 @@ static void print_phase(FILE *stream, const json_t *report, const char *name, co
   fputc('\n', stream);
 }
 
+/* In a build, `causes` has only the busiest program's calls. */
+static void print_explicit(FILE *stream, const json_t *report) {
+  static const char *const calls[] = {"Gc.major", "Gc.full_major", "Gc.compact", "Gc.stat"};
+  const bool is_alone = json_array_size(json_object_get(report, "programs")) == 1;
+  char *names = NULL;
+  for (size_t i = 0; i < sizeof calls / sizeof *calls && is_alone; i++)
+    if (ta_cause_row(report, calls[i]) != NULL)
+      ta_append(&names, ", ", calls[i]);
+  fprintf(stream, "  %s of all this is in %s\n", ta_seconds(ta_figure(report, "explicit_s")).text,
+          names != NULL ? names : "Gc.major and the like");
+  free(names);
+}
+
 void ta_print_phases(FILE *stream, const json_t *report) {
   const double explicit_s = ta_figure(report, "explicit_s");
   const double foreign_s = ta_figure(report, "command_cpu_s") - ta_figure(report, "cpu_s");
@@ -53,8 +66,7 @@ void ta_print_phases(FILE *stream, const json_t *report) {
   print_phase(stream, report, "finalisers", "finalise_s", NAN, NULL);
   print_phase(stream, report, "other", "other_gc_s", NAN, NULL);
   if (explicit_s > 0)
-    fprintf(stream, "  %s of all this is in Gc.major, Gc.full_major and Gc.compact\n",
-            ta_seconds(explicit_s).text);
+    print_explicit(stream, report);
 }
 
 void ta_print_pauses_and_memory(FILE *stream, const json_t *report) {

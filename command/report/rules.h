@@ -6,6 +6,8 @@
 #ifndef TREEALLOC_COMMAND_REPORT_RULES_H
 #define TREEALLOC_COMMAND_REPORT_RULES_H
 
+#include "command/report/forecast.h"
+
 #include <jansson.h>
 #include <stdbool.h>
 
@@ -13,17 +15,23 @@ enum { TA_MEBI = 1 << 20, TA_BYTES_PER_WORD = 8 };
 
 struct ta_advice {
   const char *id, *title;
-  double seconds;          /* the time that the trouble costs, which orders the diagnoses */
-  char *evidence, *remedy; /* from malloc, as is `setting` */
-  char *setting;           /* to paste, or NULL if no one line helps */
+  double seconds;              /* the time that the trouble costs, which orders the diagnoses */
+  char *evidence, *remedy;     /* from malloc, as is `setting` */
+  char *setting;               /* to paste, or NULL if no one line helps */
+  const json_t *culprit;       /* one of the program's lists of `culprits` has it; or NULL */
+  struct ta_forecast forecast; /* of `setting`; all zero if there is none */
+  bool is_growth;              /* the trouble is memory that keeps growing */
 };
 
 /* A rule's result is all zero if the figures do not support it. */
 typedef struct ta_advice ta_rule(const json_t *program);
 
-ta_rule ta_rule_promotion, ta_rule_deep_stack;
-ta_rule ta_rule_marking, ta_rule_custom_blocks, ta_rule_explicit_collections;
+ta_rule ta_rule_promotion, ta_rule_deep_stack, ta_rule_many_roots, ta_rule_early_minors;
+ta_rule ta_rule_marking, ta_rule_large_blocks, ta_rule_custom_blocks, ta_rule_explicit_collections;
 ta_rule ta_rule_free_list, ta_rule_fragmentation, ta_rule_compactions;
+ta_rule ta_rule_live_growth, ta_rule_weak_tables, ta_rule_off_heap_growth, ta_rule_oversized_heap;
+ta_rule ta_rule_finalisers, ta_rule_ephemerons, ta_rule_domain_waits;
+ta_rule ta_rule_settings;
 
 /* A figure of the program's `evidence`, and one of its `settings`. */
 double ta_evidence(const json_t *program, const char *key);
@@ -38,6 +46,16 @@ bool ta_walks_a_list(const json_t *program);
  * it is asked to, on the tree as on its own heap. */
 bool ta_has_domains(const json_t *program);
 
+/* Whether custom blocks set most of the major collector's pace. */
+bool ta_is_paced_by_custom_blocks(const json_t *program);
+
+/* `seconds` of marking or sweeping, less the share of it that is in explicit collections, which no
+ * setting would reduce. */
+double ta_unless_explicit(const json_t *program, double seconds);
+
+/* Of the causes with these names, up to NULL, the row with the most of `key`; or NULL. */
+const json_t *ta_main_cause(const json_t *program, const char *key, const char *const *names);
+
 /* `total` as a mean for each of the program's processes, and `seconds` as a share of its CPU time.
  */
 double ta_each_process(const json_t *program, double total);
@@ -50,5 +68,8 @@ bool ta_matters(const json_t *program, double seconds, double least_share);
  * malloc. It sets OCAMLRUNPARAM and keeps its other items. If the program changes that setting
  * itself, the variable would have no effect, so the text is a call of Gc.set. */
 char *ta_setting_text(const json_t *program, const char *key, double value);
+
+/* The same for two settings, of which it names those that differ from the program's. */
+char *ta_sizes_text(const json_t *program, double minor_heap_words, double space_overhead);
 
 #endif

@@ -24,8 +24,8 @@ struct ta_advice ta_rule_free_list(const json_t *program) {
                 ta_percent(ta_of_cpu(program, seconds)).text),
       ta_format(is_list ? "It walks a list of holes; best-fit and `treealloc run` do not."
                         : "The tree allocator searches less; linking with it gains most."),
-      is_list ? ta_setting_text(program, "allocation_policy", 2)
-              : ta_format("treealloc run -- PROGRAM")};
+      .setting = is_list ? ta_setting_text(program, "allocation_policy", 2)
+                         : ta_format("treealloc run -- PROGRAM")};
 }
 
 /* The bytes in holes under 4 KiB. A partial walk stops early just where blocks are small, and so
@@ -75,6 +75,7 @@ struct ta_advice ta_rule_fragmentation(const json_t *program) {
 }
 
 struct ta_advice ta_rule_compactions(const json_t *program) {
+  static const char *const calls[] = {"Gc.compact", "Gc.full_major", "Gc.major", NULL};
   const double count = ta_figure(program, "compactions");
   const double automatic = ta_evidence(program, "automatic_compactions");
   const double forced = ta_figure(program, "forced_major_cycles");
@@ -96,5 +97,6 @@ struct ta_advice ta_rule_compactions(const json_t *program) {
                 ta_percent(ta_of_cpu(program, seconds)).text),
       ta_format(is_automatic ? "The heap shrinks only to grow again: turn automatic compaction off."
                              : "The program asks for them: call Gc.compact less often."),
-      is_automatic ? ta_setting_text(program, "max_overhead", 1000000) : NULL};
+      is_automatic ? ta_setting_text(program, "max_overhead", 1000000) : NULL,
+      .culprit = is_automatic ? NULL : ta_first_culprit(ta_main_cause(program, "gc_s", calls))};
 }

@@ -2,6 +2,7 @@
 #include "command/base/memory.h"
 #include "command/base/terminal.h"
 #include "command/base/text.h"
+#include "command/report/causes.h"
 #include "command/report/figures.h"
 #include "command/report/format.h"
 #include "command/report/query.h"
@@ -14,10 +15,10 @@ enum { SCREEN_LINES = 40 };
 /* How many of each thing the screen shows, from the fullest plan to the shortest. The first that
  * fits is used. `explained` counts the diagnoses that are given with their evidence. */
 static const struct plan {
-  size_t allocators, rows, explained, diagnoses, notes;
-} plans[] = {{8, 20, 8, 8, 8}, {5, 20, 8, 8, 8}, {3, 20, 8, 8, 8},
-             {3, 20, 2, 5, 4}, {3, 20, 1, 4, 4}, {3, 12, 1, 3, 3},
-             {3, 8, 1, 3, 2},  {3, 6, 0, 3, 2},  {2, 3, 0, 2, 1}};
+  size_t allocators, causes, rows, explained, diagnoses, notes;
+} plans[] = {{8, 4, 20, 8, 8, 8}, {5, 3, 20, 8, 8, 8}, {3, 2, 20, 8, 8, 8},
+             {3, 1, 20, 2, 5, 4}, {3, 0, 20, 1, 4, 4}, {3, 0, 12, 1, 3, 3},
+             {3, 0, 8, 1, 3, 2},  {3, 0, 6, 0, 3, 2},  {2, 0, 3, 0, 2, 1}};
 
 static void print_command(FILE *stream, const json_t *command) {
   char *line = ta_format("treealloc time:");
@@ -74,6 +75,7 @@ static void print_diagnosis(FILE *stream, const json_t *programs, const json_t *
                  is_named ? ": " : "", ta_string(diagnosis, "title"), is_explained ? " " : "",
                  is_explained ? ta_string(diagnosis, "evidence") : "",
                  is_explained || *setting == '\0' ? ta_string(diagnosis, "advice") : "");
+  ta_print_culprit(stream, json_object_get(diagnosis, "culprit"));
   if (*setting != '\0')
     ta_print_line(stream, ta_padded("  try", TA_MARGIN).text, setting); /* whole, to be pasted */
 }
@@ -100,11 +102,14 @@ static void print_screen(FILE *stream, const json_t *report, const struct plan *
   print_notes(stream, report, plan->notes);
   ta_print_phases(stream, report);
   ta_print_pauses_and_memory(stream, report);
+  if (!is_build)
+    ta_print_outside(stream, report);
   ta_print_programs(stream, report, plan->rows);
   if (is_build)
     print_runtime(stream, json_array_get(programs, 0), true);
   ta_print_holes(stream, report);
   ta_print_domains(stream, report, plan->rows);
+  ta_print_causes(stream, report, plan->causes);
   ta_print_allocators(stream, report, plan->allocators);
   print_diagnoses(stream, report, plan);
 }

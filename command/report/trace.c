@@ -106,6 +106,19 @@ static void add_work(const struct process *process, const json_t *events, bool h
   free(intervals);
 }
 
+/* An instant at the end of each major cycle, named after what started it. */
+static void add_cycles(const struct process *process, const json_t *cycles) {
+  const json_int_t tid = process->spare_id + IDS_PER_PROCESS - 1;
+  if (json_array_size(cycles) > 0)
+    name_track(process, tid, json_string("major cycles, by cause"));
+  for (size_t i = 0; i < json_array_size(cycles); i++) {
+    const json_t *const cycle = json_array_get(cycles, i);
+    json_t *const event = add(process, tid, "i", ta_string(cycle, "cause"),
+                              microseconds(ta_figure(cycle, "at_s")), json_object());
+    json_object_set_new(event, "s", json_string("t"));
+  }
+}
+
 static void add_counters(const struct process *process, const json_t *series) {
   static const struct {
     const char *key, *name, *unit;
@@ -149,6 +162,7 @@ static void add_process(const struct process *process, const json_t *timeline,
   if (lost > 0)
     add_warning(process, start_us, ta_format("lost: %.0f words of the runtime's events", lost));
   add_work(process, events, json_is_array(json_object_get(program, "domains")));
+  add_cycles(process, json_object_get(timeline, "cycles"));
   add_counters(process, json_object_get(timeline, "series"));
 }
 

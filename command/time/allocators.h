@@ -2,21 +2,22 @@
 #ifndef TREEALLOC_COMMAND_TIME_ALLOCATORS_H
 #define TREEALLOC_COMMAND_TIME_ALLOCATORS_H
 
-#include "timer/record.h"
-
-#include <jansson.h>
+#include "command/time/spots.h"
 
 /* Starts all zero. */
 struct ta_allocators {
-  struct ta_origin *origins; /* one for each file of code */
-  size_t site_count;
+  struct ta_spots spots;
   double allocated_words;
 };
 
 /* Adds the samples of one process. */
 void ta_allocators_add(struct ta_allocators *allocators, const struct ta_record *record);
 
-/* Names the sites, and returns the report's `allocators`. Frees all that `allocators` holds. */
-json_t *ta_allocators_finish(struct ta_allocators *allocators);
+/* The report's `allocators`. */
+json_t *ta_allocators_describe(struct ta_allocators *allocators);
+
+/* The `culprits` of TA_BY_PROMOTION or of TA_BY_LARGE_BLOCKS: those whose blocks take that way into
+ * the major heap. */
+json_t *ta_allocators_culprits(struct ta_allocators *allocators, enum ta_cause cause);
 
 #endif

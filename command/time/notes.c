@@ -54,10 +54,11 @@ void ta_notes_add(const struct ta_notes *notes, const struct ta_totals *totals, 
   note(report, gaps & TA_GAP_DOMAINS,
        "A program ran more than 128 domains at once: GC time is unknown, and words are too few.");
   note(report, notes->has_crowded_domains && ta_has_times(gaps),
-       "Domains had to share CPUs. They then spin for one another outside the runtime's events, so "
-       "the GC time is a lower bound.");
+       "Domains had to share CPUs, and so spun while they waited for one another. OCaml 5.3 does "
+       "not log all of that, so its GC time is then a lower bound.");
   note(report, is_live_stale(totals),
-       "Live data is from an early cycle, and the heap has grown much since.");
+       "Live data is from an early cycle, and the heap has grown much since. `treealloc heap` "
+       "shows how much of it is live.");
   note_processes(report, notes->unfinished,
                  "ended by a signal, exec or _exit: counts stop at the last collection.");
   note_processes(report, notes->running, "outlived the command: figures stop where it ended.");

@@ -19,7 +19,12 @@ static void add_point(struct ta_process *process, uint64_t at, const struct ta_r
     process->point_gap_ns = ta_excess(at, points[0].at) / process->point_count;
   }
   points[process->point_count++] =
-      (struct ta_point){at, head->heap_bytes, head->live_bytes, head->rss_bytes, head->gc_ns};
+      (struct ta_point){at,
+                        head->heap_bytes,
+                        head->live_bytes,
+                        head->rss_bytes,
+                        head->gc_ns,
+                        ta_excess(head->anonymous_bytes, head->peak_heap_bytes)};
 }
 
 /* In a new PID namespace that has not mounted its own /proc, that still lists the outer pids. */
@@ -77,15 +82,27 @@ uint64_t ta_domain_gc_ns(const uint64_t counts[TA_COUNTS]) {
 
 #define TERMINATE(text) ((text)[sizeof(text) - 1] = '\0')
 
+static void terminate_names(struct ta_site *site) {
+  TERMINATE(site->function);
+  TERMINATE(site->file);
+  TERMINATE(site->client_name);
+}
+
 static void make_safe(struct ta_record *record) {
   TERMINATE(record->release);
   for (size_t i = 0; i < TA_CODE_FILES; i++)
     TERMINATE(record->code_files[i].path);
-  for (size_t i = 0; i < TA_SITES; i++) {
-    TERMINATE(record->sites[i].function);
-    TERMINATE(record->sites[i].file);
-    TERMINATE(record->sites[i].client_name);
+  for (size_t i = 0; i < TA_SITES; i++)
+    terminate_names(&record->sites[i]);
+  for (enum ta_cause cause = 0; cause < TA_CAUSES; cause++)
+    for (size_t i = 0; i < TA_CULPRITS; i++)
+      terminate_names(&record->culprits[cause][i].site);
+  for (size_t i = 0; i < TA_HOLDERS; i++) {
+    terminate_names(&record->holders[i].site);
+    terminate_names(&record->holders[i].c_site);
   }
+  record->progress.count = ta_least(record->progress.count, TA_STAGES);
+  record->markings.count = ta_least(record->markings.count, TA_STAGES);
 }
 
 /* If the process was killed in the middle of a collection, that was never tallied. Counts it now,
@@ -108,6 +125,7 @@ bool ta_process_read(struct ta_process *process, int file, struct ta_record *rec
   if (head->exit_at == 0) {
     finish_work_in_progress(record, process);
     head->rss_bytes = process->seen.rss_bytes;
+    head->anonymous_bytes = process->seen.anonymous_bytes;
   }
   ta_raise_to(&head->cpu_ns, process->seen.cpu_ns);
   ta_raise_to(&head->peak_rss_bytes, process->seen.peak_rss_bytes);

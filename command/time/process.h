@@ -11,6 +11,7 @@ enum { TA_POINTS = 512 };
 /* One point of the charts over time. */
 struct ta_point {
   uint64_t at, heap_bytes, live_bytes, rss_bytes, gc_ns;
+  uint64_t beyond_heap_bytes; /* the RSS that is in no file, less the heap's peak so far */
 };
 
 struct ta_process {

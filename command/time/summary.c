@@ -4,8 +4,12 @@
 #include "command/base/memory.h"
 #include "command/base/text.h"
 #include "command/time/allocators.h"
+#include "command/time/causes.h"
 #include "command/time/details.h"
+#include "command/time/names/shelf.h"
+#include "command/time/outside.h"
 #include "command/time/timeline.h"
+#include "command/time/trend.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +21,9 @@ struct ta_row {
   struct ta_allocators allocators;
   json_t *details; /* of the process that used most CPU time */
   uint64_t details_cpu_ns;
+  struct ta_causes causes;
+  json_t *trend; /* with `outside`, of the process that took most memory */
+  struct ta_outside outside;
   size_t rank;
 };
 
@@ -78,7 +85,13 @@ void ta_summary_add(struct ta_summary *summary, const struct ta_process *process
   struct ta_row *const row = row_of(summary, record);
   ta_notes_observe(&summary->notes, record, is_running);
   ta_totals_add(&summary->totals, record);
+  if (row->trend == NULL || record->head.peak_rss_bytes > row->totals.peak_rss_bytes) {
+    json_decref(row->trend);
+    row->trend = ta_trend(process, record);
+    ta_outside_set(&row->outside, record, process->seen_at);
+  }
   ta_totals_add(&row->totals, record);
+  ta_causes_add(&row->causes, record);
   ta_allocators_add(&row->allocators, record);
   if (row->details == NULL || record->head.cpu_ns > row->details_cpu_ns) {
     json_decref(row->details);
@@ -119,7 +132,12 @@ static json_t *finish_timelines(struct ta_summary *summary) {
 static json_t *finish_row(struct ta_row *row, json_t *report) {
   json_t *const program = row->identity;
   ta_totals_describe(&row->totals, program);
-  json_object_set_new(row->details, "allocators", ta_allocators_finish(&row->allocators));
+  json_object_set_new(row->details, "allocators", ta_allocators_describe(&row->allocators));
+  ta_causes_finish(&row->causes, &row->allocators, &row->totals, row->details);
+  json_object_set_new(row->details, "trend", row->trend);
+  json_object_set_new(row->details, "outside", ta_outside_finish(&row->outside));
+  ta_spots_clear(&row->allocators.spots);
+  ta_shelf_clear();
   if (row->rank == 0)
     json_object_update(report, row->details);
   json_object_update_new(program, row->details);
@@ -139,7 +157,8 @@ void ta_summary_finish(struct ta_summary *summary, json_t *report) {
   ta_notes_add(&summary->notes, &summary->totals, report);
   ta_totals_describe(&summary->totals, report);
   json_object_update_new(report, ta_details(&nothing, 0));
-  json_object_set_new(report, "allocators", json_null());
+  json_object_update_new(report, json_pack("{sn sn sn sn sn}", "allocators", "causes", "recursions",
+                                           "trend", "outside"));
   json_t *const timelines = finish_timelines(summary), *const programs = json_array();
   for (size_t i = 0; i < count; i++)
     json_array_append_new(programs, finish_row(summary->rows[i], report));

@@ -8,7 +8,7 @@
 static const char help[] =
     "Usage: treealloc time [OPTION]... [--] PROGRAM [ARG]...\n\n"
     "Runs an unmodified OCaml program, native or bytecode, and reports on standard error where\n"
-    "the collector's time went, which functions allocate most, and what to change. Every OCaml\n"
+    "the collector's time went, which functions are behind it, and what to change. Every OCaml\n"
     "process that PROGRAM starts is measured too, and one that is killed still gets its report.\n\n"
     "  --json FILE   also write the report as JSON\n"
     "  --html FILE   also write one page with charts and a map of the heap, which costs more\n"

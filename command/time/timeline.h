@@ -14,6 +14,8 @@ struct ta_timeline {
   uint64_t events_seen;
   size_t event_count;
   struct ta_event events[TA_EVENTS];
+  size_t cycle_count;
+  struct ta_cycle cycles[TA_CYCLES];
 };
 
 void ta_timeline_set(struct ta_timeline *timeline, const struct ta_process *process,

@@ -81,6 +81,16 @@ static json_t *share_or_zero(uint64_t part, uint64_t whole) {
   return whole == 0 ? json_real(0) : ta_json_share(part, whole);
 }
 
+static json_t *survivor_shares(const uint64_t survivors[TA_AGE_BANDS]) {
+  uint64_t all = 0;
+  for (size_t band = 0; band < TA_AGE_BANDS; band++)
+    all += survivors[band];
+  json_t *const shares = json_array();
+  for (size_t band = 0; band < TA_AGE_BANDS; band++)
+    json_array_append_new(shares, ta_json_share(survivors[band], all));
+  return ta_json_if(all != 0, shares);
+}
+
 static json_t *evidence(const struct ta_totals *totals, bool timed) {
   const uint64_t *const counts = totals->counts, minors = counts[TA_MINORS_JOINED];
   const bool listed = timed && (totals->gaps & TA_GAP_FREE_LIST) == 0;
@@ -93,6 +103,11 @@ static json_t *evidence(const struct ta_totals *totals, bool timed) {
       {"stack_scan_s", timed, ta_json_seconds(counts[TA_STACK_SCAN_NS])},
       {"mean_stack_bytes", minors != 0, ta_json_count(counts[TA_STACK_BYTES] / (minors + !minors))},
       {"max_stack_bytes", minors != 0, ta_json_count(totals->max_stack_bytes)},
+      {"survivor_shares", true, survivor_shares(&counts[TA_SURVIVORS])},
+      {"ephemeron_s", timed && !listed, ta_json_seconds(counts[TA_WEAK_NS])},
+      {"fetched_share", timed, ta_json_share(counts[TA_WEAK_FETCHED], counts[TA_WEAK_WATCHED])},
+      {"keys_per_array", counts[TA_WEAK_KEYS] != 0,
+       ta_json_count(counts[TA_WEAK_KEY_PAIRS] / (counts[TA_WEAK_KEYS] + !counts[TA_WEAK_KEYS]))},
       {"automatic_compactions", timed, ta_json_count(counts[TA_AUTOMATIC_COMPACTIONS])},
       {0}};
   return set_figures(json_object(), figures);

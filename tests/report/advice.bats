@@ -22,6 +22,49 @@ advises() {
   advises compacting "compactions: OCAMLRUNPARAM=O=1000000"
 }
 
+@test "advice: so do growth, waste, and collections that come early" {
+  advises growing "live_growth: treealloc heap -- PROGRAM"
+  advises weak "weak_tables: null"
+  advises leaking "off_heap_growth: null"
+  advises burst "oversized_heap: Gc.compact ()"
+  advises '.trend = trend([30, 30, 30, 30]) | (.settings, .startup_settings).space_overhead = 900' \
+    "oversized_heap: OCAMLRUNPARAM=o=120"
+  advises early "early_minors: null"
+  advises large "large_blocks: null"
+  advises '.evidence.stack_scan_s = 3 | .minor_s = 3.5' "many_roots: OCAMLRUNPARAM=s=4M"
+  advises '.finalise_s = 4' "finalisers: null"
+  advises '.evidence.ephemeron_s = 4' "ephemerons: null"
+  advises 'on_ocaml5(4) | .other_gc_s = 4' "domain_waits: OCAMLRUNPARAM=s=2M"
+}
+
+@test "advice: data that is loaded, built or held steady is no growth" {
+  advises '.trend = trend([90, 100, 100, 100])' ""
+  advises 'growing | .trend.allocating_share = 0.3' ""
+  advises 'growing | .trend = trend([15, 30, 45, 60]) | .allocated_words = 10e6' ""
+  advises 'weak | .evidence.fetched_share = 0.1' "live_growth: treealloc heap -- PROGRAM"
+  advises 'leaking | .outside.rising_share = 0.1 | .mark_s = 0.2' ""
+  advises 'leaking | .peak_rss_bytes = (205 | mib)' ""
+}
+
+@test "advice: names the call and the culprit, and puts growth first" {
+  present json '[program | calling("Gc.stat") | leaking] | report_of' >report.json
+  satisfies report.json '[.diagnoses[] | [.id, .grows, .culprit.function]]
+    == [["off_heap_growth", true, "Index.blamed"], ["explicit_collections", false, "Index.blamed"]]'
+  screen=$("$TREEALLOC_BUILD/tests/present" screen <sample.json)
+  fits_screen "$screen"
+  contains "$screen" "culprit  Index.blamed (index.ml:7), through open_codec"
+  contains "$screen" "Gc.quick_stat"
+}
+
+@test "advice: with no fault, a setting that would pay comes with its gain and its price" {
+  present json '[program | tunable] | report_of' >report.json
+  satisfies report.json '.diagnoses | length == 1 and (.[0] | .id == "settings"
+    and (.setting | test("^OCAMLRUNPARAM=o=[24]00$")) and .saved_s > 0.5 and .saved_s < 2.5
+    and .more_bytes > 0 and (.advice | test("about [0-9]+% less CPU time, and .* more memory")))'
+  advises 'tunable | .cpu_s = 100' ""
+  advises 'tunable | (.settings, .startup_settings).space_overhead = 400' ""
+}
+
 @test "advice: follows from the settings in effect" {
   advises 'marking | (.settings, .startup_settings).space_overhead = 300' "marking: OCAMLRUNPARAM=o=600"
   advises 'promoting | (.settings, .startup_settings).minor_heap_words = 8388608' \
@@ -69,7 +112,7 @@ advises() {
 }
 
 @test "advice: none for what takes little time, is rare, or is unknown" {
-  advises '. += {compactions: 4, forced_major_cycles: 2, compact_s: 3}' ""
+  advises '. += {compactions: 4, forced_major_cycles: 2, compact_s: 3, explicit_s: 3.3}' ""
   advises 'ailing | .cpu_s = 1000 | .peak_heap_bytes = 1e6' ""
   advises 'ailing | .processes = 500 | .evidence += {free_list_s: 0, fragmentation_share: 0}' ""
   advises 'ailing | (., .evidence) |= with_entries(select(.key | endswith("_s")).value /= 1000)

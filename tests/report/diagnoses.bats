@@ -16,7 +16,8 @@ judged() {
   timed "${@:2}"
   jq '(., .programs[]) |= (. + {cpu_s: 10, minor_s: 2, mark_s: 4, sweep_s: 2, compact_s: 1}
     | .explicit_s = (if .explicit_s > 0 then 7 else 0 end)
-    | .evidence += {stack_scan_s: 2, free_list_s: 0} | '"$1)" report.json >fixed.json
+    | . + {finalise_s: 0, other_gc_s: 0} | (.causes[] | select(.gc_s != null)).gc_s = .explicit_s
+    | .evidence += {stack_scan_s: 0, free_list_s: 0, ephemeron_s: 0} | '"$1)" report.json >fixed.json
   "$TREEALLOC_BUILD/tests/present" json <fixed.json >report.json
   "$TREEALLOC_BUILD/tests/present" screen <fixed.json >./screen
 }
@@ -99,7 +100,8 @@ lowers() {
 }
 
 @test "diagnosis: a deep stack" {
-  draws deep_stack "$(example deep_stack)"
+  TIMES='.evidence.stack_scan_s = 2' draws deep_stack "$(example deep_stack)"
+  satisfies before.json '.diagnoses[] | select(.id == "deep_stack").culprit.function | startswith("Deep_stack.")'
   lowers .minor_collections 0.2 env "$setting" "$(example deep_stack)"
 }
 
@@ -127,7 +129,8 @@ lowers() {
   # Cycles and compactions are cheap when little is live. Their shares of the time are here the words
   # that they visit, over the words allocated.
   local times='(.cpu_s * (.peak_live_bytes // 0) / 8 / .allocated_words) as $pass
-    | . + {mark_s: (.major_cycles * $pass), compact_s: (.compactions * $pass)}'
+    | . + {mark_s: (.major_cycles * $pass), sweep_s: 0, compact_s: (.compactions * $pass),
+      minor_s: (.cpu_s * .promoted_words / .allocated_words)}'
   for kind in nothing short_lived small_map text sorting brief_table; do
     judged "$times" "$(example healthy)" "$kind"
     contains "$(<screen)" "Diagnosis  none"
@@ -143,5 +146,6 @@ lowers() {
   holds "$(grep -cE '^  [012] .* 9M$' screen) == 3"
   satisfies trace.json 'is_valid and ([intervals[] | select(.name == "minor") | .tid] | unique | length == 3)'
   judged . "$(example domains)"
-  contains "$(tr -s ' \n' ' ' <screen)" "more for each domain. try OCAMLRUNPARAM=s="
+  satisfies report.json '.diagnoses[] | select(.id == "promotion")
+    | .setting == "OCAMLRUNPARAM=s=4M" and .more_bytes == 3 * 8 * (4096 - 256) * 1024'
 }

@@ -49,7 +49,32 @@ def build($count): [range($count) as $i | program | .name = "tool\($i)" | .proce
 def on_ocaml5($domains): .ocaml = "5.3" | .settings.allocator = "pools" | .heap_map = null
   | .domains = [range($domains) as $i | program + {domain: $i, wall_s: 10, gc_s: ($i + 1)}];
 
+def culprit($name): {function: $name, through: null, c_function: null, file: "src/index.ml", line: 7,
+  share: 1};
+
+def cause($name; $cycles; $minors; $seconds): {cause: $name, major_cycles: $cycles,
+  minor_collections: $minors, gc_s: $seconds, culprits: [culprit("Index.blamed")]};
+
+def trend($live_mib): {live_bytes: ($live_mib | map(mib)), measured_share: 0.5, kept_share: 1,
+  allocating_share: 0.98, most_live_bytes: ($live_mib[3] | mib), settled_share: 0.9, weak_keys: [0, 0],
+  resident_heap_bytes: ($live_mib[3] * 2 | mib), unexplained_bytes: [0, 0, 0, 0]};
+
+def holding($peak_mib): {peak_bytes: ($peak_mib | mib), held_bytes: ($peak_mib | mib),
+  taken_bytes: ($peak_mib | mib)};
+
 # The changes to a program that draw each diagnosis.
+def growing: .trend = trend([25, 50, 75, 100]) | .causes = [cause("promotion"; 21; 0; null)];
+def weak: growing | .trend.weak_keys = [5000, 10000] | .evidence += {fetched_share: 1, keys_per_array: 900};
+def leaking: .peak_rss_bytes = (900 | mib) | .trend = trend([40, 40, 40, 40]) | .outside = holding(700)
+  + {rises: 500, rising_share: 1, culprits: [culprit("Index.blamed") + holding(700)
+    + {c_function: "open_codec", undeclared_share: 1}]};
+def burst: .peak_live_bytes = (150 | mib) | .trend = trend([150, 5, 5, 5])
+  | .trend.resident_heap_bytes = (190 | mib);
+def calling($name): . += {explicit_s: 5, mark_s: 5, forced_major_cycles: 20}
+  | .causes = [cause($name; 20; 20; 5)];
+def early: . += {minor_collections: 90000, gc_s: 4} | .causes = [cause("Array.make"; 0; 89000; 3)];
+def large: . += {major_words: 900e6, sweep_s: 3} | .causes = [cause("large_blocks"; 20; 0; null)];
+def tunable: .mark_s = 2.5;
 def searching: .evidence.free_list_s = 5;
 def fragmented: .evidence.fragmentation_share = 0.6;
 def promoting: .evidence.promoted_share = 0.8 | .promoted_words = 170e6 | .minor_s = 4;
@@ -65,7 +90,7 @@ def hostile: "</script><img src=x onerror=alert(1)><!--<script>'\"&amp;/* script
 
 def with_hostile_text: .command = [hostile, hostile] | .notes = [hostile]
   | (.programs[], .) |= (.name = hostile | .path = hostile
-    | .allocators[] += {function: hostile, file: hostile});
+    | (.allocators[], .causes[]?.culprits[], .outside.culprits[]?) += {function: hostile, file: hostile});
 
 def with_nothing_measured: (.programs[], .) |= with_entries(
   if .key | IN("name", "path", "ocaml", "backend", "processes", "programs", "command", "exit_status")

@@ -84,7 +84,8 @@ row() {
 }
 
 @test "screen: names cannot control the terminal or overflow it" {
-  for report in report 'build(3)' '[program | marking, .] | report_of'; do
+  for report in report 'build(3)' '[program | marking, .] | report_of' \
+    '[program | growing | leaking] | report_of'; do
     screen=$(present screen "$report | with_hostile_text")
     fits_screen "$screen"
     contains "$screen" '\x1b[2J\x07\x0d\x0a\xc2\x9b\xe2\x80\xae日本語'

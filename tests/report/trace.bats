@@ -13,6 +13,11 @@ load helpers
   satisfies trace.json 'all(.traceEvents[]; .ph != "i")'
 }
 
+@test "trace: each major cycle is an instant, named after its cause" {
+  present trace 'report | .timelines[0].cycles = [{at_s: 2, cause: "Gc.stat"}]' >trace.json
+  satisfies trace.json is_valid '[.traceEvents[] | select(.ph == "i") | [.name, .ts]] == [["Gc.stat", 2e6]]'
+}
+
 @test "trace: each domain has a track, and each exec a process" {
   present trace '[program | on_ocaml5(2), .] | report_of | .timelines[1].pid = 100
     | .timelines[0].events = [event(1; 2; "minor"; 0), event(2; 2; "minor"; 1)]' >trace.json

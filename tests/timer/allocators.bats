@@ -42,7 +42,7 @@ has_fair_shares() {
 }
 
 @test "time: in bytecode, a primitive passed as a function is not taken for its neighbour" {
-  scene bytecode wrapper 300000
+  scene bytecode wrapper 1000000
   reports '.allocators[0] | .function == "caml_create_bytes" and .file == null and .share > 0.8'
 }
 

@@ -51,6 +51,12 @@ domains() {
   done
 }
 
+@test "time: the marking that a domain does while it waits for others counts as marking" {
+  ocaml5_only
+  domains native unlogged
+  reports '$own.worked >= 200 and (.mark_s | near($own.worked; 150)) and .minor_s + .other_gc_s < 150'
+}
+
 @test "time: lost or paused events leave the times unknown, and the counts right" {
   ocaml5_only
   for scene in pause flood; do

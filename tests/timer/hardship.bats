@@ -42,7 +42,7 @@ with_small() {
 }
 
 @test "time: a temporary folder with room for the record alone is enough" {
-  with_small tmp size=480k
+  with_small tmp size=520k
   OCAMLRUNPARAM=s=4k scene native counts 300000
   counts_agree
   is_coherent

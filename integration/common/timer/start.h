@@ -11,4 +11,7 @@
  */
 bool ta_timer_start(const struct ta_attachment *attachment, struct ta_recorded_runtime *runtime);
 
+/* Call in a forked child: the modules that both families use let go of the parent's record. */
+void ta_timer_forget(void);
+
 #endif

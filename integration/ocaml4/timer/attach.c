@@ -15,6 +15,7 @@ static bool has_started(void) {
 }
 
 static void on_fork(void) {
+  ta_timer_forget();
   if (!has_started())
     return;
   ta_figures_forget();

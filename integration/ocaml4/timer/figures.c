@@ -1,7 +1,10 @@
 #include "integration/ocaml4/timer/figures.h"
 
+#include "integration/common/timer/weak.h"
 #include "integration/ocaml4/timer/internals.h"
 #include "integration/ocaml4/timer/watch.h"
+#include "timer/course.h"
+#include "timer/culprits.h"
 #include "timer/recorder.h"
 
 static uint64_t counts_at_fork[TA_COUNTS];
@@ -71,6 +74,14 @@ static uint64_t unusable_words(uint64_t allocated_words, bool after_minor) {
   return words;
 }
 
+static void count_cycles(uint64_t live_words) {
+  ta_figures_publish();
+  ta_recorder_publish_live(live_words);
+  ta_course_marked((uint64_t)Caml_state->stat_major_collections - 1, live_words);
+  for (intnat cycle = last.cycles; cycle < Caml_state->stat_major_collections; cycle++)
+    ta_culprits_count_cycle();
+}
+
 void ta_figures_notice_heap(bool after_minor) {
   const uint64_t heap_words = (uint64_t)Caml_state->stat_heap_wsz,
                  major_words = ta_major_allocated_words();
@@ -85,7 +96,7 @@ void ta_figures_notice_heap(bool after_minor) {
   /* A cycle has ended. The words in use are those that it marked, which are the live data, and
    * those allocated since it began, which survive it whether they are live or not. */
   if (Caml_state->stat_major_collections != last.cycles)
-    ta_recorder_publish_live(
+    count_cycles(
         ta_excess(heap_words - caml_fl_cur_wsz, major_words - last.major_words_at_cycle_start));
   last.cycles = Caml_state->stat_major_collections;
   last.heap_words = heap_words;
@@ -94,7 +105,11 @@ void ta_figures_notice_heap(bool after_minor) {
 }
 
 void ta_figures_cycle_starts(void) {
+  const uint64_t cycles = (uint64_t)Caml_state->stat_major_collections;
   last.major_words_at_cycle_start = ta_major_allocated_words();
+  ta_figures_publish();
+  ta_weak_marking_starts(cycles + 1);
+  ta_course_marking_starts(cycles);
 }
 
 /* Repeats the runtime's sum for how much of a cycle a slice must do. That is the larger of two

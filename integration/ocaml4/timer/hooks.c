@@ -1,5 +1,8 @@
 #include "integration/ocaml4/timer/hooks.h"
 
+#include "integration/common/timer/minors.h"
+#include "integration/common/timer/weak.h"
+#include "integration/ocaml4/timer/calls.h"
 #include "integration/ocaml4/timer/chunks.h"
 #include "integration/ocaml4/timer/decoy.h"
 #include "integration/ocaml4/timer/figures.h"
@@ -8,7 +11,10 @@
 #include "integration/ocaml4/timer/probe.h"
 #include "integration/ocaml4/timer/watch.h"
 #include "timer/chain.h"
+#include "timer/course.h"
+#include "timer/culprits.h"
 #include "timer/recorder.h"
+#include "timer/survival.h"
 #include "timer/tally.h"
 
 static struct ta_chain minor_begin, minor_end, slice_begin, slice_end, sweep_begin;
@@ -49,6 +55,27 @@ static void publish(void) {
   ta_figures_publish();
 }
 
+/* An explicit collection is under way. One that C code has started counts as Gc.major. */
+static void blame_explicit_call(void) {
+  if (ta_cause_forces_cycles(ta_culprits_cause(0)))
+    return;
+  const enum ta_cause cause = ta_calls_current();
+  ta_culprits_blame(0, ta_cause_forces_cycles(cause) ? cause : TA_BY_GC_MAJOR);
+}
+
+/* Looks for the cause of a minor collection or a slice that no young allocation has started. The
+ * stack may hold stale addresses, so only a call that starts this kind of work is believed. */
+static void blame_early_start(bool is_minor) {
+  if (state.allocation_waits || ta_culprits_cause(0) != TA_BY_PROMOTION)
+    return;
+  const enum ta_cause cause = ta_calls_current();
+  if (is_minor ? cause == TA_BY_GC_MINOR || cause == TA_BY_ARRAY_MAKE
+               : cause == TA_BY_GC_MAJOR_SLICE)
+    ta_culprits_blame(0, cause);
+  else if (!is_minor && caml_extra_heap_resources >= 1)
+    ta_culprits_blame(0, TA_BY_CUSTOM_BLOCKS);
+}
+
 /* Starts an interval of the collector in `phase`. Some hooks reveal that an explicit collection has
  * been running since the last hook: they pass the phase that it was in as `unseen`, and the
  * interval that ends here is counted as that. The other hooks pass TA_PROGRAM. */
@@ -62,6 +89,8 @@ static void enter(enum ta_phase phase, enum ta_phase unseen) {
   const bool interval_was_explicit = ta_interval_phase() == TA_PROGRAM && unseen != TA_PROGRAM;
   if (interval_was_explicit)
     ta_interval_was_explicit(unseen);
+  if (interval_was_explicit || is_explicit)
+    blame_explicit_call();
   state.allocation_waits &= unseen == TA_PROGRAM || (state.in_slice && !interval_was_explicit);
   ta_interval_switch(phase, is_explicit);
 }
@@ -82,6 +111,9 @@ static void leave(bool after_minor) {
   state.cycles = Caml_state->stat_major_collections;
   state.minor_words = ta_minor_words();
   publish();
+  ta_culprits_blame(0, TA_BY_PROMOTION);
+  if (!after_minor)
+    ta_course_advance();
   if ((ta_record->gaps & TA_GAP_HOOKS) != 0)
     return;
   ta_watch_program();
@@ -102,10 +134,13 @@ static void on_minor_begin(void) {
   if (!state.in_slice)
     notice_cause(Caml_state->young_alloc_start);
   ta_figures_notice_heap(false);
-  if (!state.only_decoy)
-    ta_tally_minor(0, Caml_state->bottom_of_stack != NULL || !ta_is_native()
-                          ? Bsize_wsize(caml_stack_usage())
-                          : 0);
+  if (!state.only_decoy) {
+    if (!state.in_slice)
+      blame_early_start(true);
+    ta_minors_begin(Caml_state->bottom_of_stack != NULL || !ta_is_native()
+                        ? Bsize_wsize(caml_stack_usage())
+                        : 0);
+  }
   ta_chain_forward(&minor_begin);
   ta_watch_promotion();
 }
@@ -119,6 +154,7 @@ static void on_minor_end(void) {
   state.in_minor = false;
   Caml_state->stat_minor_collections -= state.only_decoy;
   ta_watch_stop();
+  ta_survival_after_minor(0);
   ta_chain_forward(&minor_end);
   ta_watch_promotion_done(ta_interval_switch(state.interrupted, false));
   ta_figures_notice_heap(true);
@@ -142,6 +178,8 @@ static void on_slice_begin(void) {
   state.compactions = Caml_state->stat_compactions;
   ta_figures_notice_heap(false);
   ta_figures_slice_starts();
+  blame_early_start(false);
+  ta_weak_slice_begins();
   ta_chain_forward(&slice_begin);
 }
 
@@ -157,6 +195,7 @@ static void on_slice_end(void) {
   if (!state.in_slice)
     return;
   state.in_slice = false;
+  ta_weak_slice_ends();
   ta_interval_switch(TA_PROGRAM, false);
   ta_record->domains[0].counts[TA_AUTOMATIC_COMPACTIONS] +=
       (uint64_t)(Caml_state->stat_compactions - state.compactions);
@@ -228,6 +267,7 @@ bool ta_hooks_finish(void) {
                           Caml_state->stat_major_collections == state.cycles;
   ta_interval_switch(TA_PROGRAM, false);
   publish();
+  ta_course_advance();
   return is_at_rest;
 }
 

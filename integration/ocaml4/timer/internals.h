@@ -12,6 +12,19 @@
 
 extern uintnat caml_percent_max, caml_custom_major_ratio, caml_custom_minor_ratio;
 
+value caml_gc_minor(value unit);
+value caml_gc_major(value unit);
+value caml_gc_full_major(value unit);
+value caml_gc_major_slice(value work);
+value caml_gc_compaction(value unit);
+
+/* A program that makes no array is linked without this. */
+value caml_make_vect(value length, value element) __attribute__((weak));
+
+/* Only the native runtime has these. */
+#pragma weak caml_frame_descriptors
+#pragma weak caml_frame_descriptors_mask
+
 /* Only the bytecode runtime has the first two, and only the debug runtime the third. */
 #pragma weak caml_start_code
 #pragma weak caml_code_size

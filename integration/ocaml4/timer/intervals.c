@@ -1,6 +1,7 @@
 #include "integration/ocaml4/timer/intervals.h"
 
 #include "integration/ocaml4/timer/internals.h"
+#include "timer/culprits.h"
 #include "timer/recorder.h"
 #include "timer/tally.h"
 
@@ -23,6 +24,7 @@ uint64_t ta_interval_switch(enum ta_phase next, bool is_explicit) {
         wall_ns < TA_SAME_PAUSE_NS && interval.allocated_words == allocated_words();
   } else if (interval.start.at >= ta_record->head.start_at) {
     ta_tally_cpu(0, interval.phase, interval.is_explicit, cpu_ns);
+    ta_culprits_charge(0, cpu_ns);
     ta_tally_event(0, interval.phase, interval.is_explicit, interval.start.at, wall_ns);
     ta_tally_pause(0, wall_ns, interval.continues_pause);
     interval.continues_pause = true;

@@ -1,5 +1,6 @@
 #include "integration/ocaml4/timer/probe.h"
 
+#include "integration/common/timer/minors.h"
 #include "integration/ocaml4/timer/internals.h"
 #include "timer/sites.h"
 
@@ -52,7 +53,7 @@ static uint64_t most_probe_words(void) {
 static void sample(uint64_t most_words) {
   const uint64_t words = ta_minor_words();
   const uint64_t gap_words = ++probe.samples < TA_EARLY_SAMPLES ? TA_EARLY_GAP_WORDS : TA_GAP_WORDS;
-  ta_sites_sample(ta_least(ta_excess(words, probe.sampled_words), most_words), 0);
+  ta_minors_sample(ta_least(ta_excess(words, probe.sampled_words), most_words));
   probe.sampled_words = words;
   probe.due_words = words + gap_words / 2 + ta_random_below(gap_words);
 }

@@ -1,7 +1,10 @@
 #include "integration/ocaml5/timer/figures.h"
 
+#include "integration/common/timer/weak.h"
 #include "integration/ocaml5/timer/internals.h"
 #include "integration/ocaml5/timer/tree.h"
+#include "timer/course.h"
+#include "timer/culprits.h"
 #include "timer/recorder.h"
 #include "timer/system.h"
 
@@ -156,14 +159,18 @@ static void publish_holes(const struct heap_stats *heap) {
 }
 
 void ta_figures_cycle_ends(void) {
-  if (Caml_state->id == 0)
-    ta_record->domains[0].counts[TA_MAJOR_CYCLES] =
-        caml_major_cycles_completed + 1 - process.at_fork[SHARED_MAJOR_CYCLES];
+  if (Caml_state->id != 0)
+    return;
+  ta_record->domains[0].counts[TA_MAJOR_CYCLES] =
+      caml_major_cycles_completed + 1 - process.at_fork[SHARED_MAJOR_CYCLES];
+  ta_culprits_count_cycle();
 }
 
 void ta_figures_marking_starts(void) {
   process.major_words_at_marking[caml_major_cycles_completed % KEPT_CYCLES] =
       process.major_words_so_far;
+  ta_weak_marking_starts(caml_major_cycles_completed + 1);
+  ta_course_marking_starts(caml_major_cycles_completed);
 }
 
 /* The runtime does not count the words that it marks, so they are worked out. What a cycle finds
@@ -184,7 +191,9 @@ void ta_figures_notice_cycle(void) {
   const bool is_whole = process.last_ending != cycles + 1;
   if (is_whole && cycles > 1) {
     const uint64_t at_marking = process.major_words_at_marking[(cycles - 2) % KEPT_CYCLES];
-    ta_recorder_publish_live(ta_excess(used_words, ta_excess(major_words, at_marking)));
+    const uint64_t live_words = ta_excess(used_words, ta_excess(major_words, at_marking));
+    ta_recorder_publish_live(live_words);
+    ta_course_marked(cycles - 2, live_words);
   }
   if (is_whole && !ta_tree_is_in_use())
     publish_holes(&stats.heap_stats);

@@ -1,7 +1,9 @@
 /* The timer's entry point on OCaml 5, and its hooks. The hooks do not time the phases themselves:
  * the runtime's events do that. In each hook, the calling domain reads the events that it has
  * logged since the last one, and copies its counts to the record. */
+#include "integration/common/timer/minors.h"
 #include "integration/common/timer/start.h"
+#include "integration/common/timer/weak.h"
 #include "integration/ocaml5/timer/figures.h"
 #include "integration/ocaml5/timer/internals.h"
 #include "integration/ocaml5/timer/intervals.h"
@@ -9,7 +11,9 @@
 #include "integration/ocaml5/timer/samples.h"
 #include "integration/ocaml5/timer/tree.h"
 #include "timer/chain.h"
+#include "timer/course.h"
 #include "timer/recorder.h"
+#include "timer/survival.h"
 #include "timer/tally.h"
 
 static struct ta_chain minor_begin, minor_end, slice_begin, slice_end, finalise_begin, finalise_end;
@@ -52,7 +56,7 @@ static void on_minor_begin(void) {
     if (ta_ring_is_paused())
       ta_recorder_note_gap(TA_GAP_EVENTS);
     ta_figures_notice_cycle();
-    ta_tally_minor(own_domain(), ta_figures_stack_bytes());
+    ta_minors_begin(ta_figures_stack_bytes());
   }
   ta_chain_forward(&minor_begin);
 }
@@ -64,6 +68,9 @@ static void on_minor_end(void) {
   if (!catch_up())
     return;
   ta_figures_publish();
+  ta_survival_after_minor(own_domain());
+  if (own_domain() == 0)
+    ta_course_advance();
   if (ta_intervals_is_cycle_ending(own_domain())) {
     ta_figures_cycle_ends();
     if (ta_tree_survey_if_due())
@@ -76,14 +83,19 @@ static void on_slice_begin(void) {
   if (catch_up()) {
     ta_figures_notice_cycle();
     ta_figures_publish();
-    ta_samples_at_slice();
+    if (!ta_intervals_slice_begins(own_domain()))
+      ta_samples_at_slice();
+    ta_weak_slice_begins();
   }
   ta_chain_forward(&slice_begin);
 }
 
 static void on_slice_end(void) {
   ta_chain_forward(&slice_end);
-  catch_up();
+  if (!catch_up())
+    return;
+  ta_intervals_slice_ends(own_domain());
+  ta_weak_slice_ends();
 }
 
 /* The runtime calls this whenever it scans a domain's roots. No other hook is called during a
@@ -122,6 +134,7 @@ static void on_finalise_end(void) {
 
 static void on_fork(void) {
   is_asleep = true;
+  ta_timer_forget();
   ta_intervals_forget();
   ta_samples_forget();
   ta_figures_forget();
@@ -141,6 +154,8 @@ static void on_process_exit(void) {
   ta_tally_alive(own_domain(), ta_now());
   ta_figures_notice_cycle();
   ta_figures_publish();
+  if (own_domain() == 0)
+    ta_course_advance();
   ta_tree_survey_at_exit();
   /* If there were collections but none was seen, the program has replaced all our hooks, and the
    * events were never read. */

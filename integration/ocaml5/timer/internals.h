@@ -41,6 +41,14 @@ void caml_failed_assert(char *expression, char *file, int line) __attribute__((w
 #define TA_EACH_LATE_MINOR_PHASE(DO) DO(EV_MINOR_FINALIZED) DO(EV_MINOR_FINALIZERS_ADMIN)
 #endif
 
+/* The same for the phase in which a domain tries to start a minor collection, and spins while
+ * another domain is still in the last one. */
+#if OCAML_VERSION_MINOR >= 4
+#define TA_EACH_WAITING_PHASE(DO) DO(EV_EMPTY_MINOR)
+#else
+#define TA_EACH_WAITING_PHASE(DO)
+#endif
+
 /* Disposes of a result of caml_runtime_events_current_location, which is a copy from 5.4 on. */
 static inline void ta_free_ring_location(char *path) {
   if (OCAML_VERSION_MINOR >= 4 && path != NULL)

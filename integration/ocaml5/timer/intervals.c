@@ -1,5 +1,6 @@
 #include "integration/ocaml5/timer/intervals.h"
 
+#include "integration/ocaml5/timer/calls.h"
 #include "integration/ocaml5/timer/internals.h"
 #include "integration/ocaml5/timer/ring.h"
 #include "integration/ocaml5/timer/window.h"
@@ -23,26 +24,30 @@ enum { LEAST_WAIT_NS = 100000 };
  * because they include finalisers, and because their end is not logged if one raises. */
 #define AS(phase) ((phase) + 1)
 #define AS_MINOR(interval) [interval] = AS(TA_MINOR),
+#define AS_OTHER(interval) [interval] = AS(TA_OTHER),
 static const uint8_t phase_of[] = {[EV_MINOR] = AS(TA_MINOR),
+                                   [EV_MINOR_GLOBAL_ROOTS] = AS(TA_WINDOW_STACK),
                                    [EV_MINOR_LOCAL_ROOTS] = AS(TA_WINDOW_STACK),
                                    [EV_MINOR_LOCAL_ROOTS_PROMOTE] = AS(TA_MINOR),
                                    [EV_MAJOR_MARK] = AS(TA_MARK),
                                    [EV_MAJOR_MARK_ROOTS] = AS(TA_MARK),
-                                   [EV_MAJOR_EPHE_MARK] = AS(TA_MARK),
+                                   [EV_MAJOR_EPHE_MARK] = AS(TA_WINDOW_WEAK_MARK),
                                    [EV_MAJOR_FINISH_MARKING] = AS(TA_MARK),
                                    [EV_FINALISE_UPDATE_FIRST] = AS(TA_MARK),
                                    [EV_FINALISE_UPDATE_LAST] = AS(TA_MARK),
                                    [EV_MAJOR_SWEEP] = AS(TA_SWEEP),
-                                   [EV_MAJOR_EPHE_SWEEP] = AS(TA_SWEEP),
+                                   [EV_MAJOR_EPHE_SWEEP] = AS(TA_WINDOW_WEAK_SWEEP),
                                    [EV_MAJOR_FINISH_SWEEPING] = AS(TA_SWEEP),
                                    [EV_COMPACT] = AS(TA_COMPACT),
                                    [EV_MAJOR] = AS(TA_OTHER),
                                    [EV_MAJOR_SLICE] = AS(TA_OTHER),
                                    [EV_MAJOR_GC_CYCLE_DOMAINS] = AS(TA_OTHER),
                                    [EV_MAJOR_FINISH_CYCLE] = AS(TA_OTHER),
+                                   [EV_MINOR_LEAVE_BARRIER] = AS(TA_OTHER),
                                    [EV_STW_LEADER] = AS(TA_OTHER),
                                    [EV_STW_HANDLER] = AS(TA_OTHER),
-                                   TA_EACH_LATE_MINOR_PHASE(AS_MINOR)};
+                                   TA_EACH_LATE_MINOR_PHASE(AS_MINOR)
+                                       TA_EACH_WAITING_PHASE(AS_OTHER)};
 
 static struct domain {
   _Alignas(64) atomic_bool is_read; /* a lock: at exit, another thread reads too */
@@ -60,6 +65,8 @@ static struct domain {
   uint64_t pause_at, pause_end_at; /* the outermost interval's start, and the previous one's end */
   /* The timeline's event in progress. Time in TA_OTHER is joined to the phase next to it. */
   struct ta_event event;
+  struct ta_calls calls;
+  uint8_t unlogged; /* the interval that stands for a slice which the runtime does not log, or 0 */
   uint64_t word_pace; /* the latest EV_C_MAJOR_ALLOCATED_WORK */
   /* The tree's searches for room since the last hook, by whether they were in a minor collection;
    * and the start of the latest. */
@@ -81,7 +88,7 @@ static void advance(struct domain *domain, struct ta_window *window, uint64_t at
 }
 
 static void begin(struct domain *domain, uint8_t interval, uint64_t at) {
-  const unsigned phase = phase_of[interval] - 1U;
+  const enum ta_phase phase = ta_window_phase(phase_of[interval] - 1U);
   if (domain->depth == 0) {
     domain->pause_at = at;
     domain->event = (struct ta_event){at, .phase = TA_OTHER};
@@ -92,7 +99,7 @@ static void begin(struct domain *domain, uint8_t interval, uint64_t at) {
   if (domain->depth == 1)
     domain->is_explicit = domain->in_explicit_call;
   domain->is_explicit |= interval == EV_MAJOR_FINISH_CYCLE;
-  if (phase >= TA_OTHER || phase == domain->event.phase)
+  if (phase == TA_OTHER || phase == domain->event.phase)
     return;
   if (domain->event.phase != TA_OTHER)
     end_event(domain, at);
@@ -138,6 +145,8 @@ static void count(struct domain *domain, uint64_t counter, uint64_t amount) {
 static void read_item(struct domain *domain, struct ta_window *window, const uint64_t *item) {
   const uint64_t type = RUNTIME_EVENTS_ITEM_TYPE(*item), id = RUNTIME_EVENTS_ITEM_ID(*item);
   if (type == EV_BEGIN || type == EV_EXIT) {
+    if (ta_calls_heeds(id))
+      ta_calls_note_interval(&domain->calls, id, type == EV_BEGIN);
     if (id < sizeof phase_of && phase_of[id] != 0) {
       advance(domain, window, item[1]);
       (type == EV_BEGIN ? begin : end)(domain, (uint8_t)id, domain->since_at);
@@ -147,6 +156,7 @@ static void read_item(struct domain *domain, struct ta_window *window, const uin
     }
   } else if (type == EV_COUNTER) {
     count(domain, id, item[2]);
+    ta_calls_note_counter(&domain->calls, id, domain->depth > 0);
   } else if (type == EV_LIFECYCLE && id == EV_RING_RESUME) {
     ta_recorder_note_gap(TA_GAP_EVENTS);
   }
@@ -203,11 +213,30 @@ static void catch_up(unsigned index, bool is_own) {
   if (is_own)
     skip_wait_at_clock(domain, &window);
   ta_window_tally(&window, index);
+  if (is_own)
+    ta_calls_blame(&domain->calls, index);
   atomic_store_explicit(&domain->is_read, false, memory_order_release);
 }
 
 void ta_intervals_catch_up(unsigned domain) {
   catch_up(domain, true);
+}
+
+/* Such a slice sweeps if there is anything to sweep, and otherwise marks. */
+bool ta_intervals_slice_begins(unsigned domain) {
+  struct domain *const own = &domains[domain];
+  if (own->depth == 0 || own->open[own->depth - 1] == EV_MAJOR_SLICE)
+    return false;
+  own->unlogged = Caml_state->sweeping_done ? EV_MAJOR_MARK : EV_MAJOR_SWEEP;
+  begin(own, own->unlogged, own->since_at);
+  return true;
+}
+
+void ta_intervals_slice_ends(unsigned domain) {
+  struct domain *const own = &domains[domain];
+  if (own->unlogged != 0)
+    end(own, own->unlogged, own->since_at);
+  own->unlogged = 0;
 }
 
 bool ta_intervals_is_cycle_ending(unsigned domain) {
@@ -238,6 +267,7 @@ void ta_intervals_finish(void) {
 void ta_intervals_end_pause(unsigned domain) {
   domains[domain].pause_end_at = 0;
   domains[domain].in_explicit_call = false;
+  ta_calls_interrupt(&domains[domain].calls);
 }
 
 void ta_intervals_forget(void) {

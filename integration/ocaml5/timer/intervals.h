@@ -6,8 +6,15 @@
 
 #include <stdbool.h>
 
-/* Call in a hook, on the domain's own thread. Tallies the events since the last call. */
+/* Call in a hook, on the domain's own thread. Tallies the events since the last call, and sets
+ * the domain's cause in timer/culprits.h from them. */
 void ta_intervals_catch_up(unsigned domain);
+
+/* Call after it, in the hooks at each end of a major slice. A domain that waits for the others
+ * fills the time with small slices, of which the runtime logs nothing, so these time them. The
+ * first returns whether the slice is such a one. */
+bool ta_intervals_slice_begins(unsigned domain);
+void ta_intervals_slice_ends(unsigned domain);
 
 /* Whether, as of that call, the domain is in the stop-the-world section that ends a major cycle. */
 bool ta_intervals_is_cycle_ending(unsigned domain);

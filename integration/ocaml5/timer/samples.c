@@ -1,5 +1,6 @@
 #include "integration/ocaml5/timer/samples.h"
 
+#include "integration/common/timer/minors.h"
 #include "integration/ocaml5/timer/internals.h"
 #include "timer/recorder.h"
 #include "timer/sites.h"
@@ -63,7 +64,7 @@ void ta_samples_at_slice(void) {
     domain->direct_words = direct_words;
   } else if (domain->trigger != NULL && own->young_trigger == own->young_start &&
              (uintptr_t)(own->young_ptr - domain->trigger) < REACH_WORDS) {
-    ta_sites_sample(counts[TA_MINOR_WORDS] - domain->young_words, 0);
+    ta_minors_sample(counts[TA_MINOR_WORDS] - domain->young_words);
     domain->young_words = counts[TA_MINOR_WORDS];
     domain->trigger = NULL;
   }

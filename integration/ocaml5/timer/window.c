@@ -1,5 +1,6 @@
 #include "integration/ocaml5/timer/window.h"
 
+#include "timer/culprits.h"
 #include "timer/recorder.h"
 #include "timer/tally.h"
 
@@ -53,11 +54,17 @@ void ta_window_drop_time_away(struct ta_window *window, uint64_t start_at, struc
 }
 
 void ta_window_tally(const struct ta_window *window, unsigned domain) {
+  uint64_t *const counts = ta_record->domains[domain].counts, all_ns = 0;
+#pragma GCC unroll 16
   for (unsigned part = 0; part < TA_WINDOW_PARTS; part++)
     for (unsigned is_explicit = 0; is_explicit < 2; is_explicit++)
-      if (window->ns[part][is_explicit] != 0)
-        ta_tally_cpu(domain, part == TA_WINDOW_STACK ? TA_MINOR : part, is_explicit,
-                     window->ns[part][is_explicit]);
-  ta_record->domains[domain].counts[TA_PREEMPTED_NS] += window->preempted_ns;
-  ta_record->domains[domain].counts[TA_STACK_SCAN_NS] += sum(window->ns[TA_WINDOW_STACK], 2);
+      if (window->ns[part][is_explicit] != 0) {
+        ta_tally_cpu(domain, ta_window_phase(part), is_explicit, window->ns[part][is_explicit]);
+        all_ns += window->ns[part][is_explicit];
+      }
+  ta_culprits_charge(domain, all_ns);
+  counts[TA_PREEMPTED_NS] += window->preempted_ns;
+  counts[TA_STACK_SCAN_NS] += sum(window->ns[TA_WINDOW_STACK], 2);
+  counts[TA_WEAK_NS] +=
+      sum(window->ns[TA_WINDOW_WEAK_MARK], 2) + sum(window->ns[TA_WINDOW_WEAK_SWEEP], 2);
 }

@@ -7,8 +7,15 @@
 #include "timer/clock.h"
 #include "timer/record.h"
 
-/* A window has a part for each phase, and one more for the share of TA_MINOR that scans stacks. */
-enum { TA_WINDOW_STACK = TA_PHASES, TA_WINDOW_PARTS };
+/* A window has a part for each phase. It has further ones for the share of TA_MINOR that scans
+ * stacks and other roots, and for the shares of TA_MARK and TA_SWEEP that deal with ephemerons. */
+enum { TA_WINDOW_STACK = TA_PHASES, TA_WINDOW_WEAK_MARK, TA_WINDOW_WEAK_SWEEP, TA_WINDOW_PARTS };
+
+/* The phase to which a part belongs. */
+static inline enum ta_phase ta_window_phase(unsigned part) {
+  static const uint8_t phases[] = {TA_MINOR, TA_MARK, TA_SWEEP};
+  return part < TA_PHASES ? part : phases[part - TA_PHASES];
+}
 
 struct ta_window {
   uint64_t ns[TA_WINDOW_PARTS][2]; /* by whether the collection is explicit */
@@ -23,7 +30,7 @@ void ta_window_add_search(struct ta_window *window, uint64_t minor_ns, uint64_t 
  * off the CPU. */
 void ta_window_drop_time_away(struct ta_window *window, uint64_t start_at, struct ta_instant now);
 
-/* Adds the window's times to the domain's figures in the record. */
+/* Adds the window's times to the domain's figures in the record, and to its current cause. */
 void ta_window_tally(const struct ta_window *window, unsigned domain);
 
 #endif

@@ -21,8 +21,16 @@ load helpers
   satisfies seen '.background == "rgb(255, 255, 255)"'
 }
 
+@test "page: has the causes, the memory outside the heap, and their culprits" {
+  present html '[program | calling("Gc.stat") | leaking] | report_of' >page
+  browse page 800
+  shows diagnoses "Culprit: Index.blamed (index.ml:7), through open_codec"
+  shows causes "Gc.stat 20 20 5 s 100% Index.blamed"
+  shows outside "total 700 MiB 700 MiB 700 MiB"
+}
+
 @test "page: names stay text, in a narrow and dark window" {
-  present html '[program | marking, on_ocaml5(2)] | report_of | with_hostile_text' >page
+  present html '[program | (marking | growing | leaking), on_ocaml5(2)] | report_of | with_hostile_text' >page
   browse page 340 --blink-settings=preferredColorScheme=0
   satisfies seen '(.views[0].text | contains(hostile)) and (.title | contains("</script><img"))'
   satisfies seen '.background == "rgb(20, 23, 27)"'

@@ -129,3 +129,35 @@ value slow_free_list(value unit) {
 #endif
   return unit;
 }
+
+#if OCAML_VERSION_MAJOR == 5
+#include <caml/major_gc.h>
+
+static caml_timing_hook previous_minor_end, previous_slice_begin;
+static long unlogged_ns;
+static int is_unlogged;
+
+static void after_minor(void) {
+  previous_minor_end();
+  is_unlogged = 1;
+  caml_opportunistic_major_collection_slice(1);
+  is_unlogged = 0;
+}
+
+static void before_slice(void) {
+  previous_slice_begin();
+  if (is_unlogged && Caml_state->sweeping_done)
+    work(unlogged_ns);
+}
+#endif
+
+/* Ends each minor collection of OCaml 5 as a domain does that waits for others: with a slice that
+ * the runtime does not log. One that marks takes so long. The timer's hooks must be there. */
+value slow_unlogged_marking(value seconds) {
+#if OCAML_VERSION_MAJOR == 5
+  unlogged_ns = Long_val(seconds) * NS_PER_S;
+  previous_minor_end = atomic_exchange(&caml_minor_gc_end_hook, after_minor);
+  previous_slice_begin = atomic_exchange(&caml_major_slice_begin_hook, before_slice);
+#endif
+  return seconds;
+}

@@ -157,6 +157,10 @@ let () =
       for i = 1 to 1_000_000 do
         table.(i mod 20_000) <- [ i; i; i ]
       done
+  | "unlogged" ->
+      keep (Clock.slow_unlogged_marking Clock.step);
+      keep (List.init 1_000_000 Option.some);
+      Printf.printf {|{"worked":%d}|} (Clock.worked ())
   | "move" -> (
       allocate 1_000_000;
       Sys.chdir "/";

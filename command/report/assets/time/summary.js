@@ -10,13 +10,19 @@
  *   "peak_live_bytes" | "peak_rss_bytes", Figure>} Figures
  * @typedef {{function: string, caller: string | null, file: string | null, line: Figure,
  *   words: Figure, share: Figure, major_words: Figure}} Allocator
+ * @typedef {{function: string | null, through: string | null, c_function: string | null,
+ *   file: string | null, line: Figure, share: Figure}} Culprit
+ * @typedef {{cause: string, major_cycles: Figure, minor_collections: Figure, gc_s: Figure,
+ *   culprits: Culprit[]}} Cause
+ * @typedef {Record<"peak_bytes" | "held_bytes" | "taken_bytes", Figure>} Holding
  * @typedef {Figures & {name: string, path: string, ocaml: string, backend: string,
  *   settings: {allocator: string, minor_heap_words: Figure, space_overhead: Figure} | null,
  *   pause_histogram: {from_s: number, to_s: number, count: number}[] | null,
  *   holes: Holes | null, heap_map: HeapMap | null, allocators: Allocator[] | null,
+ *   causes: Cause[] | null, outside: (Holding & {culprits: (Culprit & Holding)[]}) | null,
  *   domains: (Work & {domain: number, wall_s: Figure})[] | null}} Program
  * @typedef {{id: string, program: number, title: string, evidence: string, advice: string,
- *   setting: string | null}} Diagnosis
+ *   setting: string | null, culprit: Culprit | null}} Diagnosis
  * @typedef {Figures & {command: string[], exit_status: Figure, signal: Figure, wall_s: Figure,
  *   notes: string[] | null, programs: Program[] | null, timelines: Timeline[] | null,
  *   diagnoses: Diagnosis[]}} TimeReport
@@ -52,6 +58,12 @@ function headline(report) {
   ]);
 }
 
+/** @param {Culprit} culprit */
+function culpritName({ function: name, through, c_function: stub, file, line }) {
+  const place = file && line ? ` (${file.slice(file.lastIndexOf("/") + 1)}:${line})` : "";
+  return html("code", {}, [name && name + place, through || stub].filter(Boolean).join(", through "));
+}
+
 /** @param {TimeReport} report @param {Program[]} programs */
 function diagnosesSection({ diagnoses }, programs) {
   return section("diagnoses", "Diagnoses",
@@ -59,6 +71,7 @@ function diagnosesSection({ diagnoses }, programs) {
     ...diagnoses.map((each) => html("div", { class: "card", "data-id": each.id },
       html("h3", {}, programs.length > 1 ? `${programs[each.program].name}: ` : null, each.title),
       html("p", {}, `${each.evidence} ${each.advice}`),
+      each.culprit ? html("p", {}, "Culprit: ", culpritName(each.culprit)) : null,
       each.setting ? html("p", {}, "Try ", html("code", { class: "setting" }, each.setting)) : null)));
 }
 
@@ -77,7 +90,30 @@ function phasesSection(program) {
         row(name, colour, program[key], phase in counts ? formatCount(counts[phase]) : "")),
       row("the program", "empty", known(own) ? Math.max(0, own) : null, "")]),
     program.explicit_s ? note(`${formatSeconds(program.explicit_s)} of the GC's time is in calls ` +
-      "of Gc.major, Gc.full_major and Gc.compact.") : null);
+      "of Gc.major and the like.") : null);
+}
+
+/** @param {Program} program */
+function causesSection({ causes }) {
+  if (!causes || causes.length === 0) return null;
+  return section("causes", "What starts collections", table(
+    ["Cause", ">Major cycles", ">Early minors", ">Time", "Functions"],
+    causes.map((each) => [each.cause.includes(".") ? each.cause : each.cause.replace(/_/g, " "),
+      formatCount(each.major_cycles), formatCount(each.minor_collections),
+      known(each.gc_s) ? formatSeconds(each.gc_s) : "",
+      html("div", {}, ...each.culprits.slice(0, 3).map((culprit) =>
+        html("div", {}, `${formatShare(culprit.share)} `, culpritName(culprit))))])));
+}
+
+/** @param {Program} program */
+function outsideSection({ outside }) {
+  if (!outside || !outside.peak_bytes || outside.peak_bytes < 2 ** 22) return null;
+  /** @param {Child} name @param {Holding} each */
+  const row = (name, each) =>
+    [name, ...[each.peak_bytes, each.held_bytes, each.taken_bytes].map(formatBytes)];
+  return section("outside", "Memory from malloc, outside the heap", table(
+    ["Function", ">Peak", ">Last", ">In all"],
+    [...outside.culprits.map((each) => row(culpritName(each), each)), row(html("b", {}, "total"), outside)]));
 }
 
 /** @param {Program} program */
@@ -133,7 +169,8 @@ function details(program, timeline, isAlone) {
     timeline && program.processes !== 1 ? note("Free space and the charts over time are those of " +
       `the busiest of ${program.processes} processes, ${timeline.pid}, which started after ` +
       `${formatSeconds(timeline.start_s)}.`) : null,
-    phasesSection(program), domainsSection(program), memorySection(timeline),
+    phasesSection(program), causesSection(program), domainsSection(program),
+    memorySection(timeline), outsideSection(program),
     pausesSection(program, timeline), allocatorsSection(program), holesSection(program, timeline),
     mapSection(program, timeline));
 }
