@@ -45,6 +45,9 @@
 extern atomic_uintnat caml_compactions_count;
 extern char caml_globals_map[];
 
+/* Only the debug runtime has this, so it tells that one from the others. */
+void caml_failed_assert(char *expression, char *file, int line) __attribute__((weak));
+
 #pragma weak caml_get_frame_descrs
 #pragma GCC visibility pop
 

@@ -22,13 +22,12 @@ void caml_accum_orphan_alloc_stats(struct alloc_stats *sum);
 /* The executable defines this variable, so the module can use the fastest model of access. */
 extern _Thread_local caml_domain_state *caml_state __attribute__((tls_model("initial-exec")));
 
-/* These are weak because only the native runtime has the first two, only the bytecode runtime the
- * next two, and only the debug runtime the last. */
+/* These are weak because only the native runtime has the first two, and only the bytecode runtime
+ * the others. */
 void caml_get_stack_sp_pc(struct stack_info *stack, char **sp, uintnat *pc) __attribute__((weak));
 #pragma weak caml_find_frame_descr
 #pragma weak caml_start_code
 #pragma weak caml_code_size
-void caml_failed_assert(char *expression, char *file, int line) __attribute__((weak));
 #pragma GCC visibility pop
 
 /* Calls DO for each phase of the runtime's events that belongs to a minor collection, but lies

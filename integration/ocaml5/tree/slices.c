@@ -5,9 +5,6 @@ enum {
   LEAST_PART_WORDS = 128 * 1024, /* about half a millisecond of marking */
 };
 
-/* Only the debug runtime has this. It asserts that the trigger is in the middle. */
-TA_SHARED void caml_failed_assert(char *expression, char *file, int line) __attribute__((weak));
-
 /* This is written and read only while there is one domain. */
 static struct plan {
   intnat most_parts;    /* the running slice and those that may follow; 0 outside our own slices */
@@ -38,6 +35,7 @@ static bool is_at_slice_trigger(const caml_domain_state *domain) {
 
 void treealloc_handle_gc_interrupt(void) {
   caml_domain_state *const domain = Caml_state;
+  /* The debug runtime asserts that the trigger is in the middle. */
   if (!caml_domain_alone() || !is_at_slice_trigger(domain) || caml_failed_assert != NULL) {
     caml_handle_gc_interrupt();
     return;
