@@ -28,6 +28,7 @@ PACKAGES_test-bindings := bats jq ocaml-dune ocaml-findlib \
   $(patsubst %,lib%-ocaml-dev,zarith sqlite3 pcre zip cryptokit alcotest)
 REAL_PROGRAMS := coq libcoq-stdlib menhir js-of-ocaml ocaml-dune
 PACKAGES_test-programs := bats jq $(REAL_PROGRAMS) why3
+PACKAGES_test-diagnoses := bats jq
 PACKAGES_test-pages := bats jq chromium
 PACKAGES_test-shipping := bats git libzstd-dev opam ocaml-dune ocaml-findlib rsync
 PACKAGES_test-roots := debootstrap debian-archive-keyring git

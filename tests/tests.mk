@@ -105,7 +105,7 @@ test: all $(UNIT_TESTS) build/tests/present
 ## The tests that take longer, or need more packages.
 
 .PHONY: test-checker test-bindings test-programs test-pages test-shipping test-faults \
-  test-large-heap soak stress test-matrix test-roots
+  test-diagnoses test-large-heap soak stress test-matrix test-roots
 
 test-checker: all
 	$(call run_tests,checker,TREEALLOC_TEST_FULL=1)
@@ -115,6 +115,9 @@ test-bindings: all
 
 test-programs: all
 	$(call run_tests,preload/real)
+
+test-diagnoses: all
+	$(call run_tests,report/slow)
 
 test-pages: all build/tests/present
 	$(call run_tests,report/browser)
