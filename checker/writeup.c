@@ -154,7 +154,9 @@ static void say_kind(const struct ta_finding *finding) {
 
 static void say_culprit(const struct ta_finding *finding) {
   if (finding->culprit == 0) {
-    if (finding->fault != TA_BROKEN_INVARIANT)
+    if (finding->fault == TA_CRASH)
+      say("  (no function can be named: no stub had run)\n");
+    else if (finding->fault != TA_BROKEN_INVARIANT)
       say("  (no function can be named: the fault was noticed too long afterwards)\n");
     return;
   }

@@ -10,13 +10,15 @@ setup() {
 }
 
 @test "a crash in a stub names it, the last stubs and the seed, and replays" {
-  for crash in wild:peek:SIGSEGV abort:give_up:SIGABRT divide:divide:SIGFPE; do
+  for crash in wild:peek:SIGSEGV abort:give_up:SIGABRT divide:divide:SIGFPE jump:jump:SIGSEGV \
+    smash:smash:SIGSEGV; do
     IFS=: read -r action stub signal <<<"$crash"
     check no-valgrind --stress --seed 5 "$HABITS" harmless "$action"
     found crash
     blames "habits_$stub"
     says "^  $signal, .*with seed 5\$"
     stack_has "last stubs" habits_harmless
+    [[ $action == smash ]] || lacks "$REPORT" inferred # that one crashes after its return
   done
   capture sh -c "$(sed -n 's/^replay: //p' <<<"$REPORT")"
   found crash

@@ -78,7 +78,8 @@ has() {
   has out.json '.format_version == 1 and .programs == 5 and .complete'
   has out.json '[.findings[] | [.kind, .function, .count]] ==
     [["local-roots-left", "habits_forget", 3], ["local-roots-left", "habits_forget_too", 1]]'
-  has out.json '.findings[0] | (.file | endswith("/habits_stubs.c")) and .line == 8'
+  line=$(grep -n '^value habits_forget(' "$CHECKER/programs/habits_stubs.c" | cut -d: -f1)
+  has out.json ".findings[0] | (.file | endswith(\"/habits_stubs.c\")) and .line == $line"
   has out.json '.findings[0].stacks[0] | .heading == "noticed at" and .frames != []'
   check no-valgrind --json out.json --log out.log "$HABITS"
   clean

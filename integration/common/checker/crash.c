@@ -7,10 +7,12 @@
 #include "integration/common/checker/checker.h"
 #include "integration/common/checker/culprit.h"
 #include "integration/common/checker/report.h"
+#include "integration/common/checker/stubs/calls.h"
 #include "integration/common/checker/stubs/recent.h"
 #include "integration/common/checker/trace.h"
 
 #include <inttypes.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -36,16 +38,46 @@ static const char *name_of(int number) {
   return entry->name;
 }
 
+/* Set in the thread that reads a crashed stack, while it does. */
+static _Thread_local sigjmp_buf *way_out;
+
+/* In another thread this returns, and the fault recurs until the default action is back. */
+static void stop_reading(int number) {
+  (void)number;
+  if (way_out != NULL)
+    siglongjmp(*way_out, 1);
+}
+
+/* A wrecked stack, or a jump to a bad address, makes the unwinder itself fault. This gives the
+ * frames that it had read by then. */
+static struct ta_trace crashed_stack(uintptr_t pc) {
+  static struct ta_trace trace; /* it has to survive the jump; the spare stack admits one thread */
+  struct sigaction before;
+  sigjmp_buf here;
+  sigaction(SIGSEGV, &(struct sigaction){.sa_handler = stop_reading}, &before);
+  way_out = &here;
+  if (sigsetjmp(here, true) == 0)
+    ta_trace_unwind(&trace, pc);
+  if (sigsetjmp(here, true) == 0)
+    trace = ta_trace_mend(&trace);
+  way_out = NULL;
+  sigaction(SIGSEGV, &before, NULL);
+  if (trace.count == 0)
+    ta_trace_add(&trace, pc);
+  return trace;
+}
+
 static void report_crash(void *argument) {
   enum { MOST_STUBS = 8 };
   const struct crash *const crash = argument;
   const siginfo_t *const info = crash->info;
   ta_access_poll(); /* an error that Valgrind saw before it says more */
-  struct ta_trace raw;
-  ta_trace_unwind(&raw, crash->pc);
-  struct ta_finding finding = {
-      .fault = TA_CRASH, .trace = ta_trace_mend(&raw), .last_stubs = ta_recent_stubs(MOST_STUBS)};
+  struct ta_finding finding = {.fault = TA_CRASH,
+                               .trace = crashed_stack(crash->pc),
+                               .last_stubs = ta_recent_stubs(MOST_STUBS)};
   finding.culprit = ta_culprit_in_c(&finding.trace);
+  if (finding.culprit == 0) /* the stack cannot be read after a jump to a bad address */
+    finding.culprit = ta_stub_function();
   if (finding.culprit == 0 && finding.last_stubs.count != 0) {
     finding.culprit = finding.last_stubs.pcs[0];
     finding.inferred = true;

@@ -8,6 +8,8 @@ external harmless : unit -> unit = "habits_harmless"
 external peek : int -> int = "habits_peek"
 external give_up : unit -> unit = "habits_give_up"
 external divide : int -> int = "habits_divide"
+external jump : int -> unit = "habits_jump"
+external smash : int -> unit = "habits_smash"
 external stale : unit -> string * string = "habits_stale"
 
 let act = function
@@ -19,6 +21,8 @@ let act = function
   | "wild" -> ignore (peek 4096)
   | "abort" -> give_up ()
   | "divide" -> ignore (divide 0)
+  | "jump" -> jump 4096
+  | "smash" -> smash 4
   | "stale" -> ignore (stale ())
   | "kill" -> Unix.kill (Unix.getpid ()) Sys.sigabrt
   | "recurse" ->

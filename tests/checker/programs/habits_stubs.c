@@ -3,6 +3,7 @@
 #include <caml/alloc.h>
 #include <caml/memory.h>
 #include <caml/mlvalues.h>
+#include <stdint.h>
 #include <stdlib.h>
 
 value habits_forget(value number) {
@@ -56,4 +57,16 @@ value habits_stale(value unit) {
 
 value habits_divide(value divisor) {
   return Val_long(1000 / Long_val(divisor));
+}
+
+value habits_jump(value address) {
+  ((void (*)(void))Long_val(address))();
+  return Val_unit;
+}
+
+value habits_smash(value words) {
+  volatile uintptr_t *const frame = __builtin_frame_address(0);
+  for (long i = 0; i < Long_val(words); i++)
+    frame[i] = 4096;
+  return Val_unit;
 }
