@@ -26,6 +26,10 @@ PACKAGES_test-matrix := $(PACKAGES_test) clang libclang-rt-dev ocaml-source
 PACKAGES_test-checker := $(PACKAGES_test)
 PACKAGES_test-bindings := bats jq ocaml-dune ocaml-findlib \
   $(patsubst %,lib%-ocaml-dev,zarith sqlite3 pcre zip cryptokit alcotest)
+PACKAGES_test-libraries := bats jq bzip2 xz-utils dpkg-dev pkgconf cppo ocaml-dune ocaml-findlib \
+  libzstd-dev libcairo2-dev libev-dev libexpat1-dev libffi-dev libgsl-dev python3-dev python3-numpy \
+  $(patsubst %,lib%-ocaml-dev,alcotest bigarray-compat dune fileutils findlib integers lwt \
+  ocplib-endian ounit ppxlib sexplib stdcompat)
 REAL_PROGRAMS := coq libcoq-stdlib menhir js-of-ocaml ocaml-dune
 PACKAGES_test-programs := bats jq $(REAL_PROGRAMS) why3
 PACKAGES_test-diagnoses := bats jq

@@ -113,6 +113,10 @@ test-checker: all
 test-bindings: all
 	$(call run_tests,bindings)
 
+.PHONY: test-libraries
+test-libraries: all
+	$(call run_tests,libraries)
+
 test-programs: all
 	$(call run_tests,preload/real)
 
