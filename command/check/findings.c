@@ -202,35 +202,33 @@ static void gather_findings(json_t *document, const char *folder) {
   ta_command_line_free(&names);
 }
 
-static void gather_warnings(json_t *document, const char *folder) {
-  struct ta_command_line names = ta_files_named(folder, TA_WARNINGS_FILE ".");
-  for (size_t i = 0; i < names.count; i++) {
-    struct ta_contents file;
-    ta_files_open(&file, folder, names.words[i]);
-    char *const lines = ta_format("%.*s", (int)file.bytes, file.start);
-    for (char *rest = lines, *line; (line = strsep(&rest, "\n")) != NULL;)
-      if (*line != '\0')
-        ta_findings_warn(document, line);
-    free(lines);
-    ta_contents_close(&file);
-  }
-  ta_command_line_free(&names);
+static void add_warnings(json_t *document, const struct ta_contents *file) {
+  char *const lines = ta_format("%.*s", (int)file->bytes, file->start);
+  for (char *rest = lines, *line; (line = strsep(&rest, "\n")) != NULL;)
+    if (*line != '\0')
+      ta_findings_warn(document, line);
+  free(lines);
 }
 
-static void gather_nested(json_t *document, const char *folder) {
-  struct ta_command_line names = ta_files_named(folder, NESTED_FILE ".");
+static void add_nested(json_t *document, const struct ta_contents *file) {
+  json_t *const inner = json_loadb(file->start, file->bytes, 0, NULL);
+  const json_t *const findings = json_object_get(inner, "findings");
+  const json_t *const warnings = json_object_get(inner, "warnings");
+  add_up(document, inner, "programs");
+  for (size_t i = 0; i < json_array_size(findings); i++)
+    merge(document, json_incref(json_array_get(findings, i)));
+  for (size_t i = 0; i < json_array_size(warnings); i++)
+    ta_findings_warn(document, json_string_value(json_array_get(warnings, i)));
+  json_decref(inner);
+}
+
+static void gather_files(json_t *document, const char *folder, const char *prefix,
+                         void (*add)(json_t *document, const struct ta_contents *file)) {
+  struct ta_command_line names = ta_files_named(folder, prefix);
   for (size_t i = 0; i < names.count; i++) {
     struct ta_contents file;
     ta_files_open(&file, folder, names.words[i]);
-    json_t *const inner = json_loadb(file.start, file.bytes, 0, NULL);
-    const json_t *const findings = json_object_get(inner, "findings");
-    const json_t *const warnings = json_object_get(inner, "warnings");
-    add_up(document, inner, "programs");
-    for (size_t j = 0; j < json_array_size(findings); j++)
-      merge(document, json_incref(json_array_get(findings, j)));
-    for (size_t j = 0; j < json_array_size(warnings); j++)
-      ta_findings_warn(document, json_string_value(json_array_get(warnings, j)));
-    json_decref(inner);
+    add(document, &file);
     ta_contents_close(&file);
   }
   ta_command_line_free(&names);
@@ -242,8 +240,8 @@ json_t *ta_findings_gather(const char *folder) {
                 ta_json_text(ta_sources_root()), "programs",
                 ta_json_count(ta_files_count(folder, TA_STARTED_FILE ".")), "findings", "warnings");
   gather_findings(document, folder);
-  gather_warnings(document, folder);
-  gather_nested(document, folder);
+  gather_files(document, folder, TA_WARNINGS_FILE ".", add_warnings);
+  gather_files(document, folder, NESTED_FILE ".", add_nested);
   return document;
 }
 
