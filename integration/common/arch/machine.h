@@ -1,5 +1,6 @@
 /* What the checker needs to know of the processor: its registers, and its call instruction. A port
- * to another processor adds a folder beside x86_64/ that implements this header and thunks.h. */
+ * to another processor adds a folder beside x86_64/ that implements this header, flow.h and
+ * thunks.h. */
 #ifndef TREEALLOC_INTEGRATION_COMMON_ARCH_MACHINE_H
 #define TREEALLOC_INTEGRATION_COMMON_ARCH_MACHINE_H
 
@@ -17,6 +18,9 @@
 
 /* The address of the instruction that faulted, from the context that a signal handler is given. */
 uintptr_t ta_context_pc(const ucontext_t *context);
+
+/* The stack pointer at that instruction. */
+uintptr_t ta_context_stack(const ucontext_t *context);
 
 /* What that instruction tried to do: "read" or "write". */
 const char *ta_context_access(const ucontext_t *context);
@@ -36,6 +40,9 @@ bool ta_starts_an_instruction(const uint8_t *function, const uint8_t *place);
 
 /* The target of the direct call whose last byte is at `pc`, or 0 if it is another kind of call. */
 uintptr_t ta_call_target(uintptr_t pc);
+
+/* The same for a direct call or a long jump, which is how a tail call is made. */
+uintptr_t ta_transfer_target(uintptr_t pc);
 
 /* Makes the direct call at `call`, whose page is writable, go to `target` in the same file. */
 void ta_call_retarget(uint8_t *call, uintptr_t target);

@@ -1,6 +1,6 @@
 #include "integration/common/arch/x86_64/decode.h"
 
-#include <stdbool.h>
+#include <string.h>
 
 /* What follows each opcode of one byte, sixteen to a line:
  *
@@ -11,78 +11,123 @@
  */
 static const char forms[] = "mmmmbz??mmmmbz?x"
                             "mmmmbz??mmmmbz??"
-                            "mmmmbz??mmmmbz??"
-                            "mmmmbz??mmmmbz??"
+                            "mmmmbz??mmmmbzp?"
+                            "mmmmbz??mmmmbzp?"
                             "pppppppppppppppp"
                             "................"
-                            "???mp?p?zZbB????"
+                            "???mp?ppzZbB????"
                             "bbbbbbbbbbbbbbbb"
-                            "BZ?Bmmmmmmmm?m??"
+                            "BZ?Bmmmmmmmm?m?m"
                             "..........??????"
-                            "????????bz??????"
+                            "????....bz......"
                             "bbbbbbbbvvvvvvvv"
-                            "BB?.??BZ?.??????"
+                            "BB?.??BZ?.??.???"
                             "mmmm????????????"
                             "????????dd?b????"
                             "p?pp??tt??????mm";
 
 /* The same after 0x0f. */
-static char second_form(uint8_t opcode) {
-  if (opcode >= 0x80 && opcode <= 0x8f)
-    return 'd';
-  if (opcode >= 0xc8 && opcode <= 0xcf)
-    return '.';
-  const bool moves = opcode == 0x10 || opcode == 0x11 || opcode == 0x12 || opcode == 0x1f ||
-                     opcode == 0x6e || opcode == 0x7e || opcode == 0xd6;
-  const bool computes = (opcode >= 0x28 && opcode <= 0x2f) || (opcode >= 0x40 && opcode <= 0x5f) ||
-                        (opcode >= 0x90 && opcode <= 0x9f) || opcode == 0xaf;
-  const bool widens = opcode == 0xb6 || opcode == 0xb7 || opcode == 0xbe || opcode == 0xbf;
-  const bool is_endbr = opcode == 0x1e;
-  if (moves || computes || widens || is_endbr)
-    return 'm';
-  return opcode == 0xc2 ? 'B' : '?';
+static const char second_forms[] = "?????.?????.????"
+                                   "mmmmmmmmm?????mm"
+                                   "????????mmmmmmmm"
+                                   "????????????????"
+                                   "mmmmmmmmmmmmmmmm"
+                                   "mmmmmmmmmmmmmmmm"
+                                   "mmmmmmmmmmmmmmmm"
+                                   "BBBBmmm???????mm"
+                                   "dddddddddddddddd"
+                                   "mmmmmmmmmmmmmmmm"
+                                   "???mBm?????mBmmm"
+                                   "mm?m??mmm?Bmmmmm"
+                                   "mmBmBBBm........"
+                                   "mmmmmmmmmmmmmmmm"
+                                   "mmmmmmmmmmmmmmmm"
+                                   "mmmmmmmmmmmmmmm?";
+
+enum { REX_B = 1, REX_X = 2, REX_R = 4, REX_W = 8 };
+
+static int64_t take_number(const uint8_t **next, size_t bytes) {
+  uint64_t bits = 0;
+  memcpy(&bits, *next, bytes);
+  *next += bytes;
+  return bytes == 0 ? 0 : (int64_t)(bits << (64 - 8 * bytes)) >> (64 - 8 * bytes);
 }
 
-static size_t operand_bytes(const uint8_t *operand) {
-  const unsigned mode = *operand >> 6;
-  const bool indexed = mode != 3 && (*operand & 7) == 4;
-  const unsigned base = operand[indexed] & 7;
-  const size_t offset_bytes = mode == 2 || (mode == 0 && base == 5) ? 4 : mode == 1;
-  return 1 + (size_t)indexed + offset_bytes;
+static int extended(unsigned number, unsigned rex, unsigned bit) {
+  return (int)(number & 7) + ((rex & bit) != 0 ? 8 : 0);
 }
 
-size_t ta_instruction_bytes(const uint8_t *start) {
-  const uint8_t *next = start;
-  bool wide = false;
-  bool narrow = false;
-  for (; forms[*next] == 'p'; next++) {
-    wide = (*next & 0xf8) == 0x48;
-    narrow |= *next == 0x66;
+static void take_operands(struct ta_instruction *instruction, const uint8_t **next, unsigned rex) {
+  const unsigned operand = *(*next)++;
+  const unsigned mode = operand >> 6;
+  instruction->first = extended(operand >> 3, rex, REX_R);
+  if (mode == 3) {
+    instruction->second = extended(operand, rex, REX_B);
+    return;
   }
-  const uint8_t opcode = *next++;
-  const char form = (char)(forms[opcode] == 'x' ? second_form(*next++) : forms[opcode]);
-  const size_t bytes = (size_t)(next - start);
-  const size_t z_bytes = narrow && !wide ? 2 : 4;
+  const bool indexed = (operand & 7) == 4;
+  const unsigned address = indexed ? *(*next)++ : operand;
+  const bool has_base = mode != 0 || (address & 7) != 5;
+  instruction->in_memory = true;
+  instruction->relative = !has_base && !indexed;
+  if (has_base)
+    instruction->base = extended(address, rex, REX_B);
+  if (indexed && extended(address >> 3, rex, REX_X) != TA_RSP) {
+    instruction->index = extended(address >> 3, rex, REX_X);
+    instruction->scaled = address >> 6 != 0;
+  }
+  instruction->offset = take_number(next, mode == 2 || !has_base ? 4 : mode == 1);
+}
+
+static size_t constant_bytes(char form, const struct ta_instruction *instruction, bool narrow) {
+  const size_t z_bytes = narrow && !instruction->wide ? 2 : 4;
   switch (form) {
-  case '.':
-    return bytes;
   case 'b':
-    return bytes + 1;
-  case 'z':
-    return bytes + z_bytes;
-  case 'd':
-    return bytes + 4;
-  case 'v':
-    return bytes + (wide ? 8 : z_bytes);
-  case 'm':
-    return bytes + operand_bytes(next);
   case 'B':
-    return bytes + operand_bytes(next) + 1;
+    return 1;
+  case 'z':
   case 'Z':
-    return bytes + operand_bytes(next) + z_bytes;
+    return z_bytes;
+  case 'd':
+    return 4;
+  case 'v':
+    return instruction->wide ? 8 : z_bytes;
   case 't':
-    return bytes + operand_bytes(next) + ((*next & 0x30) != 0 ? 0 : opcode == 0xf6 ? 1 : z_bytes);
+    return (instruction->first & 6) != 0 ? 0 : instruction->opcode == 0xf6 ? 1 : z_bytes;
   default:
     return 0;
   }
+}
+
+struct ta_instruction ta_decode(const uint8_t *start) {
+  struct ta_instruction instruction = {.first = TA_NO_REGISTER,
+                                       .second = TA_NO_REGISTER,
+                                       .base = TA_NO_REGISTER,
+                                       .index = TA_NO_REGISTER};
+  const uint8_t *next = start;
+  unsigned rex = 0;
+  bool narrow = false;
+  for (; forms[*next] == 'p'; next++) {
+    rex = (*next & 0xf0) == 0x40 ? *next : 0;
+    narrow |= *next == 0x66;
+    instruction.repeated |= *next == 0xf3;
+  }
+  instruction.wide = (rex & REX_W) != 0;
+  instruction.opcode = *next++;
+  char form = forms[instruction.opcode];
+  if (form == 'x') {
+    form = second_forms[*next];
+    instruction.opcode = TA_ESCAPED + *next++;
+  }
+  if (form == '?')
+    return instruction;
+  const unsigned group = instruction.opcode & ~7U;
+  if (strchr("mBZt", form) != NULL)
+    take_operands(&instruction, &next, rex);
+  else if (group == 0x50 || group == 0x58 || group == 0x90 || group == 0xb0 || group == 0xb8 ||
+           group == TA_ESCAPED + 0xc8)
+    instruction.second = extended(instruction.opcode, rex, REX_B);
+  instruction.constant = take_number(&next, constant_bytes(form, &instruction, narrow));
+  instruction.bytes = (size_t)(next - start);
+  return instruction;
 }

@@ -4,11 +4,15 @@
 
 #include <string.h>
 
-/* A direct call is this byte, and then the distance from the instruction's end to its target. */
-enum { CALL_OPCODE = 0xe8 };
+/* A direct call or jump is its byte, and then the distance from its end to its target. */
+enum { CALL_OPCODE = 0xe8, JUMP_OPCODE = 0xe9 };
 
 uintptr_t ta_context_pc(const ucontext_t *context) {
   return (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
+}
+
+uintptr_t ta_context_stack(const ucontext_t *context) {
+  return (uintptr_t)context->uc_mcontext.gregs[REG_RSP];
 }
 
 /* Bit 1 of a page fault's error code is set for a write. */
@@ -16,11 +20,17 @@ const char *ta_context_access(const ucontext_t *context) {
   return (context->uc_mcontext.gregs[REG_ERR] & 2) != 0 ? "write" : "read";
 }
 
-uintptr_t ta_call_target(uintptr_t pc) {
+uintptr_t ta_transfer_target(uintptr_t pc) {
   int32_t distance = 0;
   const uint8_t *operand = (const uint8_t *)pc + 1 - sizeof distance;
   memcpy(&distance, operand, sizeof distance);
-  return operand[-1] == CALL_OPCODE ? pc + 1 + (uintptr_t)(intptr_t)distance : 0;
+  return operand[-1] == CALL_OPCODE || operand[-1] == JUMP_OPCODE
+             ? pc + 1 + (uintptr_t)(intptr_t)distance
+             : 0;
+}
+
+uintptr_t ta_call_target(uintptr_t pc) {
+  return *(const uint8_t *)(pc + 1 - TA_CALL_BYTES) == CALL_OPCODE ? ta_transfer_target(pc) : 0;
 }
 
 void ta_call_retarget(uint8_t *call, uintptr_t target) {
