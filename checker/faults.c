@@ -13,10 +13,12 @@ static const struct ta_wording wordings[] = {
                            "a value that is not a registered root was used after it was collected",
                            "register it with CAMLparam, CAMLlocal or caml_register_global_root for "
                            "as long as it, or memory that it owns, is in use"},
-    [TA_USE_WITHOUT_LOCK] = {"use-without-lock",
-                             "the OCaml heap was accessed after the runtime system was released",
-                             "copy the data to C memory before caml_release_runtime_system, and "
-                             "back after caml_acquire_runtime_system"},
+    [TA_USE_WITHOUT_LOCK] =
+        {"use-without-lock",
+         "the OCaml heap or runtime was used by a thread that did not hold the runtime system",
+         "touch values and local roots only between caml_acquire_runtime_system and "
+         "caml_release_runtime_system, and copy data to C memory for use outside; a thread that C "
+         "made needs caml_c_thread_register first"},
     [TA_OVERFLOW] = {"overflow", "a block was accessed beyond its size",
                      "check the index against Wosize_val or caml_string_length, and the size that "
                      "was allocated: words for caml_alloc, bytes for caml_alloc_custom"},
@@ -62,6 +64,34 @@ static const struct ta_wording wordings[] = {
                          "check the pointer and the size; if a custom block or a bigarray owns the "
                          "memory, keep that value "
                          "registered with CAMLparam while the memory is in use"},
+    [TA_BAD_RESULT] = {"bad-result", "a stub's result is not a value",
+                       "declare the stub to return `value`, and return Val_unit, Val_bool, "
+                       "Val_long or a block on every path"},
+    [TA_BAD_ROOT] = {"bad-root", "a root holds something that is not a value",
+                     "give a root a value, such as Val_unit, before it is registered, and keep C "
+                     "numbers and pointers in other variables"},
+    [TA_ROOT_REGISTERED_TWICE] =
+        {"root-registered-twice", "a root was registered a second time",
+         "register it once: declare a local root before any loop, and change a generational one "
+         "with caml_modify_generational_global_root"},
+    [TA_DANGLING_ROOT] = {"dangling-root",
+                          "a global root is still registered, but its memory is gone",
+                          "remove it before its memory goes, with the function that matches the "
+                          "one that registered it"},
+    [TA_FINALISER_RESURRECTS] =
+        {"finaliser-resurrects",
+         "a custom block's finalisation function kept the block, which is freed all the same",
+         "keep only the C resource, or use Gc.finalise, whose function may keep the value"},
+    [TA_NON_LOCAL_EXIT] = {"non-local-exit", "a C++ exception or a longjmp crossed OCaml frames",
+                           "catch it in the stub that OCaml called, and raise an OCaml exception "
+                           "after the handler has ended"},
+    [TA_LOCK_TAKEN_TWICE] =
+        {"lock-taken-twice", "a thread acquired the runtime system while it held it",
+         "acquire it only after a release; with threads, a second acquisition never returns"},
+    [TA_WRONG_SHAPE] = {"wrong-shape",
+                        "OCaml code followed a value that does not have the shape of its type",
+                        "check the types given to Marshal, input_value, Obj.magic and externals, "
+                        "and the blocks that stubs build"},
     [TA_CRASH] = {"crash", "the program crashed under --stress",
                   "look in the last stubs for a value that is not a registered root, or a bad "
                   "pointer; Valgrind may catch the fault earlier"},

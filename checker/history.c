@@ -110,7 +110,8 @@ struct ta_story ta_history_story(const void *address) {
 }
 
 void ta_history_add_collection(struct ta_collection collection) {
-  collections[++latest_collection % COLLECTIONS] = collection;
+  collection.name = ++latest_collection;
+  collections[collection.name % COLLECTIONS] = collection;
 }
 
 uint32_t ta_history_latest(void) {

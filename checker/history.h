@@ -11,6 +11,8 @@
 #include "alloc/block.h"
 #include "checker/stacks.h"
 
+#include <string.h>
+
 enum ta_state_of_block {
   TA_UNKNOWN,
   TA_LIVE,
@@ -49,7 +51,8 @@ struct ta_collection {
   const char *kind;
   uint64_t number; /* among those of its kind */
   ta_stack stack;
-  bool forced; /* by --stress */
+  bool forced;   /* by --stress */
+  uint32_t name; /* ta_history_add_collection sets it */
 };
 
 /* What is known of a block, for a report. */
@@ -62,6 +65,10 @@ struct ta_story {
   const char *fate; /* "freed", "moved", or NULL while it lives */
   struct ta_collection collection;
 };
+
+static inline bool ta_story_was_moved(const struct ta_story *story) {
+  return story->fate != NULL && strcmp(story->fate, "moved") == 0;
+}
 
 enum { TA_CELL_LOG = 4, TA_SHADOW_LEAF_LOG = 24, TA_ADDRESS_LOG = 47 };
 

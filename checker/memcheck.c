@@ -79,11 +79,22 @@ void ta_memcheck_remove_stack(unsigned name) {
   VALGRIND_STACK_DEREGISTER(name);
 }
 
-bool ta_memcheck_is_freed(const void *address) {
+bool ta_memcheck_is_forbidden(const void *address) {
   enum { NOT_ADDRESSABLE = 3 };
   uint8_t bits = 0;
   return ta_memcheck_mode != TA_MEMCHECK_OFF &&
-         VALGRIND_GET_VBITS(address, &bits, 1) == NOT_ADDRESSABLE && ta_is_mapped(address);
+         VALGRIND_GET_VBITS(address, &bits, 1) == NOT_ADDRESSABLE;
+}
+
+bool ta_memcheck_is_freed(const void *address) {
+  return ta_memcheck_is_forbidden(address) && ta_is_mapped(address);
+}
+
+bool ta_memcheck_is_undefined(const void *word) {
+  uint8_t bits = 0;
+  if (ta_memcheck_mode != TA_MEMCHECK_OFF)
+    (void)VALGRIND_GET_VBITS(word, &bits, 1);
+  return (bits & 1) != 0;
 }
 
 unsigned ta_memcheck_error_count(void) {

@@ -48,8 +48,14 @@ void ta_memcheck_restore(unsigned depth);
 unsigned ta_memcheck_add_stack(const void *start, size_t bytes);
 void ta_memcheck_remove_stack(unsigned name);
 
-/* True only if Valgrind knows that the byte must not be accessed, although it is mapped. */
+/* True only if Valgrind knows that the byte must not be accessed; and, for the second, that it is
+ * mapped all the same. */
+bool ta_memcheck_is_forbidden(const void *address);
 bool ta_memcheck_is_freed(const void *address);
+
+/* True only if Valgrind knows that the word's lowest bit, which tells an integer from a pointer,
+ * was never set. */
+bool ta_memcheck_is_undefined(const void *word);
 
 /* How many errors Valgrind has found in this process so far. */
 unsigned ta_memcheck_error_count(void);

@@ -62,7 +62,7 @@ STALE='use-after-(move|free)'
 
 @test "pcre: a regexp outlives its character tables" {
   faults_of pcre 7.5.0
-  reports "native valgrind" memory-error pcre_exec_stub0 pcre_tables
+  reports "native valgrind" memory-error pcre_compile_stub pcre_tables
 }
 
 @test "sqlite3" {

@@ -43,6 +43,11 @@ fi
   side_by_side unremarkable {native,custom}" "{valgrind,no-valgrind}" checker/programs/legal"
 }
 
+@test "results that are untagged or unboxed" {
+  STRESSES=(--)
+  unremarkable "native no-valgrind checker/programs/numbers"
+}
+
 @test "a compaction does not follow what lies in a red zone" {
   STRESSES=(--)
   TREEALLOC_OPTIONS=quarantine_mb=0 unremarkable "native valgrind checker/programs/stale_zone"

@@ -24,12 +24,20 @@ setup() {
   found crash
 }
 
-@test "a crash in OCaml code is laid at the last stub" {
-  check no-valgrind --stress "$HABITS" rooted harmless wild_in_ocaml
+@test "a crash in native OCaml code names that code, the last stubs and the seed" {
+  check no-valgrind --stress --seed 5 "$HABITS" rooted harmless wild_in_ocaml
+  found wrong-shape
+  blames Habits.act
+  says '^replay: .*--seed 5 '
+  stack_has "last stubs" habits_rooted
+}
+
+@test "a crash in bytecode is laid at the last stub" {
+  full_only
+  check no-valgrind --stress "$(own_program custom habits)" rooted harmless wild_in_ocaml
   found crash
   blames habits_harmless
   says 'inferred as the last stub'
-  stack_has "noticed at" Habits.act
   stack_has "last stubs" habits_rooted
 }
 

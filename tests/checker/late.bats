@@ -21,7 +21,7 @@ setup() {
 
 @test "a late read past a block, or of a freed one, is trapped at the access" {
   side_by_side late "valgrind "{young,promoted,large,survivor}" overflow late_peek" \
-    "valgrind freed use-after-free late_peek_kept"
+    "valgrind freed use-after-free late_keep"
 }
 
 @test "a late write to a live string's padding is found by the next cycle" {

@@ -4,6 +4,7 @@
 #define TREEALLOC_INTEGRATION_COMMON_CHECKER_ACCESS_H
 
 #include "alloc/block.h"
+#include "checker/stacks.h"
 
 #include <signal.h>
 #include <stdbool.h>
@@ -17,8 +18,13 @@ void ta_access_poll(void);
  * moved or freed it. */
 bool ta_is_stale(ta_word word);
 
-/* Reports a stale value. `how` ends the sentence "the stale value 0x... ", as in "was returned". */
+/* Reports a stale value. `how` ends the sentence "the stale value 0x... ", as in "was returned".
+ * `culprit` is a first guess, which blame.h may better; 0 means the running C function. */
 void ta_report_stale(ta_word word, uintptr_t culprit, const char *how);
+
+/* The same for one in a root, and for one in a field of a block that was allocated at `born`. */
+void ta_report_stale_root(ta_word word, uintptr_t culprit);
+void ta_report_stale_field(ta_word word, uintptr_t culprit, ta_stack born);
 
 /* Installs our handler of SIGSEGV, which passes other faults on to the handler that it replaces.
  * The runtime installs its own after we start, so call this again whenever pages are protected. */

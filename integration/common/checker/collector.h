@@ -27,10 +27,6 @@ void ta_collector_leave(void);
 /* Notes in the history that a collection is starting, so that a report can name it. */
 void ta_collection_note(const char *kind, uint64_t number);
 
-/* Runs the finaliser of a dead block, if it has one. A finaliser is the program's code, so Valgrind
- * watches it, and it is a fault if it calls the runtime or leaves local roots. */
-void ta_run_finaliser(ta_word *block);
-
 /* Counts a collection, and says whether the option check_every asks for a full check now. */
 bool ta_full_check_is_due(void);
 

@@ -14,6 +14,13 @@ uintptr_t ta_culprit_in_c(const struct ta_trace *trace);
 /* The same for a stored stack. */
 uintptr_t ta_culprit_in_c_at(ta_stack stack);
 
+/* All the functions that count in that way, with the outermost first. */
+struct ta_trace ta_culprit_chain(const struct ta_trace *trace);
+
+/* The innermost OCaml function that is not the standard library's, or else the innermost, or else
+ * 0. It looks up names, so it is only for reports. */
+uintptr_t ta_culprit_in_ocaml(const struct ta_trace *trace);
+
 /* The C culprit if there is one, or else the innermost OCaml function, or else 0. */
 uintptr_t ta_culprit_of(const struct ta_trace *trace);
 

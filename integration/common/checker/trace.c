@@ -19,33 +19,66 @@
 static __typeof__(_Unwind_Backtrace) *unwind;
 static __typeof__(_Unwind_GetIPInfo) *frame_pc;
 static __typeof__(_Unwind_FindEnclosingFunction) *function_before;
+static __typeof__(_Unwind_GetCFA) *frame_stack;
+static __typeof__(_Unwind_SetGR) *set_register;
+static __typeof__(_Unwind_SetIP) *set_pc;
+static __typeof__(_Unwind_RaiseException) *throw_exception;
 
 /* A static program has a copy of the unwinder linked in, and a loaded one would not find its code.
  */
 #pragma weak _Unwind_Backtrace
 #pragma weak _Unwind_GetIPInfo
 #pragma weak _Unwind_FindEnclosingFunction
+#pragma weak _Unwind_GetCFA
+#pragma weak _Unwind_SetGR
+#pragma weak _Unwind_SetIP
+#pragma weak _Unwind_RaiseException
 
 static bool has_unwinder(void) {
-  return unwind != NULL && frame_pc != NULL && function_before != NULL;
+  return unwind != NULL && frame_pc != NULL && function_before != NULL && frame_stack != NULL;
+}
+
+#define FIND(library, name) ((library) == NULL ? (name) : (__typeof__(name) *)dlsym(library, #name))
+
+static void find_unwinder(void *library) {
+  unwind = FIND(library, _Unwind_Backtrace);
+  frame_pc = FIND(library, _Unwind_GetIPInfo);
+  function_before = FIND(library, _Unwind_FindEnclosingFunction);
+  frame_stack = FIND(library, _Unwind_GetCFA);
+  set_register = FIND(library, _Unwind_SetGR);
+  set_pc = FIND(library, _Unwind_SetIP);
+  throw_exception = FIND(library, _Unwind_RaiseException);
 }
 
 void ta_trace_start(void) {
-  unwind = _Unwind_Backtrace;
-  frame_pc = _Unwind_GetIPInfo;
-  function_before = _Unwind_FindEnclosingFunction;
-  void *library = has_unwinder() ? NULL : dlopen("libgcc_s.so.1", RTLD_NOW);
-  if (library != NULL) {
-    unwind = (__typeof__(unwind))dlsym(library, "_Unwind_Backtrace");
-    frame_pc = (__typeof__(frame_pc))dlsym(library, "_Unwind_GetIPInfo");
-    function_before = (__typeof__(function_before))dlsym(library, "_Unwind_FindEnclosingFunction");
-  }
+  find_unwinder(NULL);
+  if (!has_unwinder())
+    find_unwinder(dlopen("libgcc_s.so.1", RTLD_NOW));
   if (!has_unwinder())
     ta_outage_announce(TA_OUTAGE_UNWINDER, 0);
 }
 
+bool ta_trace_can_throw(void) {
+  return set_register != NULL && set_pc != NULL && throw_exception != NULL;
+}
+
+void ta_trace_resume_at(struct _Unwind_Context *frame, uintptr_t pc,
+                        struct _Unwind_Exception *exception) {
+  set_register(frame, __builtin_eh_return_data_regno(0), (uintptr_t)exception);
+  set_pc(frame, pc);
+}
+
+void ta_trace_throw(struct _Unwind_Exception *exception) {
+  throw_exception(exception);
+}
+
 uintptr_t ta_trace_function_start(uintptr_t pc) {
   return function_before == NULL ? 0 : (uintptr_t)function_before((void *)(pc + 1));
+}
+
+bool ta_trace_is_one_function(uintptr_t one, uintptr_t other) {
+  const uintptr_t start = one == 0 || other == 0 ? 0 : ta_trace_function_start(one);
+  return start != 0 && start == ta_trace_function_start(other);
 }
 
 /* Whether `pc` is in OCaml code, or in the runtime's assembly routines such as caml_c_call,
@@ -80,6 +113,29 @@ void ta_trace_unwind(struct ta_trace *trace, uintptr_t from) {
     unwind(note_frame, &(struct unwinding){trace, from});
   if (trace->count == 0 && from != 0)
     ta_trace_add(trace, from);
+}
+
+struct owner_search {
+  uintptr_t address, inner, owner;
+};
+
+/* The unwinder gives the low end of each frame, so the owner is known only at the frame after it.
+ */
+static _Unwind_Reason_Code pass_frame(struct _Unwind_Context *frame, void *argument) {
+  struct owner_search *search = argument;
+  const uintptr_t pc = frame_pc(frame, &(int){0});
+  if (frame_stack(frame) > search->address)
+    search->owner = search->inner;
+  search->inner = pc - 1;
+  return search->owner != 0 || pc == 0 || is_ocaml_or_glue(pc - 1) ? _URC_END_OF_STACK
+                                                                   : _URC_NO_REASON;
+}
+
+uintptr_t ta_trace_owner_of(const void *address) {
+  struct owner_search search = {.address = (uintptr_t)address};
+  if (has_unwinder())
+    unwind(pass_frame, &search);
+  return search.owner;
 }
 
 static void add_ocaml_frames(struct ta_trace *trace) {
@@ -158,5 +214,16 @@ struct ta_trace ta_trace_mend(const struct ta_trace *raw) {
 struct ta_trace ta_trace_here(void) {
   struct ta_trace raw;
   ta_trace_unwind(&raw, 0);
+  return ta_trace_mend(&raw);
+}
+
+struct ta_trace ta_trace_c_frames(void) {
+  struct ta_trace raw;
+  ta_trace_unwind(&raw, 0);
+  size_t count = 0;
+  while (count < raw.count && raw.pcs[count] + 1 != (uintptr_t)ta_stub_return &&
+         !is_ocaml_or_glue(raw.pcs[count]))
+    count++;
+  raw.count = count;
   return ta_trace_mend(&raw);
 }

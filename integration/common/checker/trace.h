@@ -5,7 +5,9 @@
 
 #include "checker/stacks.h"
 
+#include <stdbool.h>
 #include <stdint.h>
+#include <unwind.h>
 
 /* Loads the unwinder, or warns that it cannot. Call it once, before the others. */
 void ta_trace_start(void);
@@ -13,8 +15,15 @@ void ta_trace_start(void);
 /* The start of the function that holds `pc`, according to the unwind tables, or 0. */
 uintptr_t ta_trace_function_start(uintptr_t pc);
 
-/* This thread's stack, as a report shows it. */
+/* Whether both addresses are known to be in the same function. */
+bool ta_trace_is_one_function(uintptr_t one, uintptr_t other);
+
+/* An address in the running C function whose stack frame holds `address`, or 0. */
+uintptr_t ta_trace_owner_of(const void *address);
+
+/* This thread's stack, as a report shows it; and only its innermost C frames. */
 struct ta_trace ta_trace_here(void);
+struct ta_trace ta_trace_c_frames(void);
 
 /* The two halves of ta_trace_here, for a stack that comes from a signal or from Valgrind's log.
  *
@@ -23,5 +32,12 @@ struct ta_trace ta_trace_here(void);
  * frames from such a trace, and adds the OCaml callers. */
 void ta_trace_unwind(struct ta_trace *trace, uintptr_t from);
 struct ta_trace ta_trace_mend(const struct ta_trace *raw);
+
+/* For a personality routine, and only if ta_trace_can_throw. ta_trace_resume_at has `frame` go on
+ * at `pc` with the exception. ta_trace_throw throws it again, and returns if nothing catches it. */
+bool ta_trace_can_throw(void);
+void ta_trace_resume_at(struct _Unwind_Context *frame, uintptr_t pc,
+                        struct _Unwind_Exception *exception);
+void ta_trace_throw(struct _Unwind_Exception *exception);
 
 #endif

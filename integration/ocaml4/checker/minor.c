@@ -7,6 +7,7 @@
 #include "integration/common/checker/wrap.h"
 #include "integration/common/checker/young/area.h"
 #include "integration/common/checker/young/blocks.h"
+#include "integration/common/checker/young/inline.h"
 #include "integration/common/family.h"
 #include "integration/ocaml4/checker/major/collections.h"
 
@@ -98,4 +99,16 @@ void treealloc_checker_after_minor(void) {
   ta_young_after_minor();
   caml_memprof_renew_minor_sample();
   ta_major_leave_collector();
+}
+
+DECLARE_REAL(caml_alloc_small_dispatch);
+
+/* For an allocation in C the runtime leaves the limit alone, though a burst may have raised it. */
+void caml_alloc_small_dispatch(intnat wosize, int flags, int nallocs, unsigned char *alloc_lens) {
+  const bool in_burst = ta_inline_left != 0;
+  const ta_word *zone = ta_inline_before((size_t)wosize, flags);
+  REAL(caml_alloc_small_dispatch)(wosize, flags, nallocs, alloc_lens);
+  if (in_burst)
+    caml_update_young_limit();
+  ta_inline_after(zone, (size_t)wosize, nallocs, alloc_lens);
 }

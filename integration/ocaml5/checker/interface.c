@@ -1,11 +1,14 @@
 #include "integration/ocaml5/checker/interface.h"
 
 #include "integration/common/checker/stubs/callbacks.h"
+#include "integration/common/checker/stubs/exits.h"
 #include "integration/common/checker/stubs/stress.h"
 #include "integration/common/checker/wrap.h"
+#include "integration/common/checker/young/inline.h"
 
 DECLARE_REAL(caml_process_pending_actions_res);
 DECLARE_REAL(caml_alloc_small);
+extern TA_SHARED _Noreturn void REAL(caml_raise_stack_overflow)(void);
 
 static caml_result decode(value result) {
   return Is_exception_result(result) ? Result_exception(Extract_exception(result))
@@ -30,7 +33,15 @@ caml_result caml_callbackN_res(value closure, int count, value arguments[]) {
 
 caml_result caml_process_pending_actions_res(void) {
   ta_may_collect(TA_ENTRY(), NULL, 0);
-  return REAL(caml_process_pending_actions_res)();
+  const caml_result result = REAL(caml_process_pending_actions_res)();
+  ta_inline_resume();
+  return result;
+}
+
+/* A callback raises this before it has a handler in place, so it never returns to its mark. */
+void caml_raise_stack_overflow(void) {
+  ta_open_callback = NULL;
+  REAL(caml_raise_stack_overflow)();
 }
 
 /* Either call may collect, so the fields are roots during both. */

@@ -9,6 +9,7 @@
 #include "integration/common/checker/wrap.h"
 #include "integration/common/checker/young/area.h"
 #include "integration/common/checker/young/blocks.h"
+#include "integration/common/checker/young/inline.h"
 
 enum { LEAST_LANE_BYTES = 32 << 20 };
 
@@ -103,4 +104,13 @@ void treealloc_checker_minor_phase_ends(ev_runtime_phase phase) {
     ta_young_after_minor();
     ta_collector_leave();
   }
+}
+
+DECLARE_REAL(caml_alloc_small_dispatch);
+
+void caml_alloc_small_dispatch(caml_domain_state *domain, intnat wosize, int flags, int nallocs,
+                               unsigned char *encoded_alloc_lens) {
+  const ta_word *zone = ta_inline_before((size_t)wosize, flags);
+  REAL(caml_alloc_small_dispatch)(domain, wosize, flags, nallocs, encoded_alloc_lens);
+  ta_inline_after(zone, (size_t)wosize, nallocs, encoded_alloc_lens);
 }

@@ -72,12 +72,15 @@ enter:
         .size   enter, . - enter
 
 /* An unwinder looks up the byte before a return address. The nop gives that byte unwind
- * information which says that the stack ends here. */
-        .globl  ta_stub_return
+ * information which says that the stack ends here, and that ta_stub_unwinds must be asked about any
+ * C++ exception that comes this far. */
+        .globl  ta_stub_return, ta_stub_rethrow
         .hidden ta_stub_return, ta_stub_starts, ta_stub_returns
+        .hidden ta_stub_rethrow, ta_stub_unwinds, ta_stub_throws_on
         .type   return_from_stub, @function
 return_from_stub:
         .cfi_startproc
+        .cfi_personality 0x1b, ta_stub_unwinds /* a signed offset of 32 bits */
         .cfi_undefined rip
         nop
 ta_stub_return:
@@ -86,7 +89,7 @@ ta_stub_return:
         .cfi_offset rip, -8
         movq    %rax, 0(%rsp)
         movq    %xmm0, 8(%rsp)
-        movq    %rax, %rdi
+        movq    %rsp, %rdi
         leaq    24(%rsp), %rsi
         call    ta_stub_returns
         movq    %rax, %r11
@@ -97,6 +100,20 @@ ta_stub_return:
         notrack jmp *%r11 /* a return address has no endbr64 */
         .cfi_endproc
         .size   return_from_stub, . - return_from_stub
+
+/* The unwinder comes here with the exception in %rax, and the stack as if the stub had returned.
+ * This makes it look as if the stub's caller had called ta_stub_throws_on instead. */
+        .type   ta_stub_rethrow, @function
+ta_stub_rethrow:
+        .cfi_startproc
+        .cfi_undefined rip
+        endbr64
+        subq    $8, %rsp
+        movq    %rax, %rdi
+        movq    %rsp, %rsi
+        jmp     ta_stub_throws_on
+        .cfi_endproc
+        .size   ta_stub_rethrow, . - ta_stub_rethrow
 
 /* Control-flow protection (-fcf-protection). A program has a feature only if all its objects claim
  * it. This code suits indirect branch tracking. It must not claim the shadow stack, because it

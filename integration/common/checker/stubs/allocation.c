@@ -14,6 +14,7 @@
 #include "integration/common/checker/stubs/stress.h"
 #include "integration/common/checker/wrap.h"
 #include "integration/common/checker/young/blocks.h"
+#include "integration/common/checker/young/inline.h"
 #include "integration/common/checker/young/records.h"
 #include "integration/common/family.h"
 
@@ -63,6 +64,7 @@ static value finish(struct request request, value block, bool padded) {
     ta_young_record((ta_word *)block - 1, request.zone, request.site, padded, request.from_stub);
   else if (padded && ta_history_state((ta_word *)block - 1) == TA_LIVE)
     ta_history_find((ta_word *)block - 1)->padded = true;
+  ta_inline_resume();
   return block;
 }
 
@@ -175,11 +177,14 @@ value our_input_from_malloc(char *data, intnat offset, uintnat bytes) {
 void caml_process_pending_actions(void) {
   ta_may_collect(TA_ENTRY(), NULL, 0);
   REAL(caml_process_pending_actions)();
+  ta_inline_resume();
 }
 
 value caml_process_pending_actions_exn(void) {
   ta_may_collect(TA_ENTRY(), NULL, 0);
-  return REAL(caml_process_pending_actions_exn)();
+  const value result = REAL(caml_process_pending_actions_exn)();
+  ta_inline_resume();
+  return result;
 }
 
 /* The runtime implements these two with caml_alloc_small or caml_alloc_shr, whose wrappers do

@@ -28,7 +28,12 @@ struct ta_stub_call {
   uintptr_t ocaml_position; /* ta_ocaml_position as it started */
   const struct caml__roots_block *local_roots; /* those that were registered as it started */
   uint64_t young_blocks;                       /* ta_young_count as it started */
+  uintptr_t caller;      /* where the OCaml code goes on afterwards; 0 in bytecode */
+  uint64_t sightings;    /* its name in sightings.h, or 0 if it is not watched */
+  uint64_t root_changes; /* ta_global_roots_changes as it started */
+  uint32_t collection;   /* ta_history_latest as it started */
   bool noalloc;
+  bool early;          /* it is one of its stub's first few calls, which get the slowest checks */
   bool watched;        /* its arguments and result are checked, which is too slow for every call */
   bool stores_watched; /* it is watched and no other domain runs, so barrier.h checks it too */
   bool heap_was_sound; /* a scan of the whole heap found no missing barrier as it started */
@@ -45,6 +50,16 @@ const struct ta_stub_call *ta_stub_current(void);
 
 /* That stub's address, or 0. */
 uintptr_t ta_stub_function(void);
+
+/* Whether the innermost stub that has not returned is watched, or there is none. */
+bool ta_calls_are_watched(void);
+
+/* The address of the innermost stub that has not returned and that started below `frame`, or at any
+ * place if that is NULL; or 0. It reads nothing of the runtime's state. */
+uintptr_t ta_stub_last_below(const void *frame);
+
+/* Forgets the call whose return address is at `return_slot`, and returns the real address. */
+uintptr_t ta_stub_abandon(const uintptr_t *return_slot);
 
 /* For the wrapper of a function that allocates or may collect. Reports the call if it comes from a
  * finaliser, from a [@@noalloc] external, or without the runtime lock. Returns true if it is a

@@ -6,6 +6,7 @@
 #include "checker/schedule.h"
 #include "checker/stacks.h"
 #include "integration/common/checker/access.h"
+#include "integration/common/checker/checker.h"
 #include "integration/common/checker/code.h"
 #include "integration/common/checker/culprit.h"
 #include "integration/common/checker/host_major.h"
@@ -13,6 +14,7 @@
 #include "integration/common/checker/sites.h"
 #include "integration/common/checker/stubs/calls.h"
 #include "integration/common/checker/stubs/stress.h"
+#include "integration/common/checker/stubs/unlocked_roots.h"
 #include "integration/common/checker/stubs/watch.h"
 #include "integration/common/checker/wrap.h"
 #include "integration/common/checker/young/area.h"
@@ -21,6 +23,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <time.h>
 
 DECLARE_REAL(caml_enter_blocking_section);
 DECLARE_REAL(caml_enter_blocking_section_no_pending);
@@ -30,13 +33,17 @@ DECLARE_REAL(caml_leave_blocking_section);
  * on its first (always_protected_words / words of heap) visits, and then ever more rarely. */
 static const double always_protected_words = 0x1p26;
 
+enum { GRACE_MS = 200, MOST_WAITS = 4 };
+
 static void (*next_enter_hook)(void);
 static void (*next_leave_hook)(void);
 
 /* A thread is inside from when it takes the lock until it enters a blocking section. One that
  * has only yielded to another thread still counts, because it resumes without calling the hooks. */
 static atomic_size_t threads_inside;
-static _Thread_local bool inside, hid_heap;
+static atomic_size_t threads_seen;
+static _Thread_local bool inside, was_inside, hid_heap;
+static _Thread_local uintptr_t taker;
 static _Thread_local ta_stack release_site;
 /* The heap is protected, and errno was not EFAULT already, so an EFAULT there would be news. */
 static _Thread_local bool efault_would_tell;
@@ -61,10 +68,53 @@ bool ta_lock_is_released_by_stub(void) {
   return release_site != TA_NO_STACK && !ta_lock_is_held();
 }
 
+uintptr_t ta_lock_unknown_taker(void) {
+  return taker;
+}
+
+atomic_uint ta_lock_reporters;
+static _Thread_local bool reporting;
+
+void ta_lock_begin_report(void) {
+  reporting = true;
+  ta_lock_reporters++;
+}
+
+void ta_lock_end_report(void) {
+  ta_lock_reporters--;
+  reporting = false;
+}
+
+static void sleep_ms(long ms) {
+  const int saved_errno = errno;
+  nanosleep(&(struct timespec){.tv_nsec = ms * 1000 * 1000}, NULL);
+  errno = saved_errno;
+}
+
+void ta_lock_await_report(void) {
+  while (ta_lock_reporters != 0 && !reporting)
+    sleep_ms(1);
+}
+
+void ta_lock_suspect_others(void) {
+  static atomic_uint waits;
+  if (threads_seen > 1 && waits++ < MOST_WAITS)
+    sleep_ms(GRACE_MS);
+  ta_lock_await_report();
+}
+
+TA_COLD static void report_call(const char *name) {
+  ta_lock_begin_report();
+  ta_found(ta_caught_in_the_act(TA_USE_WITHOUT_LOCK, ta_stub_function()), "%s was called %s", name,
+           was_inside ? "without the runtime system"
+                      : "by a thread that the runtime does not know");
+  ta_lock_end_report();
+}
+
+/* Before the runtime starts and after it has shut down, there is no lock to hold. */
 void ta_lock_require(const char *name) {
-  if (ta_lock_is_released_by_stub())
-    ta_found(ta_caught_in_the_act(TA_USE_WITHOUT_LOCK, ta_stub_function()),
-             "%s was called without the runtime system", name);
+  if (!ta_lock_is_held() && threads_seen != 0 && !ta_checker.shut_down)
+    report_call(name);
 }
 
 void ta_lock_excuse_efault(void) {
@@ -73,22 +123,29 @@ void ta_lock_excuse_efault(void) {
 
 static void come_inside(void) {
   threads_inside += !inside;
-  inside = true;
+  threads_seen += !was_inside;
+  inside = was_inside = true;
   pthread_setspecific(exit_key, &exit_key);
 }
 
-static void go_outside(void *unused) {
-  (void)unused;
+static void go_outside(void) {
   threads_inside -= inside;
   inside = false;
 }
 
+static void end_thread(void *unused) {
+  (void)unused;
+  go_outside();
+  ta_unlocked_roots_thread_ends();
+}
+
 static void forget_other_threads(void) {
   threads_inside = inside;
+  ta_lock_reporters = 0;
 }
 
 void ta_lock_start(void) {
-  pthread_key_create(&exit_key, go_outside);
+  pthread_key_create(&exit_key, end_thread);
   pthread_atfork(NULL, NULL, forget_other_threads);
   come_inside();
 }
@@ -151,7 +208,8 @@ static void enter_hook(void) {
                     !ta_is_suppressed(ta_stub_function());
   efault_would_tell = hide && saved_errno != EFAULT;
   ta_keep_domain_state();
-  go_outside(NULL);
+  ta_unlocked_roots_release(site);
+  go_outside();
   if (hide)
     hide_heap();
   errno = saved_errno;
@@ -162,6 +220,7 @@ static void leave_hook(void) {
   /* A system call that is given a protected page raises no signal, but fails with EFAULT. */
   const bool refused = efault_would_tell && hiding && errno == EFAULT;
   next_leave_hook();
+  taker = 0;
   ta_lock_taken();
   hid_heap = false;
   if (refused)
@@ -211,8 +270,30 @@ void caml_enter_blocking_section_no_pending(void) {
   REAL(caml_enter_blocking_section_no_pending)();
 }
 
+TA_COLD static void report_taken_twice(void) {
+  ta_found(ta_caught_in_the_act(TA_LOCK_TAKEN_TWICE, ta_stub_function()),
+           "caml_acquire_runtime_system was called with no release before it");
+}
+
 void caml_leave_blocking_section(void) {
+  const struct ta_entry entry = TA_ENTRY();
+  const bool by_program = ta_is_outside_caller(entry.caller);
+  const int saved_errno = errno;
+  if (by_program && inside && ta_lock_is_held())
+    report_taken_twice();
+  else if (by_program)
+    ta_unlocked_roots_before_acquire(entry);
+  /* If the thread was never registered, the runtime is about to follow a null pointer. */
+  if (!was_inside)
+    ta_access_trap();
+  taker = by_program ? entry.caller : 0;
+  errno = saved_errno;
   REAL(caml_leave_blocking_section)();
+  taker = 0;
   /* A new thread starts here, perhaps before the hooks are in place. */
   ta_lock_taken();
+  if (by_program)
+    ta_unlocked_roots_after_acquire(entry);
+  else
+    ta_unlocked_roots_forget();
 }

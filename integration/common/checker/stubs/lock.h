@@ -8,7 +8,9 @@
 #ifndef TREEALLOC_INTEGRATION_COMMON_CHECKER_STUBS_LOCK_H
 #define TREEALLOC_INTEGRATION_COMMON_CHECKER_STUBS_LOCK_H
 
+#include <stdatomic.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* Call it once, on the first thread, which holds the lock. */
 void ta_lock_start(void);
@@ -28,8 +30,25 @@ bool ta_lock_is_only_ours(void);
  * own blocking sections do not count. */
 bool ta_lock_is_released_by_stub(void);
 
-/* If that is so, reports that the runtime's function `name` was called without the lock. */
+/* Unless this thread holds the lock, reports that the runtime's function `name` was called. */
 void ta_lock_require(const char *name);
+
+/* While the program's C code waits for the lock, an address in its call; or else 0. A fault then
+ * means that the runtime does not know the thread. */
+uintptr_t ta_lock_unknown_taker(void);
+
+/* A thread without the lock calls these two round a report. The thread that has the lock could
+ * otherwise trip over the damage and blame its own stub, or end the program. */
+void ta_lock_begin_report(void);
+void ta_lock_end_report(void);
+
+/* How many such reports are under way, and a wait for those of other threads. */
+extern atomic_uint ta_lock_reporters;
+void ta_lock_await_report(void);
+
+/* The list of local roots is damaged. If that was another thread's doing, this gives it time to
+ * find out and to report first. */
+void ta_lock_suspect_others(void);
 
 /* A system call that is given a protected page fails with EFAULT and raises no signal, so EFAULT in
  * errno at the end of a blocking section is reported. This cancels that for the current section.

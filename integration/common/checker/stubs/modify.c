@@ -5,6 +5,8 @@
 #include "checker/patterns.h"
 #include "integration/common/checker/access.h"
 #include "integration/common/checker/code.h"
+#include "integration/common/checker/collector.h"
+#include "integration/common/checker/finalisers.h"
 #include "integration/common/checker/host.h"
 #include "integration/common/checker/host_major.h"
 #include "integration/common/checker/naked.h"
@@ -25,8 +27,10 @@ DECLARE_REAL(caml_initialize);
 
 enum { RECENT_BLOCKS = 8 };
 
+/* A finaliser's tail call seems to come from us. */
 static bool is_from_stub(uintptr_t caller) {
-  return !ta_is_ocaml_code(caller) && ta_is_outside_caller(caller);
+  return !ta_is_ocaml_code(caller) && (ta_is_outside_caller(caller) ||
+                                       (ta_is_checker_code(caller) && ta_collector.finaliser != 0));
 }
 
 static void report(enum ta_fault fault, const void *address, const char *what) {
@@ -51,10 +55,12 @@ static const ta_word *old_block_holding(const ta_word *field) {
   return block;
 }
 
-static void check_content(value content) {
+static void check_content(value content, const char *name) {
+  ta_lock_require(name);
+  if (ta_collector.finaliser != 0)
+    ta_finaliser_check_store((ta_word)content, name);
   if (ta_is_stale((ta_word)content))
-    ta_report_stale((ta_word)content, ta_caught_in_the_act(TA_USE_AFTER_MOVE, 0).culprit,
-                    "was stored in a block");
+    ta_report_stale((ta_word)content, 0, "was stored in a block");
   else if (ta_is_naked((ta_word)content))
     report(TA_NAKED_POINTER, (const void *)content, "this was stored in a block");
 }
@@ -82,8 +88,7 @@ static void check_field(const ta_word *field) {
 
 void caml_modify(TA_VOLATILE value *field, value content) {
   if (is_from_stub(TA_CALL_SITE())) {
-    ta_lock_require(__func__);
-    check_content(content);
+    check_content(content, __func__);
     check_field((const ta_word *)field);
   }
   ta_watch_saw_store((const ta_word *)field, (ta_word)content);
@@ -91,10 +96,8 @@ void caml_modify(TA_VOLATILE value *field, value content) {
 }
 
 void caml_initialize(TA_VOLATILE value *field, value content) {
-  if (is_from_stub(TA_CALL_SITE())) {
-    ta_lock_require(__func__);
-    check_content(content);
-  }
+  if (is_from_stub(TA_CALL_SITE()))
+    check_content(content, __func__);
   ta_watch_saw_store((const ta_word *)field, (ta_word)content);
   REAL(caml_initialize)(field, content);
 }

@@ -9,10 +9,16 @@
 #include "integration/common/checker/host_major.h"
 #include "integration/common/checker/sites.h"
 #include "integration/common/checker/stubs/calls.h"
+#include "integration/common/checker/stubs/roots.h"
 #include "integration/common/checker/wrap.h"
+#include "integration/common/checker/young/inline.h"
 #include "integration/common/family.h"
 
 #include <errno.h>
+#include <stdatomic.h>
+
+TA_SHARED value caml_gc_minor(value unit);
+DECLARE_REAL(caml_gc_minor);
 
 /* The first MINOR_VISITS visits to a site each get a minor collection, and the first FULL_VISITS
  * get a whole major cycle and a compaction. Those are slow, so their number shrinks in
@@ -30,6 +36,8 @@ static bool is_suppressed(ta_stack site) {
          (ta_is_suppressed(ta_stub_function()) || ta_is_suppressed(ta_culprit_in_c_at(site)));
 }
 
+static atomic_bool promoted_early;
+
 void ta_stress(ta_stack site) {
   static struct ta_schedule schedule;
   if (ta_checker.options.stress == 0 || ta_checker.shut_down)
@@ -45,6 +53,8 @@ void ta_stress(ta_stack site) {
   else
     caml_minor_collection();
   ta_checker.forcing--;
+  promoted_early = true;
+  ta_roots_sight(Val_unit);
   errno = saved_errno;
 }
 
@@ -55,4 +65,16 @@ void ta_may_collect(struct ta_entry entry, value *values, size_t count) {
   CAMLxparamN(values, (intnat)count);
   ta_stress(ta_site_here(entry));
   CAMLdrop;
+}
+
+/* A forced collection may have promoted a block that the program's own would have moved or freed,
+ * and so have hidden a fault. So Gc.minor is then a place for a forced cycle too. */
+value caml_gc_minor(value unit) {
+  const value result = REAL(caml_gc_minor)(unit);
+  if (promoted_early) {
+    ta_stress(ta_site_here(TA_ENTRY()));
+    promoted_early = false;
+  }
+  ta_inline_resume();
+  return result;
 }

@@ -6,13 +6,13 @@
 #include "checker/patterns.h"
 #include "checker/stacks.h"
 #include "integration/common/checker/access.h"
-#include "integration/common/checker/collector.h"
-#include "integration/common/checker/culprit.h"
+#include "integration/common/checker/finalisers.h"
 #include "integration/common/checker/host.h"
 #include "integration/common/checker/naked.h"
 #include "integration/common/checker/old.h"
 #include "integration/common/checker/stubs/barrier.h"
 #include "integration/common/checker/young/area.h"
+#include "integration/common/checker/young/inline.h"
 #include "integration/common/checker/young/records.h"
 #include "integration/common/family.h"
 
@@ -70,8 +70,7 @@ void ta_young_record(ta_word *block, const ta_word *zone, ta_stack born, bool pa
 static void check_fields(const struct ta_young_record *record, uintptr_t suspect) {
   for (size_t i = ta_first_value_word(record->block); i < record->words; i++) {
     if (ta_is_stale(record->block[i]))
-      ta_report_stale(record->block[i], suspect != 0 ? suspect : ta_culprit_in_c_at(record->born),
-                      "was stored in a new block");
+      ta_report_stale_field(record->block[i], suspect, record->born);
     else if (ta_is_naked(record->block[i]))
       ta_report_naked(record->block, record->block + i, suspect, "");
   }
@@ -125,7 +124,12 @@ static const struct ta_young_record *current_holding(const void *address) {
   const struct ta_young_ring *ring = own_ring();
   if (!ta_area_holds(address))
     return NULL;
+  /* A stub most often asks about the block that it has just made, or the one before. */
+  enum { NEWEST = 2 };
   uint64_t low = ring->first_current;
+  if (ring->count - low > NEWEST &&
+      (const void *)ta_young_record_at(ring, ring->count - NEWEST - 1)->block > address)
+    low = ring->count - NEWEST;
   for (uint64_t high = ring->count; low < high;) {
     const uint64_t middle = low + (high - low) / 2;
     if ((const void *)ta_young_record_at(ring, middle)->block > address)
@@ -172,7 +176,7 @@ static void hand_over(void *argument) {
     struct ta_young_record *record = ta_young_record_at(pass->ring, next);
     record->promoted = record->block[0] == 0;
     const ta_word *copy = copy_of(record);
-    if (copy == NULL)
+    if (copy == NULL || record->born == TA_NO_STACK)
       continue;
     union ta_record *history = ta_history_find(copy);
     history->born = record->born & ((1 << TA_STACK_BITS) - 1);
@@ -216,4 +220,5 @@ void ta_young_after_promotion(void) {
 void ta_young_after_minor(void) {
   ta_area_advance();
   ta_barrier_after_minor();
+  ta_inline_after_minor();
 }

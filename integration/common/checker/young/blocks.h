@@ -1,6 +1,6 @@
 /* Gives each young block that C code allocates a red zone and a record, and checks those blocks.
- * Blocks that OCaml code allocates inline have neither. Each function works on the current domain's
- * minor heap. */
+ * Those that OCaml code allocates have them only if inline.h picks them. Each function works on the
+ * current domain's minor heap. */
 #ifndef TREEALLOC_INTEGRATION_COMMON_CHECKER_YOUNG_BLOCKS_H
 #define TREEALLOC_INTEGRATION_COMMON_CHECKER_YOUNG_BLOCKS_H
 

@@ -51,6 +51,9 @@ struct ta_story ta_young_story(const void *address) {
                                                   .tag = record->tag,
                                                   .born = record->born,
                                                   .fate = record->promoted ? "moved" : "freed"};
+  /* The record of an inline allocation was made before the block had its tag. */
+  if (record != NULL && record->born == TA_NO_STACK)
+    story.tag = find_by_walking(record->block, stretch).tag;
   story.young = true;
   if (stretch.spent)
     story.collection = ta_history_collection(stretch.collection);

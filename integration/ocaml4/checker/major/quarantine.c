@@ -4,7 +4,7 @@
 #include "checker/memcheck.h"
 #include "checker/patterns.h"
 #include "integration/common/checker/checker.h"
-#include "integration/common/checker/collector.h"
+#include "integration/common/checker/finalisers.h"
 #include "integration/common/checker/host_major.h"
 #include "integration/common/checker/old.h"
 #include "integration/common/checker/violation.h"

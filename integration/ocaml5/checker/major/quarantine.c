@@ -3,7 +3,7 @@
 #include "checker/history.h"
 #include "checker/memcheck.h"
 #include "integration/common/checker/checker.h"
-#include "integration/common/checker/collector.h"
+#include "integration/common/checker/finalisers.h"
 #include "integration/common/checker/host_major.h"
 #include "integration/common/checker/old.h"
 

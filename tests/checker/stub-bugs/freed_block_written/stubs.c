@@ -5,7 +5,7 @@
 
 static value counters = Val_unit;
 
-value keep_counters(value bytes) {
+NOINLINE value keep_counters(value bytes) {
   counters = bytes;
 #ifdef FIXED
   caml_register_global_root(&counters);

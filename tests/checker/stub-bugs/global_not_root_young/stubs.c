@@ -5,15 +5,12 @@
 
 static value endpoint = Val_unit;
 
-value save_endpoint(value pair) {
-  endpoint = pair;
+NOINLINE value read_saved_port(value pair) {
+  if (endpoint == Val_unit) {
+    endpoint = pair;
 #ifdef FIXED
-  caml_register_global_root(&endpoint);
+    caml_register_global_root(&endpoint);
 #endif /* BUG otherwise: nothing updates endpoint when the pair moves */
-  return Val_unit;
-}
-
-NOINLINE value read_saved_port(value unit) {
-  (void)unit;
+  }
   return Field(endpoint, 1);
 }

@@ -5,6 +5,7 @@
 #include "integration/common/checker/access.h"
 #include "integration/common/checker/checker.h"
 #include "integration/common/checker/collector.h"
+#include "integration/common/checker/finalisers.h"
 #include "integration/common/checker/host_major.h"
 
 void treealloc_checker_adopt_all(struct caml_heap_state *heap) {
@@ -27,8 +28,8 @@ void treealloc_checker_finalise_heap(void) {
   ta_access_poll();
   ta_memcheck_mute();
   ta_collector.depth++;
-  ta_major_walk(finalise);
   ta_checker.shut_down = true;
+  ta_major_walk(finalise);
   caml_finalise_heap();
   ta_collector_leave();
 }
