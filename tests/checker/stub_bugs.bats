@@ -1,8 +1,10 @@
 #!/usr/bin/env bats
-# Each case of stub-bugs/ against the table in `expected`, and each fixed case against silence.
+# Each case of stub-bugs/ and field-bugs/ against the table in `expected`, and each fixed case
+# against silence.
 #
-# A case is main.ml, stubs.c, which is correct with -DFIXED, and `about`, which gives the fault, the
-# function to blame and, if only --stress exposes the fault, the word `latent`.
+# A case is main.ml, stubs.c or stubs.cpp, which is correct with -DFIXED, and `about`. That gives the
+# fault, the function to blame and, if only --stress exposes the fault, the word `latent`. It may list
+# several functions, with commas, of which any will do.
 
 load helpers
 
@@ -23,10 +25,11 @@ table() {
 
 # is_sampled CASE COLUMN ONE_IN: a fixed choice, which differs from column to column.
 is_sampled() {
-  local sum
+  local sum one_in=$3
   is_full && return
+  [[ ! -d $CHECKER/field-bugs/$1 ]] || one_in=$((2 * one_in))
   read -r sum _ < <(cksum <<<"$1")
-  (((sum + $2) % $3 == 0))
+  (((sum + $2) % one_in == 0))
 }
 
 # faulty_cell CASE COLUMN
@@ -34,7 +37,8 @@ faulty_cell() {
   local backend tool row function path
   read -r backend tool <<<"${COLUMNS_OF_TABLE[$2]}"
   read -ra row < <(table | grep "^$1 ")
-  read -r _ function _ <"$CHECKER/stub-bugs/$1/about"
+  read -r _ function _ <"$(case_source "$1")/about"
+  function="?(Main.)@(${function//,/|})"
   local cell=${row[$2 + 2]}
   path=$(case_program "$1" "$backend" faulty)
   check "$tool" --stress -- "$path"
@@ -78,7 +82,7 @@ try_column() {
 }
 
 @test "the table has one row for each case" {
-  diff <(table | cut -d ' ' -f 1 | sort) <(find "$CHECKER/stub-bugs" -mindepth 1 -maxdepth 1 -printf '%f\n' | sort)
+  diff <(table | cut -d ' ' -f 1 | sort) <(find "$CHECKER"/*-bugs -mindepth 1 -maxdepth 1 -printf '%f\n' | sort)
   table | awk 'NF != 6 { print; exit 1 }'
 }
 

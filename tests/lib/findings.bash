@@ -57,7 +57,7 @@ found() {
 
 # blames GLOB: the report has one faulty function, which matches, with its file and line.
 blames() {
-  local shape=$'\nfaulty function: ([^ ]+) \\([^\n]*(stubs\\.c|\\.ml):[1-9][0-9]*\\)\n'
+  local shape=$'\nfaulty function: ([^ ]+) \\([^\n]*(stubs\\.c(pp)?|\\.ml):[1-9][0-9]*\\)\n'
   says '^faulty function: '
   # shellcheck disable=SC2053 # The argument is a pattern.
   [[ $REPORT =~ $shape && ${BASH_REMATCH[1]} == $1 ]] || refute "expected the blame on $1"
