@@ -36,9 +36,12 @@ void ta_survival_follow(unsigned domain, struct ta_site *site, const void *top, 
 /* The block's header gives just the size that reaches its end. An integer in a field may do so too,
  * so all such words are noted. Only a real header can turn to zero in the collection. */
 static void note_sizes(struct followed *block, const uintptr_t *youngest) {
-  for (uintptr_t n = 0; n < LARGEST_YOUNG_WOSIZE && block->top - n - 1 > youngest; n++)
-    if (*(block->top - n - 2) >> WOSIZE_SHIFT == n + 1)
-      block->sizes[n / 64] |= UINT64_C(1) << n % 64;
+  const uintptr_t *const top = block->top;
+  const uintptr_t most = ta_least(LARGEST_YOUNG_WOSIZE, (uintptr_t)(top - youngest) - 1);
+#pragma GCC unroll 8
+  for (uintptr_t wosize = 1; wosize <= most; wosize++)
+    if (__builtin_expect(*(top - wosize - 1) >> WOSIZE_SHIFT == wosize, 0))
+      block->sizes[(wosize - 1) / 64] |= UINT64_C(1) << (wosize - 1) % 64;
 }
 
 static bool has_survived(const struct followed *block) {
@@ -55,8 +58,10 @@ void ta_survival_before_minor(unsigned domain, const void *youngest, const void 
   const uint64_t used_words = (uint64_t)((const uintptr_t *)end - (const uintptr_t *)youngest);
   own->youngest = youngest;
   own->used_words = 4 * used_words >= 3 * capacity_words ? used_words : 0;
+  /* While one domain does the slice that gave a sample, another often fills its minor heap. The
+   * block then survives only because it has just been made, so the youngest are not believed. */
   for (struct followed *each = own->followed; each < own->followed + own->count; each++)
-    if ((const void *)each->top <= end)
+    if ((const void *)each->top <= end && each->top > own->youngest + (used_words >> 4))
       note_sizes(each, youngest);
 }
 

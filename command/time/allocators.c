@@ -21,6 +21,7 @@ void ta_allocators_add(struct ta_allocators *allocators, const struct ta_record 
   }
   major_words = ta_excess(major_words, promoted_words);
   allocators->allocated_words += (double)young_words + (double)major_words;
+  allocators->promoted_words += (double)promoted_words;
   const double young_scale = scale(young_words, record->sampled_young_words);
   const double major_scale = scale(major_words, record->sampled_major_words);
   for (const struct ta_site *site = record->sites; site < record->sites + TA_SITES; site++) {
@@ -53,7 +54,17 @@ json_t *ta_allocators_describe(struct ta_allocators *allocators) {
   return list;
 }
 
+/* Samples that explain little of what was promoted blame nobody. On OCaml 5 they miss the blocks
+ * that one domain promotes for another. */
 json_t *ta_allocators_culprits(struct ta_allocators *allocators, enum ta_cause cause) {
-  return ta_spots_culprits(&allocators->spots,
-                           cause == TA_BY_PROMOTION ? PROMOTED_WORDS : MAJOR_WORDS, NULL);
+  struct ta_spots *const spots = &allocators->spots;
+  if (cause != TA_BY_PROMOTION)
+    return ta_spots_culprits(spots, MAJOR_WORDS, NULL);
+  json_t *const culprits = ta_spots_culprits(spots, PROMOTED_WORDS, NULL);
+  double seen_words = 0;
+  for (size_t i = 0; i < spots->merged_count; i++)
+    seen_words += spots->merged[i].sums[PROMOTED_WORDS];
+  if (seen_words < allocators->promoted_words / 4)
+    json_array_clear(culprits);
+  return culprits;
 }

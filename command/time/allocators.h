@@ -7,7 +7,7 @@
 /* Starts all zero. */
 struct ta_allocators {
   struct ta_spots spots;
-  double allocated_words;
+  double allocated_words, promoted_words;
 };
 
 /* Adds the samples of one process. */
