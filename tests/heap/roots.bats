@@ -42,9 +42,17 @@ load helpers
 }
 
 @test "heap: globals keep their names however they are defined" {
-  watch "$(leaky native stock globals)"
-  reports '[.roots[] | select(.retained_bytes > 80000).name | ltrimstr("Globals.")]
-    == ["boxes", "second", "first", "Applied", "memo", "delayed", "table", "tried", "chosen", "left"]'
+  cp "$BATS_TEST_DIRNAME/programs/globals.ml" .
+  "$OCAMLOPT" -g globals.ml -o usual
+  "$OCAMLOPT" -g -nodynlink -ccopt -no-pie globals.ml -o fixed
+  "$OCAMLOPT" -g -shared globals.ml -o globals.cmxs
+  echo 'let () = Dynlink.loadfile "./globals.cmxs"' >host.ml
+  "$OCAMLOPT" -linkall -I +dynlink dynlink.cmxa host.ml -o host
+  for binary in usual fixed host; do
+    watch ./$binary
+    reports '[.roots[] | select(.retained_bytes > 80000).name | select(startswith("Globals"))[8:]]
+      == ["boxes", "second", "first", "Applied", "memo", "delayed", "table", "tried", "chosen", "left"]'
+  done
 }
 
 @test "heap: each global retains only what no other reaches" {

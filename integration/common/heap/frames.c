@@ -33,20 +33,28 @@ uintptr_t ta_allocation_frame(const frame_descr *descriptor, size_t offset_bytes
   return 0;
 }
 
+static bool is_in_executable(uintptr_t bytecode) {
+  return bytecode - (uintptr_t)caml_start_code < caml_code_size;
+}
+
 uintptr_t ta_host_address(uintptr_t frame) {
   if (ta_is_native())
     return (frame & SOURCE_MARK) != 0 ? 0 : ((const frame_descr *)frame)->retaddr;
-  const uintptr_t offset = frame - (uintptr_t)caml_start_code;
-  return offset < caml_code_size ? offset : 0;
+  return is_in_executable(frame) ? frame - (uintptr_t)caml_start_code : 0;
 }
 
-/* For bytecode the runtime would load the sources into the heap. The command reads them instead. */
+/* The runtime would load the sources of a bytecode executable into the heap, so the command reads
+ * those. It already has the sources of code that was loaded later. */
 size_t ta_host_sources(uintptr_t frame, struct ta_source *sources, size_t most) {
+  if (!ta_is_native() && is_in_executable(frame))
+    return 0;
   size_t count = 0;
-  for (debuginfo info = ta_is_native() ? caml_debuginfo_extract((backtrace_slot)frame) : NULL;
-       info != NULL; info = caml_debuginfo_next(info)) {
+  for (debuginfo info = caml_debuginfo_extract((backtrace_slot)frame); info != NULL;
+       info = caml_debuginfo_next(info)) {
     struct caml_loc_info location;
     caml_debuginfo_location(info, &location);
+    if (!location.loc_valid)
+      break;
     count -= count == most; /* the outermost must stay */
     sources[count++] =
         (struct ta_source){location.loc_defname, location.loc_filename, ta_heap_line(&location)};

@@ -5,7 +5,7 @@
 
 static TA_ARRAY(const char *) callback_names;
 static struct ta_table callbacks, descriptions; /* from a place to its text */
-static struct ta_table modules;
+static struct ta_table fields;                  /* the places of modules' fields */
 
 static struct ta_key key_of(const volatile value *place) {
   return (struct ta_key){.a = (uintptr_t)place};
@@ -39,16 +39,15 @@ void ta_globals_describe(const volatile value *place, const char *text) {
 void ta_globals_add_field(const volatile value *place) {
   static uintptr_t module, expected;
   const uintptr_t field = (uintptr_t)*place;
-  if ((uintptr_t)place != expected) {
+  if ((uintptr_t)place != expected)
     module = (uintptr_t)place;
-    *ta_table_at(&modules, key_of(place)) = true;
-  }
+  *ta_table_at(&fields, key_of(place)) = true;
   expected = (uintptr_t)(place + 1);
   ta_roots_add(TA_RANK_GLOBALS, field, TA_ROOT_GLOBAL, (uintptr_t)place, module);
 }
 
-bool ta_globals_is_module(uintptr_t address) {
-  return ta_table_get(&modules, (struct ta_key){.a = address}) != 0;
+bool ta_globals_is_field(uintptr_t address) {
+  return ta_table_get(&fields, (struct ta_key){.a = address}) != 0;
 }
 
 void ta_globals_add_registered(const volatile value *place) {

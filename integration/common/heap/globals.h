@@ -14,8 +14,8 @@ void ta_globals_describe(const volatile value *place, const char *text);
 /* Call for each field of each native module, in order. */
 void ta_globals_add_field(const volatile value *place);
 
-/* Whether an address is that of a module which has been seen in that way. */
-bool ta_globals_is_module(uintptr_t address);
+/* Whether an address is that of such a field. A module's address is that of its first. */
+bool ta_globals_is_field(uintptr_t address);
 
 /* Call for each root that C code has registered. */
 void ta_globals_add_registered(const volatile value *place);

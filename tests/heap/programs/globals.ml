@@ -1,5 +1,6 @@
 (* Globals of many forms, each of which keeps more than the one before. *)
-let make parts = List.init (parts * 2500) string_of_int
+let rec count_down n texts = if n = 0 then texts else count_down (n - 1) (string_of_int n :: texts)
+let make parts = count_down (parts * 2500) []
 let left, _ = (make 1, 0)
 let chosen = if Array.length Sys.argv > 5 then [] else make 2
 let tried = try make 3 with Not_found -> []

@@ -1,5 +1,6 @@
 /* ocamlopt puts a module's address in a register, and may keep it there until the next call. So
- * each place that loads such an address is followed, for as long as any register has it. */
+ * each place that loads such an address is followed, for as long as any register has it. With
+ * -nodynlink, a move may also name a field by itself. */
 #include "integration/common/heap/code.h"
 
 #include "integration/common/arch/x86_64/decode.h"
@@ -45,19 +46,28 @@ static struct instruction decode(const uint8_t *code) {
                               code + 1};
 }
 
+/* The address of the operand in memory, if that is relative to the instruction itself; or else 0.
+ */
+static uintptr_t fixed_address(struct instruction it) {
+  const bool is_move = it.opcode == LEA || it.opcode == LOAD || it.opcode == STORE;
+  return is_move && it.mode == 0 && it.base % 8 == 5
+             ? (uintptr_t)it.rest + 5 + (uintptr_t)long_at(it.rest + 1)
+             : 0;
+}
+
 /* The address that an instruction puts in `*target`, in any of the forms that linkers leave. */
 static uintptr_t address_loaded(struct instruction it, unsigned *target) {
   if (it.opcode == SET && it.mode == 3) {
     *target = it.base;
     return (uintptr_t)long_at(it.rest + 1);
   }
-  if ((it.opcode != LEA && it.opcode != LOAD) || it.mode != 0 || it.base % 8 != 5)
-    return 0;
+  const uintptr_t address = fixed_address(it);
   *target = it.reg;
-  const uintptr_t address = (uintptr_t)it.rest + 5 + (uintptr_t)long_at(it.rest + 1);
-  if (it.opcode == LEA)
-    return address;
-  return address % sizeof address == 0 && ta_is_static(address) ? *(const uintptr_t *)address : 0;
+  if (it.opcode != LOAD)
+    return it.opcode == LEA ? address : 0;
+  return address != 0 && address % sizeof address == 0 && ta_is_static(address)
+             ? *(const uintptr_t *)address
+             : 0;
 }
 
 /* The address of the operand in memory, if that is a known register plus a number; or else 0. */
@@ -140,9 +150,14 @@ static void follow(const uint8_t *code, const uint8_t *end, uintptr_t *known,
 void ta_code_each_access(const uint8_t *start, const uint8_t *end,
                          void (*visit)(const uint8_t *code, uintptr_t slot, bool is_store)) {
   for (const uint8_t *code = start; code + ADDRESS_BYTES <= end; code++) {
+    if ((*code & 0xf8) != 0x48)
+      continue;
+    const struct instruction it = decode(code);
+    if (it.opcode != LEA && fixed_address(it) != 0 && ta_globals_is_field(fixed_address(it)))
+      visit(code, fixed_address(it), it.opcode == STORE);
     unsigned target = 0;
-    const uintptr_t address = (*code & 0xf8) == 0x48 ? address_loaded(decode(code), &target) : 0;
-    if (address == 0 || !ta_globals_is_module(address))
+    const uintptr_t address = address_loaded(it, &target);
+    if (address == 0 || !ta_globals_is_field(address))
       continue;
     uintptr_t known[REGISTERS] = {0};
     known[target] = address;
