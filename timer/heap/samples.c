@@ -23,7 +23,7 @@ enum {
 
 /* A deep recursion hides its caller. The stack is walked further until this many different frames
  * are known, but only as far as a credit allows, which allocation earns. */
-enum { ENOUGH_FRAMES = 8, FIRST_CREDIT_FRAMES = 1 << 19, WORDS_PER_CREDIT_FRAME = 32 };
+enum { ENOUGH_FRAMES = 8, FIRST_CREDIT_FRAMES = 1 << 19, WORDS_PER_CREDIT_FRAME = 256 };
 
 enum { BEQUESTS = 1 << 16, MOST_SAMPLERS = 4096 };
 

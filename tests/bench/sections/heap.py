@@ -1,5 +1,6 @@
 """What `treealloc heap` costs a program: between snapshots, in all, and for one large snapshot."""
 import json
+import re
 import statistics
 import subprocess
 import time
@@ -18,11 +19,17 @@ _FLAGS = ["-g", "-I", "+unix", "unix.cmxa"]
 _HEAP_GIGABYTES = (1, 4.5)
 _REQUESTS = 2
 
+# The module, and the runtime's code that leads an allocation to it or walks a stack for it.
+_SAMPLING = re.compile(
+    r"heap\.so|callstack|frame_descr|debuginfo|caml_(call_gc|garbage_collection|memprof"
+    r"|do_pending_actions|process_pending|handle_gc_interrupt|poll_gc_work|check_urgent_gc"
+    r"|alloc_small_dispatch|(reset|update)_young_limit|final_do_calls|check_pending)")
+_SAMPLES_PER_S = 5000
+
 
 @dataclass(frozen=True)
 class _Run:
-    user_s: float
-    own_s: float  # with the system's time for the program
+    own_s: float
     total_s: float  # with the command and the copies that have been waited for
 
 
@@ -37,11 +44,22 @@ def _run(command: Sequence[str], folder: Path) -> _Run:
     before_s = process.children_cpu_s()
     stderr = process.run(command, folder).stderr
     user_s, system_s = (number_after(f"{kind}_us: ", stderr) / 1e6 for kind in ("user", "system"))
-    return _Run(user_s, user_s + system_s, process.children_cpu_s() - before_s)
+    return _Run(user_s + system_s, process.children_cpu_s() - before_s)
+
+
+def _sampling_share(command: Sequence[str], folder: Path) -> float:
+    """The part of the program's user time that perf finds in that code."""
+    perf = process.require_tool("perf", "linux-perf")
+    process.run([perf, "record", "--quiet", "--no-buildid", "-e", "cpu-clock:u", "-F",
+                 str(_SAMPLES_PER_S), "-o", "heap.perf", *command], folder)
+    lines = process.run([perf, "script", "-i", "heap.perf", "--comms", "stock", "-F",
+                         "comm,ip,sym,dso"], folder).stdout.splitlines()
+    (folder / "heap.perf").unlink()
+    return sum(_SAMPLING.search(line) is not None for line in lines) / len(lines)
 
 
 def _costs(options: Options, workload: catalogue.Workload) -> list[float]:
-    """How many times each of a run's three times grows, between the fastest runs."""
+    """The ratios that sampling makes, and those of each of a run's two times, at the fastest."""
     folder = options.toolchain.link(f"{workload.name}_watched",
                                     [PROGRAMS / "time_probe.ml", workload.source], _FLAGS)
     command = ["./stock", str(catalogue.scaled(workload.size, options.scale))]
@@ -50,8 +68,11 @@ def _costs(options: Options, workload: catalogue.Workload) -> list[float]:
                            for _ in range(options.runs)))
     if json.loads((folder / "heap.json").read_text(encoding="utf-8"))["live_bytes"] is None:
         raise BenchError(f"{workload.name} left no snapshot")
-    return [min(getattr(run, name) for run in watched) / min(getattr(run, name) for run in alone)
-            for name in ("user_s", "own_s", "total_s")]
+    rest_alone, rest_watched = (1 - _sampling_share([*before, *command], folder)
+                                for before in ([], heap))
+    return [rest_alone / rest_watched,
+            min(run.own_s for run in watched) / min(run.own_s for run in alone),
+            min(run.total_s for run in watched) / min(run.total_s for run in alone)]
 
 
 def _snapshot(options: Options, folder: Path, gigabytes: float) -> _Snapshot:
@@ -91,13 +112,14 @@ def run_costs(options: Options) -> list[Target]:
         raise BenchError("heap is tried on the core workloads, and --only names none of them")
     means = [statistics.geometric_mean(column) for column in zip(*costs.values())]
     report.heading("What treealloc heap costs")
-    report.paragraph("CPU time under `treealloc heap` against that alone. Sampling is user time. "
-                     "The forks for snapshots, and the page faults after them, are system time. "
-                     "The copies run beside the program.")
-    report.table(["Workload", "User", "With system", "With the copies"],
-                 [[name, *(f"{ratio:.2f}×" for ratio in ratios)]
+    report.paragraph("CPU time under `treealloc heap` against that alone. Between snapshots there "
+                     "is only sampling, whose share perf finds. A snapshot adds a fork and page "
+                     "faults to the program, and its copy runs beside that.")
+    report.table(["Workload", "Between snapshots", "With snapshots", "With the copies"],
+                 [[name, *(f"{ratio:.3f}×" for ratio in ratios)]
                   for name, ratios in [*costs.items(), ("geometric mean", means)]])
-    return [at_most("treealloc heap, user time", means[0], 1.05)]
+    return [at_most("treealloc heap between snapshots, worst workload",
+                    max(ratios[0] for ratios in costs.values()), 1.05)]
 
 
 def run_snapshots(options: Options) -> list[Target]:
