@@ -4,6 +4,7 @@
 #include "timer/heap/schedule.h"
 #include "timer/heap/tables.h"
 #include "timer/heap/timeline.h"
+#include "timer/system.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -20,6 +21,10 @@ enum {
   UNDECLARED_PERIODS_SO_FAR = 256,
   MOST_UNDECLARED_PERIOD = 1 << 12,
 };
+
+/* A sample takes a microsecond or two. The upper bound doubles while a program does so little but
+ * allocate that its samples come closer together than this. */
+enum { PACE_SAMPLES = 256, LEAST_GAP_NS = 80000, MOST_GAP_NS = 240000, MOST_DOUBLINGS = 3 };
 
 /* A deep recursion hides its caller. The stack is walked further until this many different frames
  * are known, but only as far as a credit allows, which allocation earns. */
@@ -57,7 +62,22 @@ static uint64_t clamp(uint64_t number, uint64_t least, uint64_t most) {
 }
 
 uint64_t ta_sampler_period_words(const struct ta_sampler *sampler) {
-  return clamp(sampler->allocated_words / PERIODS_SO_FAR, LEAST_PERIOD_WORDS, MOST_PERIOD_WORDS);
+  return clamp(sampler->allocated_words / PERIODS_SO_FAR, LEAST_PERIOD_WORDS,
+               (uint64_t)MOST_PERIOD_WORDS << sampler->doublings);
+}
+
+static void pace(struct ta_sampler *sampler) {
+  if (++sampler->taken % PACE_SAMPLES != 0)
+    return;
+  const uint64_t now_ns = ta_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+  const uint64_t gap_ns = (now_ns - sampler->paced_ns) / PACE_SAMPLES;
+  const bool is_at_bound = ta_sampler_period_words(sampler) == (uint64_t)MOST_PERIOD_WORDS
+                                                                   << sampler->doublings;
+  sampler->paced_ns = now_ns;
+  if (gap_ns < LEAST_GAP_NS && is_at_bound && sampler->doublings < MOST_DOUBLINGS)
+    sampler->doublings++;
+  else if (gap_ns > MOST_GAP_NS && sampler->doublings > 0)
+    sampler->doublings--;
 }
 
 /* The distance is -ln(u) periods, for a uniform u. With u = m / 2^k and m between 1 and 2, three
@@ -134,6 +154,7 @@ static void take(struct ta_sampler *sampler, struct ta_sample head, bool is_youn
       pthread_mutex_unlock(&lock);
     }
   }
+  pace(sampler);
   ta_schedule_wake();
   errno = saved_errno;
 }

@@ -34,6 +34,7 @@ struct ta_sample_list {
 struct ta_sampler {
   uint64_t random, allocated_words, spent_frames, earned_frames;
   uint64_t heap_gap_words, off_heap_gap_words, undeclared_gap, undeclared_blocks;
+  uint64_t taken, paced_ns, doublings;
   struct ta_sample_list young;
 };
 
