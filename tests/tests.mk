@@ -96,7 +96,7 @@ build/tests/present: $(call objects,pie,tests/report/present.c \
 # Most of the end-to-end tests are tests of the allocator.
 E2E_TESTS := $(if $(call can,tree),e2e suite,$(patsubst %,e2e/%.bats,configure install linking origin))
 BATS_TESTS := $(if $(filter _tree_check,$(VARIANTS)),checker) $(E2E_TESTS) preload timer report tune \
-  structure bench $(EXTRA_TESTS)
+  heap structure bench $(EXTRA_TESTS)
 
 .PHONY: test
 test: all $(UNIT_TESTS) build/tests/present
@@ -124,7 +124,7 @@ test-diagnoses: all
 	$(call run_tests,report/slow)
 
 test-pages: all build/tests/present
-	$(call run_tests,report/browser)
+	$(call run_tests,report/browser heap/viewers)
 
 test-shipping:
 	$(call run_tests,shipping)
