@@ -1,9 +1,5 @@
-/* Decides when a process takes a snapshot.
- *
- * The moment when most is live is known only afterwards, so one is taken whenever the heap may have
- * passed its record by a good margin. The margins make their number logarithmic in the heap's size.
- * Narrower ones apply for as long as the snapshots have cost the program little.
- * One is also taken at exit, and for each request of `treealloc heap --pid`.
+/* Has a process take its snapshots: when margins.h calls for one, for each request of `treealloc
+ * heap --pid`, and at exit.
  *
  * A snapshot that is due is taken by the program at its next safe point. A program that is blocked
  * in a system call comes to none, and a signal would interrupt that call. So a thread of ours, the
