@@ -291,12 +291,16 @@ void ta_samples_after_fork(void) {
   pthread_mutex_init(&lock, NULL);
 }
 
+/* Taking a sample brings the program to a safe point, where a snapshot may be waiting. So a
+ * domain's latest young block is alive far more often than chance would have it, and is left out.
+ */
 void ta_samples_each(void (*visit)(const struct ta_sample *sample)) {
   for (size_t i = 0; i < old.count; i++)
     visit(old.items[i]);
   for (size_t i = 0; i < sampler_count; i++)
-    for (size_t j = 0; j < samplers[i]->young.count; j++)
-      visit(samplers[i]->young.items[j]);
+    for (size_t j = 0, count = samplers[i]->young.count; j < count; j++)
+      if (j + 1 < count || samplers[i]->young.items[j]->heap_bytes == 0)
+        visit(samplers[i]->young.items[j]);
 }
 
 const struct ta_sample *ta_samples_bequest(uintptr_t address) {
