@@ -20,7 +20,9 @@ setup() {
 }
 
 teardown() {
-  [[ -z ${SERVER-} ]] || kill "$SERVER" 2>/dev/null || true
+  [[ -n ${SERVER-} ]] || return 0
+  kill "$SERVER" 2>/dev/null || true
+  wait "$SERVER" 2>/dev/null || true
 }
 
 # leaky MODE [VARIANT [NAME]]: builds programs/NAME.ml [leaks] with -g, and prints its path.

@@ -25,6 +25,9 @@ load helpers
   start "$(leaky native)" busy
   ask
   blames_table
+  kill "$SERVER"
+  wait "$SERVER" || holds "$? == 143"
+  satisfies final '.signal == 15 and .roots[0].name == "Leaks.Registry.handlers"'
 }
 
 @test "heap --pid: a domain that is blocked, with its local storage" {

@@ -68,8 +68,8 @@ def _costs(options: Options, workload: catalogue.Workload) -> list[float]:
                            for _ in range(options.runs)))
     if json.loads((folder / "heap.json").read_text(encoding="utf-8"))["live_bytes"] is None:
         raise BenchError(f"{workload.name} left no snapshot")
-    rest_alone, rest_watched = (1 - _sampling_share([*before, *command], folder)
-                                for before in ([], heap))
+    rest_alone, rest_watched = (1 - _sampling_share(words, folder)
+                                for words in (command, [*heap, *command]))
     return [rest_alone / rest_watched,
             min(run.own_s for run in watched) / min(run.own_s for run in alone),
             min(run.total_s for run in watched) / min(run.total_s for run in alone)]
