@@ -36,6 +36,12 @@ load helpers
   watch "$(program native stock "$PWD/plain.ml")" table
   reports '.roots[0].name | test("^Plain.s global [0-9]+, used by .*Plain.*open_session")' \
     '.sites[0].function == "Plain.open_session"'
+  # A module's first global must not take the name of the function before its top level.
+  printf '%s\n' 'let table = Hashtbl.create 8' \
+    'let[@inline never] fill () = Hashtbl.add table 1 (Array.make 100_000 0); print_newline ()' \
+    'let () = fill ()' >first.ml
+  watch "$(program native stock "$PWD/first.ml")"
+  reports '.roots[0].name | test("^First(.table$|.s global )")'
   strip -o stripped "$(leaky native)"
   watch ./stripped table
   blames_table

@@ -8,6 +8,7 @@
 #include "timer/heap/timeline.h"
 #include "timer/system.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -135,7 +136,9 @@ bool ta_snapshot_take(const struct ta_order *given) {
   const uint64_t start_ns = ta_clock_ns(CLOCK_MONOTONIC);
   alarm(ROOTS_LIMIT_S);
   facts = ta_host_open(order->stacks);
-  (void)ta_is_static(0); /* this takes the dynamic loader's lock, once */
+  /* These two take the dynamic loader's locks, which are then known to be free. */
+  (void)ta_is_static(0);
+  (void)dladdr(&facts, &(Dl_info){0});
   alarm(0);
   live = ta_reach_mark();
   const uint64_t marking_ns = ta_clock_ns(CLOCK_MONOTONIC) - start_ns;

@@ -5,9 +5,9 @@
  * Without -g, the functions that read the field are the best clue. */
 #include "integration/common/heap/code.h"
 #include "integration/common/heap/frames.h"
-#include "timer/heap/frames.h"
 #include "timer/heap/tables.h"
 
+#include <dlfcn.h>
 #include <link.h>
 #include <string.h>
 
@@ -65,8 +65,12 @@ static struct ta_source definition_of(uintptr_t frame) {
  * own. Any other value is put down to the last call or block, if no other store lies between. */
 static struct ta_source find_definition(const struct store *store) {
   struct ta_source found = {0};
+  Dl_info function;
+  if (dladdr(store->code, &function) == 0 || function.dli_saddr == NULL)
+    return found;
   for (const uint8_t *code = store->code;
-       found.function == NULL && code > store->code - REACH_BYTES && ta_is_static((uintptr_t)code);
+       found.function == NULL && code > store->code - REACH_BYTES &&
+       code > (const uint8_t *)function.dli_saddr;
        code--) {
     const bool is_first = store == stores.items || store[-1].code < code;
     const frame_descr *call = ta_heap_descriptor((uintptr_t)code);
