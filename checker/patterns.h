@@ -64,4 +64,12 @@ static inline const ta_word *ta_padding_damage(const ta_word *block, size_t word
   return intact ? NULL : block + words - 1;
 }
 
+/* Gives a string a valid padding again. If its last byte no longer tells its length, it becomes as
+ * long as its block allows. */
+static inline void ta_padding_mend(ta_word *block, size_t words) {
+  const ta_word last = block[words - 1];
+  const ta_word zeros = last >> 56 < sizeof last ? last >> 56 : 0;
+  block[words - 1] = (last & ((UINT64_C(1) << (56 - 8 * zeros)) - 1)) | zeros << 56;
+}
+
 #endif

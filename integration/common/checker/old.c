@@ -32,14 +32,19 @@ static void report_overflow(const ta_word *block, const ta_word *damage, const c
 
 void ta_check_bounds(ta_word *block, size_t words, size_t zone_words, bool padded,
                      uintptr_t suspect) {
-  const ta_word *damage = zone_words == 0 ? NULL : ta_zone_damage(block + words, zone_words);
-  if (damage != NULL) {
-    report_overflow(block, damage, "the red zone after the block", suspect);
+  const ta_word *const in_zone = zone_words == 0 ? NULL : ta_zone_damage(block + words, zone_words);
+  const ta_word *const in_padding =
+      padded && ta_tag(*block) == String_tag && ta_words(*block) == words
+          ? ta_padding_damage(block, words)
+          : NULL;
+  if (in_zone != NULL) {
+    report_overflow(block, in_zone, "the red zone after the block", suspect);
     ta_zone_write(block + words, zone_words, TA_WHITE);
+  } else if (in_padding != NULL) {
+    report_overflow(block, in_padding, "the padding after the string's last byte", suspect);
   }
-  if (padded && ta_tag(*block) == String_tag && ta_words(*block) == words &&
-      (damage = ta_padding_damage(block, words)) != NULL)
-    report_overflow(block, damage, "the padding after the string's last byte", suspect);
+  if (in_padding != NULL)
+    ta_padding_mend(block, words);
 }
 
 void ta_check_filled(ta_word *block, ta_stack born) {
