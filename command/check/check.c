@@ -2,14 +2,15 @@
  * runs PROGRAM, and turns what those processes leave behind into reports and an exit status. */
 #include "checker/valgrind_line.h"
 #include "command/base/failure.h"
-#include "command/base/home.h"
 #include "command/base/json.h"
 #include "command/base/memory.h"
 #include "command/base/text.h"
-#include "command/check/findings.h"
+#include "command/check/advice.h"
+#include "command/check/document.h"
 #include "command/check/folder.h"
 #include "command/check/gdb.h"
 #include "command/check/logs.h"
+#include "command/check/replay.h"
 #include "command/check/request.h"
 #include "command/check/sarif.h"
 #include "command/check/screen.h"
@@ -112,40 +113,8 @@ static void add_replays(const struct run *run, json_t *findings) {
     if (*seed != '\0')
       json_object_set_new(
           finding, "replay",
-          ta_json_take_text(ta_request_replay(&run->request, seed, !run->holds_checker)));
+          ta_json_take_text(ta_replay_line(&run->request, seed, !run->holds_checker)));
   }
-}
-
-/* What to do about a run in which nothing was checked, from malloc. */
-static char *advice(const struct run *run) {
-  const struct ta_program *const program = &run->program;
-  const char *const name = run->request.words[0];
-  if (run->holds_checker)
-    return ta_format(
-        "'%s' did not start its checker. If an older treealloc linked it, link it again.", name);
-  if (strcmp(ta_file_name(name), "dune") == 0)
-    return ta_format(
-        "Either dune ran no test, because it holds them to be up to date, or the tests were not\n"
-        "linked with _tree_check. Give dune a --build-dir that does not exist yet, and set\n"
-        "OCAMLPARAM=\"$(treealloc flags --check --ocamlparam)\" and DUNE_CACHE=disabled.");
-  if (program->kind == TA_SCRIPT || program->kind == TA_BARE_SCRIPT)
-    return ta_format("'%s' is a script, and started no program that was linked with _tree_check.\n"
-                     "Link those with the flags that 'treealloc flags --check' prints.",
-                     name);
-  char *text =
-      ta_format("'%s' was not linked with _tree_check, nor was any program that it started.\n"
-                "Link again with the flags that 'treealloc flags --check' prints.",
-                name);
-  if (program->kind == TA_BYTECODE) {
-    char *const path = ta_home_path("bin/ocamlrun_tree_check");
-    char *const interpreter = ta_shell_word(path), *const file = ta_shell_word(program->path);
-    ta_append(&text, "\nOr, as it is bytecode, run: treealloc check -- ", interpreter);
-    ta_append(&text, " ", file);
-    free(file);
-    free(interpreter);
-    free(path);
-  }
-  return text;
 }
 
 /* Why the run proves nothing even if it has no finding, from malloc; or NULL. */
@@ -162,7 +131,7 @@ static char *shortfall(const struct run *run, const json_t *document) {
         "Valgrind itself failed to start, and said why on the program's standard error; "
         "--no-valgrind checks without it");
   const int status = run->child.wait_status;
-  char *const help = advice(run);
+  char *const help = ta_advice_for(&run->program, run->request.words[0], run->holds_checker);
   char *const text =
       status == 0 ? ta_format("nothing was checked\n%s", help)
                   : ta_format("nothing was checked, and '%s' ended with %s %d\n%s",
@@ -173,16 +142,16 @@ static char *shortfall(const struct run *run, const json_t *document) {
 }
 
 static json_t *document_of(const struct run *run, bool all_ended) {
-  json_t *const document = ta_findings_gather(run->folder);
+  json_t *const document = ta_document_gather(run->folder);
   ta_logs_add_errors(document, run->folder, run->is_host);
   add_replays(run, json_object_get(document, "findings"));
   if (!all_ended)
-    ta_findings_warn(document,
+    ta_document_warn(document,
                      "a checked process is still running, and will print any later finding "
                      "on its own standard error");
   if (json_integer_value(json_object_get(document, "programs")) != 0 &&
       ta_logs_are_missing(run->folder))
-    ta_findings_warn(document,
+    ta_document_warn(document,
                      "a program was not checked, because it ended before Valgrind had started it");
   json_object_set_new(document, "command", ta_json_command(run->request.words));
   return document;
@@ -210,7 +179,7 @@ int ta_check_main(int argc, char **argv) {
   char *const problem = valgrind_failed ? NULL : shortfall(&run, document);
   json_object_set_new(document, "complete", json_boolean(!valgrind_failed && problem == NULL));
   if (run.outer_folder != NULL)
-    ta_findings_hand_up(document, run.outer_folder);
+    ta_document_hand_up(document, run.outer_folder);
   const bool written = ta_outputs_write(outputs, output_count, document);
   ta_screen_print_findings(stderr, document);
   if (problem != NULL && !found)

@@ -4,7 +4,7 @@
 #include "command/base/json.h"
 #include "command/base/terminal.h"
 #include "command/check/files.h"
-#include "command/check/findings.h"
+#include "command/check/finding.h"
 #include "command/check/screen.h"
 #include "command/launch/scratch.h"
 
@@ -127,7 +127,7 @@ static void serve_stopped(const char *gdb, const char *folder) {
   struct ta_command_line names = ta_files_named(folder, TA_STOPPED_FILE ".");
   for (size_t i = 0; i < names.count; i++) {
     const long pid = ta_files_pid(names.words[i]);
-    json_t *const finding = ta_findings_latest_of(folder, pid);
+    json_t *const finding = ta_finding_latest_of(folder, pid);
     ta_warn("process %ld has stopped at this finding; gdb follows", pid);
     ta_screen_print_finding(stderr, finding);
     debug(gdb, folder, pid, finding);

@@ -2,8 +2,9 @@
 
 #include "command/base/json.h"
 #include "command/base/terminal.h"
+#include "command/check/document.h"
 #include "command/check/files.h"
-#include "command/check/findings.h"
+#include "command/check/finding.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -84,7 +85,7 @@ static void add_unseen_errors(json_t *document, const char *folder, const char *
                                            "check the pointer and the size", report);
     name_function(finding, text);
     json_object_set_new(finding, "detail", ta_json_take_text(text));
-    ta_findings_add(document, finding);
+    ta_document_add_finding(document, finding);
     free(report);
   }
   ta_contents_close(&log);

@@ -21,11 +21,4 @@ extern const char ta_request_help[];
 struct ta_request ta_request_parse(int argc, char **argv);
 void ta_request_free(struct ta_request *request);
 
-/* One line for the shell that repeats the run under --stress with this seed, from malloc. It writes
- * no file. With `builds`, it also sets the variables that steer a build. */
-char *ta_request_replay(const struct ta_request *request, const char *seed, bool builds);
-
-/* `text` as one word for the shell that a terminal shows truly, from malloc. */
-char *ta_pasteable_word(const char *text);
-
 #endif
