@@ -60,12 +60,25 @@ static bool take_environment_of(long pid) {
   return true;
 }
 
+/* The process's own settings come last, and so prevail. */
+static void restore_options(void) {
+  const char *const given = getenv(TA_OPTIONS_VARIABLE), *const own = getenv("TREEALLOC_OPTIONS");
+  if (given == NULL || (own != NULL && strstr(own, given) != NULL))
+    return;
+  char *both = NULL;
+  if (asprintf(&both, "%s,%s", given, own == NULL ? "" : own) < 0 ||
+      setenv("TREEALLOC_OPTIONS", both, true) != 0)
+    ta_out_of_memory();
+  free(both);
+}
+
 const char *ta_folder_find(void) {
   if (getauxval(AT_SECURE) != 0)
     return NULL;
   if (getenv(TA_CHECK_FOLDER_VARIABLE) == NULL)
     for (long pid = getppid(); pid > 0 && !take_environment_of(pid);)
       pid = parent_of(pid);
+  restore_options();
   const char *const path = getenv(TA_CHECK_FOLDER_VARIABLE);
   if (path == NULL || strlen(path) >= sizeof folder || access(path, W_OK) != 0)
     return NULL;

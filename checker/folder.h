@@ -8,8 +8,8 @@
 #include <stdbool.h>
 
 /* Looks for the folder, and returns its path, or NULL if no `treealloc check` is above this
- * process. If the command's variables have been cleared on the way, it sets them again. Call it
- * once, before the others. */
+ * process. If the command's variables have been cleared or replaced on the way, it sets them again.
+ * Call it once, before the others. */
 const char *ta_folder_find(void);
 
 /* Takes the lock that tells the command that this process runs. Returns the descriptor that holds

@@ -12,9 +12,12 @@ enum { TA_EXIT_FINDING = 99 };
 #define TA_VALGRIND_VARIABLE "TREEALLOC_CHECK_VALGRIND"
 #define TA_DEBUGGER_VARIABLE "TREEALLOC_CHECK_GDB"
 
+/* A copy of the command's TREEALLOC_OPTIONS, for a process whose script has set that anew. */
+#define TA_OPTIONS_VARIABLE "TREEALLOC_CHECK_OPTIONS"
+
 /* For a process whose environment has been cleared. The command keeps the folder open under this
- * number, where its descendants can see it in /proc. The file holds those variables and
- * TREEALLOC_OPTIONS, each as NAME=VALUE and a zero byte. */
+ * number, where its descendants can see it in /proc. The file holds those variables,
+ * each as NAME=VALUE and a zero byte. */
 enum { TA_FOLDER_DESCRIPTOR = 199 };
 #define TA_ENVIRONMENT_FILE "environment"
 

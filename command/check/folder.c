@@ -28,7 +28,7 @@ static int open_in(const char *folder, const char *name, int flags) {
  */
 static void publish_environment(const char *folder) {
   static const char *const names[] = {TA_CHECK_FOLDER_VARIABLE, TA_VALGRIND_VARIABLE,
-                                      TA_DEBUGGER_VARIABLE, "TREEALLOC_OPTIONS"};
+                                      TA_DEBUGGER_VARIABLE, TA_OPTIONS_VARIABLE};
   const int file = open_in(folder, TA_ENVIRONMENT_FILE, O_WRONLY);
   if (file < 0)
     return;
@@ -58,6 +58,7 @@ const char *ta_run_folder_create(const char *valgrind, bool gdb) {
   ta_environment_set(TA_VALGRIND_VARIABLE, valgrind);
   ta_environment_set(TA_DEBUGGER_VARIABLE, gdb ? pid : NULL);
   free(pid);
+  ta_environment_set(TA_OPTIONS_VARIABLE, getenv("TREEALLOC_OPTIONS"));
   publish_environment(folder);
   return folder;
 }

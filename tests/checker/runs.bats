@@ -135,3 +135,9 @@ has() {
   PATH=${TREEALLOC%/*}:$PATH capture sh -c "$(sed -n 's/^replay: //p' <<<"$REPORT")"
   found use-after-free
 }
+
+@test "the flags hold though a script sets TREEALLOC_OPTIONS anew, and its own settings prevail" {
+  script no-valgrind --stress --seed 3 "TREEALLOC_OPTIONS=seed=4 $HABITS stale"
+  found use-after-free
+  says '^replay: .*--seed 4 '
+}
