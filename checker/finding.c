@@ -50,10 +50,12 @@ void ta_report_start(struct ta_report_settings settings) {
     ta_out_of_memory();
 }
 
-static int open_file_of(const struct sighting *sighting, int flags) {
+/* The file is made first, so that it tells of the finding even if no descriptor is left. */
+static int open_file_of(const struct sighting *sighting) {
   char name[32];
   snprintf(name, sizeof name, TA_FINDING_FILE "-%td", sighting - sightings);
-  return ta_folder_open(name, O_WRONLY | flags);
+  ta_folder_mark(name);
+  return ta_folder_open(name, O_WRONLY | O_CREAT);
 }
 
 static uintptr_t place_of(const struct ta_finding *finding) {
@@ -66,7 +68,7 @@ static bool count_repeat(const struct ta_finding *finding) {
   for (struct sighting *seen = sightings; seen < sightings + sighting_count; seen++) {
     if (seen->fault != finding->fault || seen->place != place_of(finding))
       continue;
-    const int file = open_file_of(seen, 0);
+    const int file = open_file_of(seen);
     seen->count++;
     if (file >= 0) {
       if (lseek(file, 0, SEEK_END) > 0 && lseek(file, 0, SEEK_SET) == 0)
@@ -82,7 +84,7 @@ static bool count_repeat(const struct ta_finding *finding) {
 static void deliver(const struct ta_finding *finding) {
   struct sighting *const sighting = &sightings[sighting_count++];
   *sighting = (struct sighting){finding->fault, place_of(finding), 1};
-  const int file = open_file_of(sighting, O_CREAT);
+  const int file = open_file_of(sighting);
   if (file < 0 || !ta_writeup_save(finding, file))
     ta_writeup_print(finding);
   if (file >= 0)
@@ -95,7 +97,7 @@ static void deliver(const struct ta_finding *finding) {
 void ta_report_failure(void) {
   static const char message[] = "treealloc: lost-report: the process crashed while it reported\n";
   /* An empty file stands for a finding. If the report had been begun, it has its own. */
-  ta_folder_open(TA_FINDING_FILE "-0", O_WRONLY | O_CREAT);
+  ta_folder_mark(TA_FINDING_FILE "-0");
   (void)!write(STDERR_FILENO, message, sizeof message - 1);
   _exit(TA_EXIT_FINDING);
 }

@@ -134,19 +134,28 @@ void ta_folder_start(int lock) {
   if (pthread_atfork(NULL, NULL, claim_files) != 0)
     ta_out_of_memory();
   claim_files();
-  const int file = ta_folder_open(TA_STARTED_FILE, O_WRONLY | O_CREAT);
-  if (file >= 0)
-    close(file);
+  ta_folder_mark(TA_STARTED_FILE);
+}
+
+/* False if there is no folder. */
+static bool find_own(char path[PATH_MAX], const char *name) {
+  if (folder[0] == '\0')
+    return false;
+  if (owner != getpid()) /* clone and _Fork run no handlers */
+    claim_files();
+  own_path(path, name);
+  return true;
 }
 
 int ta_folder_open(const char *name, int flags) {
-  if (folder[0] == '\0')
-    return -1;
-  if (owner != getpid()) /* clone and _Fork run no handlers */
-    claim_files();
   char path[PATH_MAX];
-  own_path(path, name);
-  return open(path, flags | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  return find_own(path, name) ? open(path, flags | O_CLOEXEC, S_IRUSR | S_IWUSR) : -1;
+}
+
+void ta_folder_mark(const char *name) {
+  char path[PATH_MAX];
+  if (find_own(path, name))
+    mknod(path, S_IFREG | S_IRUSR | S_IWUSR, 0);
 }
 
 void ta_folder_warn(const char *format, ...) {

@@ -25,6 +25,10 @@ void ta_folder_start(int lock);
  * no folder. */
 int ta_folder_open(const char *name, int flags);
 
+/* Makes this process's file `name`, empty, unless it exists or there is no folder. It needs no
+ * descriptor. */
+void ta_folder_mark(const char *name);
+
 /* The path of the file NAME.PID, which has no stamp. There must be a folder. */
 void ta_folder_plain_path(char path[PATH_MAX], const char *name);
 

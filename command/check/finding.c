@@ -81,7 +81,7 @@ static json_t *lost_finding(long pid) {
                                  pid);
   json_t *const finding =
       ta_finding_new("lost-report", "a process could not write down its finding",
-                     "set TMPDIR to a place with room, and run again", report);
+                     "set TMPDIR to a place with room, or raise ulimit -n, and run again", report);
   free(report);
   return finding;
 }

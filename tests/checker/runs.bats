@@ -141,3 +141,9 @@ has() {
   found use-after-free
   says '^replay: .*--seed 4 '
 }
+
+@test "a process that has no descriptor left still leaves word of its finding" {
+  script no-valgrind "ulimit -n 200; $HABITS hoard forget 2>/dev/null; exit 0"
+  exited 99
+  says '^treealloc: lost-report: '
+}

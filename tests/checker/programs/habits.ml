@@ -29,6 +29,7 @@ let act = function
     let rec depth n = 1 + depth (n + 1) in
     (try ignore (depth 0) with Stack_overflow -> ())
   | "wild_in_ocaml" -> print_int (Sys.opaque_identity (Obj.magic 4096 : int ref)).contents
+  | "hoard" -> (try while true do ignore (Unix.dup Unix.stdout) done with Unix.Unix_error _ -> ())
   | "name" -> print_endline Sys.argv.(0)
   | "announce" -> print_endline "started"
   | "read" -> ignore (read_line ())
