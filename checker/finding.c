@@ -25,7 +25,7 @@ static pthread_mutex_t mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 /* The findings of this process. Each one's index is in the name of its file. */
 static struct sighting {
   enum ta_fault fault;
-  uintptr_t place;
+  uintptr_t place, stub;
   uint64_t count;
 } sightings[MOST_FINDINGS];
 static size_t sighting_count;
@@ -80,10 +80,21 @@ static bool count_repeat(const struct ta_finding *finding) {
   return false;
 }
 
+/* Whether this is damage that was noticed as a stub returned, where an earlier finding has given
+ * the line in that stub that does it. */
+static bool is_effect(const struct ta_finding *finding) {
+  if (finding->stub == 0 || finding->culprit != finding->stub)
+    return false;
+  for (const struct sighting *seen = sightings; seen < sightings + sighting_count; seen++)
+    if (seen->fault == finding->fault && seen->stub == finding->stub)
+      return true;
+  return false;
+}
+
 /* Gives the finding to `treealloc check`, or else prints it. */
 static void deliver(const struct ta_finding *finding) {
   struct sighting *const sighting = &sightings[sighting_count++];
-  *sighting = (struct sighting){finding->fault, place_of(finding), 1};
+  *sighting = (struct sighting){finding->fault, place_of(finding), finding->stub, 1};
   const int file = open_file_of(sighting);
   if (file < 0 || !ta_writeup_save(finding, file))
     ta_writeup_print(finding);
@@ -106,7 +117,7 @@ bool ta_report_again(const struct ta_finding *finding) {
   if (!keep_going)
     return false;
   pthread_mutex_lock(&mutex);
-  const bool repeated = count_repeat(finding);
+  const bool repeated = count_repeat(finding) || is_effect(finding);
   pthread_mutex_unlock(&mutex);
   return repeated;
 }

@@ -15,6 +15,7 @@ struct ta_finding {
   const char *detail;          /* one or more lines */
   const void *address;         /* NULL if the finding is about none */
   uintptr_t culprit;           /* an address in the faulty function, or 0 */
+  uintptr_t stub;              /* the entry of the stub that was running, or 0 */
   bool inferred;               /* the culprit was not caught in the act */
   struct ta_trace trace;       /* where this was noticed */
   /* What led to the fault, if that happened elsewhere. A report shows it as its first stack, under
@@ -44,8 +45,9 @@ void ta_report(const struct ta_finding *finding, bool survivable);
  */
 _Noreturn void ta_report_failure(void);
 
-/* A short cut for a survivable finding, of which it needs only the kind, the culprit and the trace.
- * If that repeats an earlier one, counts it and returns true. */
+/* A short cut for a survivable finding, of which it needs only the kind, the culprit, the stub and
+ * the trace. Returns true if that repeats an earlier one, which it counts, or is only an earlier
+ * one's effect. */
 bool ta_report_again(const struct ta_finding *finding);
 
 #endif

@@ -54,6 +54,7 @@ __attribute__((format(printf, 3, 0))) static void complete_and_report(struct ta_
   ta_lock_expose_heap();
   if (finding->trace.count == 0)
     finding->trace = ta_trace_here();
+  finding->stub = ta_stub_function();
   if (survivable && ta_report_again(finding))
     return;
   char detail[2048];

@@ -10,6 +10,7 @@ external give_up : unit -> unit = "habits_give_up"
 external divide : int -> int = "habits_divide"
 external jump : int -> unit = "habits_jump"
 external smash : int -> unit = "habits_smash"
+external flood : bytes -> int -> unit = "habits_flood"
 external stale : unit -> string * string = "habits_stale"
 
 let act = function
@@ -17,6 +18,7 @@ let act = function
   | "forget_too" -> forget_too 2
   | "rooted" -> rooted "text" |> ignore
   | "scribble" -> scribble 12
+  | "flood" -> List.iter (fun length -> flood (Bytes.create length) (length + 14)) [ 10; 4002 ]
   | "harmless" -> harmless ()
   | "wild" -> ignore (peek 4096)
   | "abort" -> give_up ()

@@ -5,6 +5,7 @@
 #include <caml/mlvalues.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 
 value habits_forget(value number) {
   CAMLparam1(number);
@@ -31,6 +32,11 @@ value habits_scribble(value index) {
   if (bytes != NULL)
     bytes[Long_val(index)] = 1;
   free((void *)bytes);
+  return Val_unit;
+}
+
+value habits_flood(value bytes, value count) {
+  memset(Bytes_val(bytes), 'x', (size_t)Long_val(count));
   return Val_unit;
 }
 
