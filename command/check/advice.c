@@ -13,8 +13,10 @@ char *ta_advice_for(const struct ta_program *program, const char *name, bool hol
   if (strcmp(ta_file_name(name), "dune") == 0)
     return ta_format(
         "Either dune ran no test, because it holds them to be up to date, or the tests were not\n"
-        "linked with _tree_check. Give dune a --build-dir that does not exist yet, and set\n"
-        "OCAMLPARAM=\"$(treealloc flags --check --ocamlparam)\" and DUNE_CACHE=disabled.");
+        "linked with _tree_check. Give dune --force, after setting these:\n"
+        "  export OCAMLPARAM=\"$(treealloc flags --check --ocamlparam)\"\n"
+        "  export DUNE_BUILD_DIR=_check DUNE_CACHE=disabled\n"
+        "If dune has used that folder without OCAMLPARAM, remove it first.");
   if (program->kind == TA_SCRIPT || program->kind == TA_BARE_SCRIPT)
     return ta_format("'%s' is a script, and started no program that was linked with _tree_check.\n"
                      "Link those with the flags that 'treealloc flags --check' prints.",

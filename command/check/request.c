@@ -1,5 +1,6 @@
 #include "command/check/request.h"
 
+#include "alloc/options/options.h"
 #include "command/base/arguments.h"
 #include "command/base/failure.h"
 #include "command/launch/environment.h"
@@ -92,6 +93,7 @@ struct ta_request ta_request_parse(int argc, char **argv) {
   const char *const inherited = getenv("TREEALLOC_OPTIONS");
   struct ta_request request = {.inherited_options =
                                    inherited == NULL ? NULL : ta_format("%s", inherited)};
+  bool has_seed = false;
   for (int option; (option = ta_next_option(argc, argv, options)) != -1;) {
     if (option == STRESS)
       add_setting("stress", "1");
@@ -107,13 +109,20 @@ struct ta_request ta_request_parse(int argc, char **argv) {
       request.json = optarg;
     else if (option == SARIF)
       request.sarif = optarg;
+    has_seed |= option == SEED;
     request.keep_going |= option == KEEP_GOING;
     request.no_valgrind |= option == NO_VALGRIND;
     request.gdb |= option == GDB;
     request.force |= option == FORCE;
     request.help |= option == TA_OPTION_HELP;
   }
-  request.words = request.help ? NULL : ta_program_words(argv);
+  if (request.help)
+    return request;
+  request.words = ta_program_words(argv);
+  /* Each process would refuse a bad setting too, but perhaps where the user cannot see it. */
+  const struct ta_options settings = ta_options_read(NULL);
+  if (has_seed && settings.stress == 0)
+    ta_warn("warning: --seed has no effect without --stress");
   return request;
 }
 

@@ -161,3 +161,13 @@ has() {
   blames habits_flood
   says '^  Invalid write'
 }
+
+@test "a bad setting is refused before the run, and a seed without --stress gets a warning" {
+  TREEALLOC_OPTIONS=stres=1 script no-valgrind "$HABITS 2>/dev/null; echo ran"
+  exited 125
+  says "unknown key 'stres'"
+  [[ -z $output ]]
+  check no-valgrind --seed 3 "$HABITS"
+  exited 0
+  says 'seed has no effect without --stress'
+}
