@@ -20,6 +20,7 @@
 #include "command/report/output.h"
 #include "command/subcommands.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -58,8 +59,7 @@ static void inspect(struct run *run) {
             run->request.words[0]);
 }
 
-/* The absolute path of a program that we need, from malloc. Processes may change their directory.
- */
+/* A tool's path, from malloc. It is absolute, because processes may change their directory. */
 static char *find_tool(const char *name, const char *alternative) {
   char *const path = ta_program_search(name);
   if (path == NULL)
@@ -157,6 +157,11 @@ static json_t *document_of(const struct run *run, bool all_ended) {
   return document;
 }
 
+static bool was_interrupted(struct ta_child child) {
+  const int number = WIFSIGNALED(child.wait_status) ? WTERMSIG(child.wait_status) : 0;
+  return number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGKILL;
+}
+
 int ta_check_main(int argc, char **argv) {
   struct run run = {.request = ta_request_parse(argc, argv)};
   if (run.request.help) {
@@ -174,10 +179,15 @@ int ta_check_main(int argc, char **argv) {
   ta_outputs_prepare(outputs, output_count, run.program.path, run.request.words);
 
   json_t *const document = document_of(&run, run_program(&run));
+  signal(SIGPIPE, SIG_IGN); /* a reader such as `head` must not cost the status or the files */
   const bool found = json_array_size(json_object_get(document, "findings")) != 0;
   const bool valgrind_failed = ta_logs_show_failure(run.folder);
   char *const problem = valgrind_failed ? NULL : shortfall(&run, document);
-  json_object_set_new(document, "complete", json_boolean(!valgrind_failed && problem == NULL));
+  json_object_set_new(
+      document, "complete",
+      json_boolean(!valgrind_failed && problem == NULL && !was_interrupted(run.child)));
+  if (problem != NULL && found)
+    ta_document_warn(document, "the check was not complete, so there may be more findings");
   if (run.outer_folder != NULL)
     ta_document_hand_up(document, run.outer_folder);
   const bool written = ta_outputs_write(outputs, output_count, document);

@@ -314,6 +314,7 @@ check_when_full() {
   exited 99
   says '^treealloc: memory-error: '
   says '^treealloc: lost-report: '
+  says '^treealloc: warning: the check was not complete'
   contains "$REPORT" "set TMPDIR"
   check_when_full "$path" vanish
   exited 125

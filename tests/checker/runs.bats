@@ -171,3 +171,19 @@ has() {
   exited 0
   says 'seed has no effect without --stress'
 }
+
+@test "a run that is cut short is not complete, and keeps its findings" {
+  script no-valgrind --json out.json "$HABITS forget; kill -TERM \$\$"
+  found local-roots-left
+  has out.json '(.complete | not) and (.findings | length) == 1'
+}
+
+@test "a reader that has gone costs neither the status nor the removal of the temporary folder" {
+  mkdir temporary
+  mkfifo pipe
+  # shellcheck disable=SC2016 # The inner shell expands it.
+  TMPDIR=temporary capture sh -c 'exec 8<>pipe 2>pipe 8<&-; exec env --default-signal "$@"' sh \
+    "$TREEALLOC" check --no-valgrind "$HABITS" forget
+  exited 99
+  rmdir temporary
+}
