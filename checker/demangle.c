@@ -57,7 +57,15 @@ static void drop_valgrind_prefix(char *name) {
     memmove(name, function + 1, strlen(function + 1) + 1);
 }
 
+/* gcc's specialised copy of a function of C++ reads `f(int) [clone .constprop.0]`. */
+static void drop_clone_suffix(char *name) {
+  char *const suffix = strstr(name, " [clone .");
+  if (suffix != NULL)
+    *suffix = '\0';
+}
+
 void ta_demangle_symbol(char *name) {
+  drop_clone_suffix(name);
   drop_valgrind_prefix(name);
   const char *const path = after("caml", name);
   if (path == name || !isupper((unsigned char)*path))

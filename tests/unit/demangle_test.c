@@ -12,18 +12,20 @@ static void assert_becomes(void (*demangle)(char *), const char *given, const ch
 
 static void symbols_read_as_in_the_source(void **state) {
   (void)state;
-  static const char *const pairs[][2] = {{"camlStdlib__Map__add_123", "Stdlib.Map.add"},
-                                         {"camlStdlib__List.map_236", "Stdlib.List.map"},
-                                         {"camlDune__exe__Main__my__step_7", "Main.my__step"},
-                                         {"camlMain__$2b$2b_81", "Main.++"},
-                                         {"camlMain__fun_90", "Main.fun_90"},
-                                         {"camlMain__entry", "Main.entry"},
-                                         {"caml_alloc_1", "caml_alloc_1"},
-                                         {"My__stub_2", "My__stub_2"},
-                                         {"_vgr20181ZZ_libcZdsoZa_memmove", "memmove"},
-                                         {"_vgr", "_vgr"},
-                                         {"caml", "caml"},
-                                         {"", ""}};
+  static const char *const pairs[][2] = {
+      {"camlStdlib__Map__add_123", "Stdlib.Map.add"},
+      {"camlStdlib__List.map_236", "Stdlib.List.map"},
+      {"camlDune__exe__Main__my__step_7", "Main.my__step"},
+      {"camlMain__$2b$2b_81", "Main.++"},
+      {"camlMain__fun_90", "Main.fun_90"},
+      {"camlMain__entry", "Main.entry"},
+      {"caml_alloc_1", "caml_alloc_1"},
+      {"My__stub_2", "My__stub_2"},
+      {"_vgr20181ZZ_libcZdsoZa_memmove", "memmove"},
+      {"ns::f(int) const [clone .isra.0] [clone .cold]", "ns::f(int) const"},
+      {"_vgr", "_vgr"},
+      {"caml", "caml"},
+      {"", ""}};
   for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++)
     assert_becomes(ta_demangle_symbol, pairs[i][0], pairs[i][1]);
 }
