@@ -108,8 +108,10 @@ static void debug(const char *gdb, const char *folder, long pid, const json_t *f
   if (!at_error)
     add_command(&line, ta_format("continue"));
   add_command(&line, ta_format("backtrace -frame-arguments presence 30"));
+  /* gdb spells the types in a name of C++ in its own way, so a line is surer than a name. */
+  const char *const key = json_is_integer(json_object_get(finding, "line")) ? "place" : "function";
   if (is_on_stack(finding))
-    add_command(&line, ta_format("frame function %s", ta_string(finding, "function")));
+    add_command(&line, ta_format("frame function %s", ta_string(finding, key)));
   if (executable != NULL)
     ta_command_line_add(&line, executable);
   run_and_wait(&line);

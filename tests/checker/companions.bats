@@ -40,6 +40,30 @@ debugged() {
   contains "$output" ta_stub_returns
 }
 
+@test "--gdb selects the frame of a faulty function of C++" {
+  full_only
+  cat >stubs.cpp <<'END'
+#define CAML_NAME_SPACE
+#include <caml/alloc.h>
+#include <string>
+namespace {
+__attribute__((noinline)) value wrap(const std::string &text) {
+  const value box = caml_alloc_tuple(1);
+  const value copy = caml_copy_string(text.c_str());
+  Field(box, 0) = copy;
+  return box;
+}
+}
+extern "C" value greet(value) { return wrap("hello"); }
+END
+  echo 'external greet : unit -> string ref = "greet" let () = print_string !(greet ())' >main.ml
+  c++ -g -O2 -fPIC -I "$("$OCAMLOPT" -where)" -c stubs.cpp
+  link_here stubs.o main.ml -cclib -lstdc++
+  check no-valgrind --gdb --stress ./a.out <<<frame
+  exited 99
+  contains "${output#*'(gdb) '}" 'Field(box, 0) = copy;'
+}
+
 @test "without gdb on PATH, --gdb says what to do" {
   capture env PATH="$PWD" "$TREEALLOC" check --no-valgrind --gdb "$(own_program native habits)"
   exited 125
