@@ -22,6 +22,7 @@ debugged() {
 }
 
 @test "--gdb stops where the checker has a finding" {
+  full_only
   debugged no-valgrind 'print 6 * 7' forget
   contains "$output" ta_stub_returns
   contains "$output" "= 42"
@@ -71,6 +72,7 @@ END
 }
 
 @test "AddressSanitizer in the stubs raises no false alarm, and its errors are findings" {
+  full_only
   cp "$CHECKER"/programs/habits{.ml,_stubs.c} .
   link_here -ccopt -fsanitize=address habits_stubs.c habits.ml
   ASAN_OPTIONS=detect_stack_use_after_return=1 check no-valgrind --stress ./a.out harmless rooted
@@ -87,6 +89,7 @@ END
 }
 
 @test "names of C++ are demangled, and --suppress takes them in each form" {
+  full_only
   cat >stubs.cpp <<'END'
 #define CAML_NAME_SPACE
 #include <caml/alloc.h>

@@ -44,10 +44,14 @@ has() {
   [[ $output == "done" && $REPORT == *$'\n2 distinct findings' ]]
 }
 
-@test "without a finding, a script keeps its status, and a program its name" {
+@test "without a finding, a script keeps its status" {
   script no-valgrind "$HABITS; exit 3"
   exited 3
   [[ -z $REPORT ]]
+}
+
+@test "a program keeps its name under Valgrind" {
+  full_only
   check valgrind bash -c "exec -a alias $HABITS name"
   clean
   [[ $output == $'alias\ndone' ]]
@@ -68,6 +72,7 @@ has() {
 }
 
 @test "the findings of a check within a check reach the outer one" {
+  full_only
   script no-valgrind "'$TREEALLOC' check --no-valgrind $HABITS forget 2>/dev/null; exit 0"
   found local-roots-left
 }
@@ -130,6 +135,7 @@ has() {
 }
 
 @test "a program that reports by itself gives a whole command too" {
+  full_only
   TREEALLOC_OPTIONS=stress=1 capture "$HABITS" "it's" stale
   found use-after-free
   PATH=${TREEALLOC%/*}:$PATH capture sh -c "$(sed -n 's/^replay: //p' <<<"$REPORT")"
