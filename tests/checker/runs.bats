@@ -155,14 +155,14 @@ has() {
 }
 
 @test "--keep-going reports a write past a string once, and goes on to the next fault" {
-  check no-valgrind --keep-going --json out.json "$HABITS" flood forget
+  check no-valgrind --keep-going --json out.json "$HABITS" flood collect forget
   has out.json '[.findings[] | [.kind, .function, .count]] ==
     [["overflow", "habits_flood", 2], ["local-roots-left", "habits_forget", 1]]'
 }
 
 @test "--keep-going does not report again the damage of a write that Valgrind has trapped" {
   full_only
-  check valgrind --keep-going "$HABITS" flood
+  check valgrind --keep-going "$HABITS" flood collect
   found overflow
   blames habits_flood
   says '^  Invalid write'

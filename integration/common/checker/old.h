@@ -36,7 +36,7 @@ static inline size_t ta_first_value_word(const ta_word *block) {
 }
 
 /* Reports an overflow if the red zone after a block, young or old, has been written to; or, if the
- * block is a `padded` string, its padding. If that is suppressed, it rewrites the zone. */
+ * block is a `padded` string, its padding. If the process goes on, it mends both. */
 void ta_check_bounds(ta_word *block, size_t words, size_t zone_words, bool padded,
                      uintptr_t suspect);
 

@@ -19,6 +19,7 @@ let act = function
   | "rooted" -> rooted "text" |> ignore
   | "scribble" -> scribble 12
   | "flood" -> List.iter (fun length -> flood (Bytes.create length) (length + 14)) [ 10; 4002 ]
+  | "collect" -> Gc.full_major (); Gc.compact ()
   | "harmless" -> harmless ()
   | "wild" -> ignore (peek 4096)
   | "abort" -> give_up ()

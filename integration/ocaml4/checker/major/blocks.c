@@ -24,7 +24,8 @@ TA_COLD static size_t check_closely(ta_word *block, uintptr_t suspect) {
   if (zone == NULL)
     ta_major_bad_header(block, suspect);
   const size_t zone_words = zone_size(block, words, zone);
-  ta_check_bounds(block, words, ta_memcheck_mode == TA_MEMCHECK_OFF ? zone_words : 0,
+  ta_check_bounds(block, words,
+                  ta_major_zone_is_in_doubt(block + words, zone_words) ? zone_words : 0,
                   ta_history_find(block)->padded, suspect);
   return zone_words;
 }

@@ -19,6 +19,12 @@ static inline const union ta_record *ta_major_zone_record(const ta_word *block, 
   return zone != NULL && zone->state == TA_ZONE && zone->block_words == words ? zone : NULL;
 }
 
+/* Whether a red zone has to be searched for damage. Valgrind traps each write to one, but a process
+ * that goes on from that needs the zone's header back, because the collector steps over it. */
+static inline bool ta_major_zone_is_in_doubt(const ta_word *zone, size_t words) {
+  return ta_memcheck_mode == TA_MEMCHECK_OFF || !ta_is_filler_of(*zone, words);
+}
+
 /* The size of a live block's red zone if its guards are plainly intact, or 0 if
  * ta_major_check_block has to look closer. It only reads, so it may run under
  * ta_memcheck_bypass. */
@@ -27,9 +33,9 @@ static inline size_t ta_major_intact_zone(const ta_word *block, const union ta_r
   const union ta_record *zone = ta_major_zone_record(block, words);
   if (zone == NULL || zone->huge_zone)
     return 0;
-  const size_t canary_words = ta_memcheck_mode == TA_MEMCHECK_OFF ? zone->zone_words : 0;
   const bool damaged =
-      (canary_words != 0 && ta_zone_damage(block + words, canary_words) != NULL) ||
+      (ta_major_zone_is_in_doubt(block + words, zone->zone_words) &&
+       ta_zone_damage(block + words, zone->zone_words) != NULL) ||
       (record->padded && ta_tag(*block) == String_tag && ta_padding_damage(block, words) != NULL);
   return damaged ? 0 : zone->zone_words;
 }
