@@ -1,6 +1,6 @@
 #include "timer/imports.h"
 
-#include "timer/system.h"
+#include "timer/objects.h"
 
 #include <link.h>
 #include <string.h>
@@ -13,10 +13,20 @@ struct pass {
   size_t count, objects_seen;
 };
 
+/* Of an object's slots for the imports, how many lead to ours or libc's, to another library's, or
+ * nowhere yet. */
+struct bindings {
+  size_t usual, foreign, unbound;
+};
+
 /* The objects that have been dealt with come first in the dynamic linker's list. */
 static size_t objects_done;
 static unsigned long long loads_done, unloads_done;
 static bool is_refused;
+
+/* Some object has not shown whose functions it calls. It is looked at again, ever more rarely. */
+static bool is_undecided;
+static uint64_t undecided_calls;
 
 /* The object's segment of this type that holds `address`, or NULL. */
 static const Elf64_Phdr *segment_at(const struct dl_phdr_info *object, uint32_t type,
@@ -69,37 +79,67 @@ static void store(const struct dl_phdr_info *object, uintptr_t slot, uintptr_t v
     mprotect((void *)page, page_bytes, PROT_READ);
 }
 
-/* Goes through relocations from `first` up to `end`. One for a call may not be bound yet, and its
- * slot then leads into the object itself. */
-static void redirect(const struct dl_phdr_info *object, const struct pass *pass,
-                     const Elf64_Rela *first, const Elf64_Rela *end, bool are_calls) {
+static const struct ta_import *import_named(const struct pass *pass, const char *name) {
+  for (const struct ta_import *each = pass->imports; each < pass->imports + pass->count; each++)
+    if (name[0] == each->name[0] && strcmp(name, each->name) == 0)
+      return each;
+  return NULL;
+}
+
+/* Goes through relocations from `first` up to `end`. It counts their slots in `bindings`, or
+ * redirects them if that is NULL. One for a call may not be bound yet, and its slot then leads into
+ * the object itself. */
+static void visit_slots(const struct dl_phdr_info *object, const struct pass *pass,
+                        const Elf64_Rela *first, const Elf64_Rela *end, bool are_calls,
+                        struct bindings *bindings) {
   const Elf64_Sym *const symbols = dynamic_table(object, DT_SYMTAB);
   const char *const names = dynamic_table(object, DT_STRTAB);
   for (const Elf64_Rela *each = first; each < end; each++) {
     const Elf64_Sym *const symbol = &symbols[ELF64_R_SYM(each->r_info)];
     if (symbol->st_shndx != SHN_UNDEF || ELF64_ST_TYPE(symbol->st_info) != STT_FUNC)
       continue;
+    const struct ta_import *const import = import_named(pass, names + symbol->st_name);
+    if (import == NULL)
+      continue;
     const uintptr_t slot = object->dlpi_addr + each->r_offset;
     uintptr_t target = 0;
     memcpy(&target, (const void *)slot, sizeof target);
     const bool is_unbound = are_calls && holds(object, target);
-    for (const struct ta_import *import = pass->imports; import < pass->imports + pass->count;
-         import++)
-      if ((target == import->original || is_unbound) && names[symbol->st_name] == import->name[0] &&
-          strcmp(names + symbol->st_name, import->name) == 0)
+    if (bindings == NULL) {
+      if (target == import->original || is_unbound)
         store(object, slot, import->replacement);
+    } else if (target == import->original || target == import->replacement) {
+      bindings->usual++;
+    } else if (is_unbound) {
+      bindings->unbound++;
+    } else {
+      bindings->foreign += are_calls; /* the program may have changed a pointer in its data */
+    }
   }
 }
 
-static void redirect_object(const struct dl_phdr_info *object, const struct pass *pass) {
+static void visit_all_slots(const struct dl_phdr_info *object, const struct pass *pass,
+                            struct bindings *bindings) {
   const Elf64_Rela *const calls = dynamic_table(object, DT_JMPREL);
   const Elf64_Rela *const data = dynamic_table(object, DT_RELA);
   if (calls != NULL && dynamic_value(object, DT_PLTREL) == DT_RELA)
-    redirect(object, pass, calls, calls + dynamic_value(object, DT_PLTRELSZ) / sizeof *calls, true);
+    visit_slots(object, pass, calls, calls + dynamic_value(object, DT_PLTRELSZ) / sizeof *calls,
+                true, bindings);
   /* The first DT_RELACOUNT name no symbol. An OCaml program has a great many of them. */
   if (data != NULL)
-    redirect(object, pass, data + dynamic_value(object, DT_RELACOUNT),
-             data + dynamic_value(object, DT_RELASZ) / sizeof *data, false);
+    visit_slots(object, pass, data + dynamic_value(object, DT_RELACOUNT),
+                data + dynamic_value(object, DT_RELASZ) / sizeof *data, false, bindings);
+}
+
+/* A library that was opened with RTLD_DEEPBIND may find the functions elsewhere than we do. Nothing
+ * tells such a library from others until one of its slots is bound. */
+static bool shares_our_functions(const struct dl_phdr_info *object, const struct pass *pass) {
+  if (ta_object_is_initial((uintptr_t)object->dlpi_phdr))
+    return true;
+  struct bindings bindings = {0};
+  visit_all_slots(object, pass, &bindings);
+  is_undecided |= bindings.unbound != 0 && bindings.usual + bindings.foreign == 0;
+  return bindings.usual != 0 && bindings.foreign == 0;
 }
 
 static bool provides(const struct dl_phdr_info *object, const struct pass *pass) {
@@ -111,8 +151,7 @@ static bool provides(const struct dl_phdr_info *object, const struct pass *pass)
 
 /* Decides, at the first object, which is the executable, whether this pass has anything to do. */
 static bool begin_pass(const struct dl_phdr_info *executable, const struct pass *pass) {
-  if (executable->dlpi_adds == loads_done || (is_refused = provides(executable, pass)) ||
-      !ta_is_only_thread())
+  if (executable->dlpi_adds == loads_done || (is_refused = provides(executable, pass)))
     return false;
   if (executable->dlpi_subs != unloads_done)
     objects_done = 0;
@@ -132,13 +171,18 @@ static int visit(struct dl_phdr_info *object, size_t bytes, void *context) {
   const bool is_left_alone = provides(object, pass) || holds(object, (uintptr_t)&objects_done) ||
                              holds(object, (uintptr_t)getauxval) ||
                              holds(object, getauxval(AT_BASE));
-  if (!is_left_alone)
-    redirect_object(object, pass);
+  if (!is_left_alone && shares_our_functions(object, pass))
+    visit_all_slots(object, pass, NULL);
   return 0;
 }
 
 void ta_imports_redirect(const struct ta_import *imports, size_t count) {
+  if (is_refused || !ta_objects_are_at_rest())
+    return;
+  if (is_undecided && __builtin_popcountll(++undecided_calls) == 1) {
+    is_undecided = false;
+    loads_done = objects_done = 0;
+  }
   struct pass pass = {imports, count, 0};
-  if (!is_refused)
-    dl_iterate_phdr(visit, &pass);
+  dl_iterate_phdr(visit, &pass);
 }

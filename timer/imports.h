@@ -17,9 +17,9 @@ struct ta_import {
 };
 
 /* Redirects these functions in each object that has been loaded since the last call. It does
- * nothing while there are other threads, since one of them may be half-way through loading an
- * object. It never does anything if the executable has one of the functions itself, or stands in
- * for it, as one that is not position-independent can. */
+ * nothing unless the objects are at rest (timer/objects.h), and leaves alone one that is bound to
+ * other functions of these names. It never does anything if the executable has one of the functions
+ * itself, or stands in for it, as one that is not position-independent can. */
 void ta_imports_redirect(const struct ta_import *imports, size_t count);
 
 #endif

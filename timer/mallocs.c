@@ -103,7 +103,8 @@ static void record(void *block, size_t bytes, uint64_t weight_bytes, uintptr_t f
   const bool is_silent = caller.pc != 0 && ta_malloc_has_silent_owner();
   const uint64_t at = ta_clock_ns(CLOCK_MONOTONIC);
   const size_t slot = slot_of(block);
-  ta_recorder_lock();
+  if (!ta_recorder_try_lock()) /* the program may hold any lock while it calls malloc */
+    return;
   ta_recorder_wake();
   if (addresses[slot] == block) /* it was freed by a call that we do not see */
     release(slot);

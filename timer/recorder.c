@@ -162,6 +162,18 @@ void ta_recorder_lock(void) {
     sched_yield();
 }
 
+bool ta_recorder_try_lock(void) {
+  enum { MOST_TRIES = 64 };
+  wants_lock = true;
+  for (unsigned i = 0; i < MOST_TRIES; i++) {
+    if (!atomic_flag_test_and_set_explicit(&lock, memory_order_acquire))
+      return true;
+    sched_yield();
+  }
+  wants_lock = false;
+  return false;
+}
+
 void ta_recorder_unlock(void) {
   atomic_flag_clear_explicit(&lock, memory_order_release);
   wants_lock = false;

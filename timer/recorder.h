@@ -37,6 +37,10 @@ static inline void ta_recorder_note_gap(enum ta_gap gap) {
 void ta_recorder_lock(void);
 void ta_recorder_unlock(void);
 
+/* Takes that lock, unless it stays held for long. It is for a caller that may itself hold what the
+ * lock's owner is waiting for. */
+bool ta_recorder_try_lock(void);
+
 /* Whether this thread holds that lock, or is waiting for it. */
 bool ta_recorder_is_locked(void);
 

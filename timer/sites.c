@@ -1,9 +1,9 @@
 #include "timer/sites.h"
 
 #include "timer/clock.h"
+#include "timer/objects.h"
 #include "timer/recorder.h"
 
-#include <link.h>
 #include <string.h>
 
 /* The slots of the hash table in which a key may lie. */
@@ -94,32 +94,6 @@ static uint32_t code_file_of(const char *path) {
       return i;
   }
   return TA_CODE_FILES;
-}
-
-struct search {
-  uintptr_t address;
-  struct ta_object found;
-};
-
-static int search_object(struct dl_phdr_info *object, size_t bytes, void *context) {
-  (void)bytes;
-  struct search *const search = context;
-  for (size_t i = 0; i < object->dlpi_phnum; i++) {
-    const ElfW(Phdr) *const segment = &object->dlpi_phdr[i];
-    if (segment->p_type == PT_LOAD &&
-        search->address - object->dlpi_addr - segment->p_vaddr < segment->p_memsz) {
-      search->found = (struct ta_object){object->dlpi_addr, object->dlpi_name};
-      return 1;
-    }
-  }
-  return 0;
-}
-
-/* dladdr would do, but it also searches all the object's symbols, which is slow. */
-struct ta_object ta_object_of(uintptr_t address) {
-  struct search search = {.address = address};
-  dl_iterate_phdr(search_object, &search);
-  return search.found;
 }
 
 void ta_site_locate(struct ta_site *site) {

@@ -16,14 +16,6 @@ struct ta_site *ta_sites_sample(uint64_t young_words, uint64_t major_words);
 /* A uniform random number below `bound`. The seed is fixed, so that a run can be repeated. */
 uint64_t ta_random_below(uint64_t bound);
 
-/* The executable or library that holds an address. */
-struct ta_object {
-  uintptr_t base;
-  const char *path; /* empty for the executable, NULL if there is no such object */
-};
-
-struct ta_object ta_object_of(uintptr_t address);
-
 /* The OCaml code that is calling the runtime. If that is the standard library's, its client is the
  * nearest function on the stack that is not. */
 struct ta_caller {

@@ -1,5 +1,6 @@
 /* Finds the OCaml code that has called the runtime. timer/sites.h has the contracts. */
 #include "integration/common/timer/host.h"
+#include "timer/objects.h"
 #include "timer/sites.h"
 
 #include <string.h>

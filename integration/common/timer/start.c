@@ -4,6 +4,7 @@
 #include "timer/course.h"
 #include "timer/culprits.h"
 #include "timer/mallocs.h"
+#include "timer/objects.h"
 #include "timer/survival.h"
 
 #define TEXT(number) #number
@@ -14,6 +15,7 @@ bool ta_timer_start(const struct ta_attachment *attachment, struct ta_recorded_r
   runtime->is_native = ta_is_native();
   if (!ta_recorder_start(attachment->folder, runtime))
     return false;
+  ta_objects_start();
   ta_mallocs_start();
   return true;
 }

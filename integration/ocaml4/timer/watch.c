@@ -1,6 +1,7 @@
 #include "integration/ocaml4/timer/watch.h"
 
 #include "integration/ocaml4/timer/internals.h"
+#include "timer/objects.h"
 #include "timer/recorder.h"
 #include "timer/sites.h"
 #include "timer/tally.h"
