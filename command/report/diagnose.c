@@ -1,6 +1,5 @@
 #include "command/base/json.h"
 #include "command/base/text.h"
-#include "command/report/format.h"
 #include "command/report/report.h"
 #include "command/report/rules.h"
 
@@ -61,12 +60,7 @@ static json_t *describe(const json_t *program, size_t index, struct ta_advice ad
   const struct ta_forecast *const forecast = &advice.forecast;
   const bool is_foreseen = forecast->saved_s > 0 && isfinite(forecast->more_bytes);
   if (is_foreseen)
-    ta_append(&advice.remedy, " ",
-              ta_label("Expect about %.0f%% less CPU time, and %s %s memory.",
-                       ceil(100 * ta_of_cpu(program, forecast->saved_s) - 0.5),
-                       ta_bytes(fabs(forecast->more_bytes)).text,
-                       forecast->more_bytes < 0 ? "less" : "more")
-                  .text);
+    ta_append(&advice.remedy, " ", ta_forecast_text(program, *forecast).text);
   return json_pack(
       "{ss sI ss sf sb so so so so? so so}", "id", advice.id, "program", (json_int_t)index, "title",
       advice.title, "cost_s", fmax(advice.seconds, 0), "grows", advice.is_growth, "evidence",
@@ -106,4 +100,7 @@ void ta_report_diagnose(json_t *report) {
     if (i == 0 && !has_fault(own)) /* in a build, the busiest program is the one to tune */
       add(report, i, ta_rule_settings(program));
   }
+  char *const doubt = ta_doubt_of_live_data(json_array_get(programs, 0));
+  if (doubt != NULL)
+    json_array_append_new(json_object_get(report, "notes"), ta_json_take_text(doubt));
 }

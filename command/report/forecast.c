@@ -106,3 +106,19 @@ struct ta_forecast ta_forecast(const json_t *program, double minor_heap_words,
                                   fresh_byte_s * more_bytes * ta_figure(program, "processes"),
                               more_bytes};
 }
+
+bool ta_forecast_is_rough(const json_t *program, struct ta_forecast forecast) {
+  return forecast.minor_heap_words != ta_setting(program, "minor_heap_words");
+}
+
+struct ta_label ta_forecast_text(const json_t *program, struct ta_forecast forecast) {
+  const double percent = ceil(100 * ta_of_cpu(program, forecast.saved_s) - 0.5);
+  const struct ta_label bytes = ta_bytes(fabs(forecast.more_bytes));
+  const char *const direction = forecast.more_bytes < 0 ? "less" : "more";
+  return ta_forecast_is_rough(program, forecast)
+             ? ta_label("A rough guess is %.0f%% less CPU time, and %s %s memory. It can also be "
+                        "slower: check with `treealloc tune`.",
+                        percent, bytes.text, direction)
+             : ta_label("Expect about %.0f%% less CPU time, and %s %s memory.", percent, bytes.text,
+                        direction);
+}

@@ -33,6 +33,9 @@ ta_rule ta_rule_live_growth, ta_rule_weak_tables, ta_rule_off_heap_growth, ta_ru
 ta_rule ta_rule_finalisers, ta_rule_ephemerons, ta_rule_domain_waits;
 ta_rule ta_rule_settings;
 
+/* A note, from malloc, if a large heap may have died with no cycle to see it; else NULL. */
+char *ta_doubt_of_live_data(const json_t *program);
+
 /* A figure of the program's `evidence`, and one of its `settings`. */
 double ta_evidence(const json_t *program, const char *key);
 double ta_setting(const json_t *program, const char *key);

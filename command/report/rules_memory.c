@@ -227,3 +227,17 @@ struct ta_advice ta_rule_oversized_heap(const json_t *program) {
                 "work on less at a time.");
   return advice;
 }
+
+/* A program that stops promoting runs no more cycles. Its figures are then the same whether its
+ * data has died or is still in use, so this is no diagnosis. */
+char *ta_doubt_of_live_data(const json_t *program) {
+  const double resident = trend(program, "resident_heap_bytes");
+  const double live = trend_item(program, "live_bytes", 3);
+  const double unmeasured = trend(program, "stale_share");
+  if (!(live >= LEAST_WASTE_BYTES && resident >= LEAST_WASTE_BYTES && unmeasured >= 0.5 &&
+        trend_item(program, "live_bytes", 1) >= 0.9 * live))
+    return NULL;
+  return ta_format("No major cycle measured the live data in the last %s of the run. If it died "
+                   "after a burst, Gc.compact () there would free up to %s.",
+                   ta_percent(unmeasured).text, ta_bytes(resident).text);
+}

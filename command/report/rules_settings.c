@@ -77,7 +77,7 @@ struct ta_advice ta_rule_settings(const json_t *program) {
               "that.");
   return (struct ta_advice){
       "settings",
-      "Another setting would pay",
+      ta_forecast_is_rough(program, best) ? "Another setting may pay" : "Another setting would pay",
       ta_figure(program, "gc_s"),
       ta_format("Minor collections take %s of the CPU time, and major cycles %s.",
                 ta_percent(ta_of_cpu(program, ta_figure(program, "minor_s"))).text,

@@ -78,8 +78,9 @@ static void describe_live(const struct ta_process *process, const struct ta_reco
   json_object_update_new(
       trend,
       json_pack(
-          "{so so sf so so so s[oo]}", "live_bytes", quarters, "measured_share",
-          ta_json_share(last->major_words, end->major_words), "kept_share",
+          "{so so so sf so so so s[oo]}", "live_bytes", quarters, "measured_share",
+          ta_json_share(last->major_words, end->major_words), "stale_share",
+          ta_json_share(ta_excess(process->seen_at, last->at), life_ns), "kept_share",
           kept_share(&record->markings), "allocating_share",
           ta_json_share(ta_excess(stage_at(&record->progress, 0.98 * all_words).at, start_at),
                         life_ns),
@@ -121,10 +122,10 @@ json_t *ta_trend(const struct ta_process *process, const struct ta_record *recor
       ta_least(ta_excess(anonymous_bytes, young_bytes(record) + record->outside.held_bytes),
                record->head.peak_heap_bytes);
   json_t *const trend = json_pack(
-      "{sn sn sn sn sn sn sn so so}", "live_bytes", "measured_share", "kept_share",
-      "allocating_share", "most_live_bytes", "settled_share", "weak_keys", "resident_heap_bytes",
-      ta_json_if(anonymous_bytes != 0, ta_json_count(resident_bytes)), "unexplained_bytes",
-      ta_json_if(anonymous_bytes != 0, unexplained_quarters(process, record)));
+      "{sn sn sn sn sn sn sn sn so so}", "live_bytes", "measured_share", "stale_share",
+      "kept_share", "allocating_share", "most_live_bytes", "settled_share", "weak_keys",
+      "resident_heap_bytes", ta_json_if(anonymous_bytes != 0, ta_json_count(resident_bytes)),
+      "unexplained_bytes", ta_json_if(anonymous_bytes != 0, unexplained_quarters(process, record)));
   if (record->progress.count != 0 && record->markings.count != 0)
     describe_live(process, record, trend);
   return trend;

@@ -65,6 +65,23 @@ advises() {
   advises 'tunable | (.settings, .startup_settings).space_overhead = 400' ""
 }
 
+@test "advice: a forecast for the minor heap is only a guess" {
+  present json '[program | deep | .evidence.survivor_shares = [0.2, 0.2, 0.2, 0.2, 0.1, 0.1]] | report_of' >report.json
+  satisfies report.json '.diagnoses[0] | .setting == "OCAMLRUNPARAM=s=16M" and .saved_s > 0
+    and (.advice | test("rough guess is [0-9]+% less .* slower: check with .treealloc tune.[.]$"))'
+}
+
+@test "advice: a large heap that no cycle has looked at for long gets a note" {
+  local steady='.trend = trend([90, 90, 90, 90])'
+  present json "[program | $steady | .trend.stale_share = 0.8] | report_of" >report.json
+  satisfies report.json '.diagnoses == []' '.notes[0] | test("last 80% of the run.* up to 180 MiB")'
+  for change in "$steady | .trend.stale_share = 0.1" 'growing | .trend.stale_share = 0.8' \
+    'burst | .trend.stale_share = 0.8'; do
+    present json "[program | $change] | report_of" >report.json
+    satisfies report.json '.notes == []'
+  done
+}
+
 @test "advice: follows from the settings in effect" {
   advises 'marking | (.settings, .startup_settings).space_overhead = 300' "marking: OCAMLRUNPARAM=o=600"
   advises 'promoting | (.settings, .startup_settings).minor_heap_words = 8388608' \

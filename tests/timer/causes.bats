@@ -76,7 +76,7 @@ grows() {
 @test "causes: live data that grows is told from data that turns over" {
   grows native leak '["live_growth"]'
   reports '.diagnoses[0] | .culprit.function == "Troubles.leak" and (.setting | startswith("treealloc heap"))' \
-    '.trend.live_bytes[3] | near(33e6; 5e6)'
+    '.trend.live_bytes[3] | near(33e6; 5e6)' '.trend.stale_share | . > 0 and . < 1'
   grows native bounded '[]'
 }
 
