@@ -208,6 +208,16 @@ void ta_mallocs_start(void) {
   redirect();
 }
 
+void ta_mallocs_notice_libraries(void) {
+  enum { LONGEST_PERIOD = 64 };
+  TA_PER_THREAD uint64_t calls;
+  if (++calls % LONGEST_PERIOD != 0 && __builtin_popcountll(calls) != 1)
+    return;
+  const int saved_errno = errno;
+  redirect();
+  errno = saved_errno;
+}
+
 /* A sample opens the child's record. One that only calls exec must leave none, so the first comes
  * as late as any. */
 void ta_mallocs_forget(void) {

@@ -13,6 +13,10 @@
 /* Call once the record is open. */
 void ta_mallocs_start(void);
 
+/* Call at each minor collection. Now and then it looks for libraries that have been loaded since,
+ * whose calls of malloc may be the only ones. */
+void ta_mallocs_notice_libraries(void);
+
 /* Call in a forked child. What its parent took does not count for it. */
 void ta_mallocs_forget(void);
 

@@ -166,12 +166,11 @@ struct ta_advice ta_rule_off_heap_growth(const json_t *program) {
     return malloc_growth(program, advice);
   if (!(growth >= fmax(48 * TA_MEBI, ta_figure(program, "peak_rss_bytes") / 3)))
     return (struct ta_advice){0};
-  advice.evidence =
-      ta_format("Beyond the heap, the RSS rose steadily to %s, which no call of malloc explains.",
-                ta_bytes(trend_item(program, "unexplained_bytes", 3)).text);
-  advice.remedy =
-      ta_format("Look for C code that calls mmap or has an allocator of its own, and for "
-                "threads that never end.");
+  advice.evidence = ta_format(
+      "Beyond the heap, the RSS rose steadily to %s, which the samples of malloc do not explain.",
+      ta_bytes(trend_item(program, "unexplained_bytes", 3)).text);
+  advice.remedy = ta_format("Look for C code that calls mmap, has an allocator of its own or is "
+                            "loaded while threads run, and for threads that never end.");
   return advice;
 }
 

@@ -18,15 +18,15 @@ library() {
   reports '.processes == 2'
 }
 
-@test "loaders: a library that is loaded later is measured" {
+@test "loaders: a library that is loaded later is measured, though nothing else calls malloc" {
   library client client
   timed "$(built native loaders)" lazy "$PWD/libclient.so"
-  reports '.outside | .culprits[0].c_function == "take" and .held_bytes < 8e6'
+  reports '.outside | .culprits[0].c_function == "take" and .taken_bytes > 5e8 and .held_bytes < 8e6'
 }
 
 @test "loaders: a library that is bound to a malloc of its own keeps it" {
   library own malloc
   library client client "$PWD/libown.so"
   timed "$(built native loaders)" deep "$PWD/libclient.so"
-  reports '.outside.peak_bytes < 32e6'
+  reports 'all(.outside.culprits[]; .c_function != "take")'
 }

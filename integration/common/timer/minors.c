@@ -2,6 +2,7 @@
 
 #include "integration/common/timer/host.h"
 #include "timer/culprits.h"
+#include "timer/mallocs.h"
 #include "timer/recorder.h"
 #include "timer/sites.h"
 #include "timer/survival.h"
@@ -35,6 +36,7 @@ void ta_minors_begin(uint64_t stack_bytes) {
     ta_culprits_blame(domain, limit_reached());
   ta_culprits_count_minor(domain);
   ta_tally_minor(domain, stack_bytes);
+  ta_mallocs_notice_libraries();
   if (stack_bytes >= DEEP_STACK_BYTES)
     notice_deep_stack();
   ta_survival_before_minor(domain, Caml_state->young_ptr, ta_host_young_end(),

@@ -69,17 +69,28 @@ value allocate_while_listing(value unit) {
   return unit;
 }
 
-/* The library has called malloc, but not yet free, when the timer next looks for new libraries. */
-value use_library(value path, value is_deep) {
+static void *(*take)(size_t);
+static void (*give_back)(void *);
+
+value open_library(value path, value is_deep) {
   void *const library =
       dlopen(String_val(path), RTLD_LAZY | (Bool_val(is_deep) ? RTLD_DEEPBIND : 0));
   if (library == NULL)
     abort();
-  void *(*const take)(size_t) = (void *(*)(size_t))dlsym(library, "take");
-  void (*const give_back)(void *) = (void (*)(void *))dlsym(library, "give_back");
+  *(void **)&take = dlsym(library, "take");
+  *(void **)&give_back = dlsym(library, "give_back");
+  return Val_unit;
+}
+
+/* The library has called malloc, but not yet free, when the timer next looks for new libraries. */
+value take_and_give_back(value unit) {
   void *const block = take(1);
   allocate();
   give_back(block);
-  give_back(take(4 * SAMPLED_BYTES));
-  return Val_unit;
+  return unit;
+}
+
+value take_much(value unit) {
+  give_back(take(SAMPLED_BYTES));
+  return unit;
 }
