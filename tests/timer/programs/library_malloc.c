@@ -1,5 +1,8 @@
 /* A malloc for library_client.c alone. libc's free aborts if it is given the one block. */
-#include <stdlib.h>
+#include <stddef.h>
+
+void *malloc(size_t bytes);
+void free(void *block);
 
 static _Alignas(16) char arena[64];
 
@@ -10,5 +13,5 @@ void *malloc(size_t bytes) {
 
 void free(void *block) {
   if (block != arena + 32)
-    abort();
+    __builtin_trap();
 }

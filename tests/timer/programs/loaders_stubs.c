@@ -1,6 +1,6 @@
 /* The scenes of loaders.ml. dl_iterate_phdr holds the dynamic linker's lock while it calls back, as
  * it does for a C++ exception or a backtrace. */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <caml/mlvalues.h>
 
 #include <dlfcn.h>
