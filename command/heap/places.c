@@ -56,10 +56,24 @@ static json_t *look_up(const json_t *snapshot, const char *table, json_int_t num
   return json_object_get(json_object_get(snapshot, table), key_of(number).text);
 }
 
+/* The source calls an operator `M.N.(+.)`, and its symbol is `M.+.`. */
+static bool is_symbol_of_operator(const char *symbol, const char *name) {
+  const char *const opening = strrchr(name, '(');
+  const size_t bytes = opening == NULL ? 0 : strcspn(opening + 1, ")");
+  if (bytes == 0 || bytes >= strlen(symbol))
+    return false;
+  const size_t module_bytes = strlen(symbol) - bytes;
+  return opening[bytes + 1] == ')' && opening[bytes + 2] == '\0' &&
+         symbol[module_bytes - 1] == '.' && strncmp(symbol, name, module_bytes) == 0 &&
+         strncmp(symbol + module_bytes, opening + 1, bytes) == 0;
+}
+
 /* Whether a symbol stands for the function that the source calls `name`. A symbol leaves out the
  * submodules, and has a suffix if its function has optional arguments or no name. */
 static bool is_symbol_of(const char *symbol, const char *name) {
   const char *const last = strrchr(symbol, '.'), *const name_last = strrchr(name, '.');
+  if (is_symbol_of_operator(symbol, name))
+    return true;
   if (last == NULL || name_last == NULL || strncmp(symbol, name, (size_t)(last - symbol)) != 0)
     return false;
   const char *const stem = strcmp(name_last, ".(fun)") == 0 ? ".fun_" : name_last;
@@ -108,15 +122,21 @@ static const char *function_at(const json_t *places, size_t index) {
   return json_string_value(json_object_get(json_array_get(places, index), "function"));
 }
 
-/* Adds the function that `call` goes to, unless that is the last of `places` already. */
+bool ta_is_top_level(const char *symbol) {
+  const char *const last = strrchr(symbol, '.');
+  return last != NULL && strcmp(last, ".entry") == 0;
+}
+
+/* Adds the function that `call` goes to, unless that is the last of `places` already. A module's
+ * top level makes no tail call, and has its definitions' names there. */
 static void add_callee(const json_t *snapshot, json_t *call, json_t *places) {
   if (json_object_get(call, "place") == NULL)
     json_object_set_new(call, "place", ta_place_of_code(snapshot, ta_number(call, "callee")));
   json_t *const place = json_object_get(call, "place");
   const char *const callee = ta_string(place, "function");
   const char *const inner = function_at(places, json_array_size(places) - 1);
-  if (strchr(callee, '.') != NULL && strcmp(callee, inner) != 0 && !is_symbol_of(callee, inner) &&
-      !is_symbol_of(inner, callee))
+  if (strchr(callee, '.') != NULL && !ta_is_top_level(callee) && strcmp(callee, inner) != 0 &&
+      !is_symbol_of(callee, inner) && !is_symbol_of(inner, callee))
     json_array_append(places, place);
 }
 

@@ -19,6 +19,9 @@ const char *ta_function_of_frame(const json_t *snapshot, const json_t *frame);
 /* The new place of the instruction at `address`, or for bytecode at that offset. */
 json_t *ta_place_of_code(const json_t *snapshot, json_int_t address);
 
+/* Whether a symbol is that of the code of a module's top level. */
+bool ta_is_top_level(const char *symbol);
+
 /* Who is to answer for a stack: a new place for its innermost function that is not the standard
  * library's, with two more keys. `via` is the library's function that it has called, and `caller`
  * the next other function. Either may be null. */

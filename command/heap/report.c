@@ -11,6 +11,9 @@
 
 enum { FORMAT_VERSION = 1 };
 
+/* A root is worth a note if it keeps more than one in this many of the live bytes. */
+enum { NOTABLE_PART = 10 };
+
 json_t *ta_heap_report_start(const char *moment) {
   return json_pack("{si ss sn sn s[] s[] s[]}", "format_version", FORMAT_VERSION, "moment", moment,
                    "live_bytes", "off_heap_bytes", "roots", "sites", "notes");
@@ -52,6 +55,17 @@ static void add_totals(json_t *report, const json_t *process, const struct ta_co
                 "longest_pause_s", ta_json_seconds(control->longest_pause_ns)));
 }
 
+static bool has_nameless_global(const json_t *report) {
+  size_t i = 0;
+  const json_t *root = NULL;
+  json_array_foreach(json_object_get(report, "roots"), i, root) {
+    if (ta_number(root, "retained_bytes") > ta_both_bytes(report) / NOTABLE_PART &&
+        strstr(ta_string(root, "name"), TA_NAMELESS_GLOBAL) != NULL)
+      return true;
+  }
+  return false;
+}
+
 static void add_doubts(json_t *report, const json_t *process) {
   const json_t *const site = json_array_get(json_object_get(report, "sites"), 0);
   const json_t *const root = json_array_get(json_object_get(report, "roots"), 0);
@@ -66,6 +80,11 @@ static void add_doubts(json_t *report, const json_t *process) {
       strcmp(ta_string(site, "function"), "(the runtime)") != 0)
     ta_heap_report_note(report, ta_format("Compile and link with -g for lines, and for the names "
                                           "of globals and of inlined functions."));
+  else if (has_nameless_global(report))
+    ta_heap_report_note(
+        report,
+        ta_format("The executable has no name for the global that is shown by number. Compile with "
+                  "-g to name it, unless it is an object or comes from a pattern or an include."));
 }
 
 static json_t *roots_of(json_t *snapshot) {

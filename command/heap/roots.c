@@ -41,9 +41,9 @@ static char *list_users(const json_t *snapshot, const json_t *owner) {
   const json_t *address = NULL;
   json_array_foreach(json_object_get(owner, "users"), i, address) {
     json_t *const place = ta_place_of_code(snapshot, json_integer_value(address));
-    const char *const name = ta_string(place, "function"), *const last = strrchr(name, '.');
-    if (last != NULL && strcmp(last, ".entry") != 0 && json_object_get(seen, name) == NULL &&
-        json_object_size(seen) < MOST_USERS) {
+    const char *const name = ta_string(place, "function");
+    if (strchr(name, '.') != NULL && !ta_is_top_level(name) &&
+        json_object_get(seen, name) == NULL && json_object_size(seen) < MOST_USERS) {
       json_object_set(seen, name, json_true());
       ta_append(&users, ", ", name);
     }
@@ -70,7 +70,7 @@ static char *name_global(const json_t *snapshot, json_t *owner) {
   free(definition);
   json_object_del(owner, "file");
   json_object_del(owner, "line");
-  ta_append(&name, "'s global ",
+  ta_append(&name, TA_NAMELESS_GLOBAL,
             ta_label("%lld", (ta_number(owner, "a") - module) / WORD_BYTES).text);
   const bool is_closure = json_object_get(owner, "code") != NULL;
   char *const clue =
@@ -97,14 +97,28 @@ static char *name_frame(const json_t *snapshot, json_t *owner) {
   return name;
 }
 
-static char *name_shared(json_t *owners, const json_t *owner) {
+/* Roots with one name count as one, so what only they share is that root's own. */
+static char *name_shared(json_t *owners, json_t *owner) {
+  json_t *const seen = json_object(), *last = NULL;
   char *names = NULL;
   size_t i = 0;
-  const json_t *sharer = NULL;
-  json_array_foreach(json_object_get(owner, "sharers"), i, sharer) {
-    ta_append(&names, " and ", name_of(owners, json_integer_value(sharer)));
+  const json_t *number = NULL;
+  json_array_foreach(json_object_get(owner, "sharers"), i, number) {
+    last = owner_at(owners, json_integer_value(number));
+    if (json_object_get(seen, ta_string(last, "name")) == NULL)
+      ta_append(&names, " and ", ta_string(last, "name"));
+    json_object_set(seen, ta_string(last, "name"), json_true());
   }
-  if (ta_number(owner, "has_more_sharers") != 0)
+  const bool has_more = ta_number(owner, "has_more_sharers") != 0;
+  const bool is_one_root = json_object_size(seen) == 1 && !has_more;
+  json_decref(seen);
+  if (is_one_root) {
+    json_object_set(owner, "kind", json_object_get(last, "kind"));
+    json_object_set(owner, "file", json_object_get(last, "file"));
+    json_object_set(owner, "line", json_object_get(last, "line"));
+    return names;
+  }
+  if (has_more)
     ta_append(&names, " and ", "others");
   return phrase("shared by ", names, "shared");
 }

@@ -61,17 +61,24 @@ static void print_heading(FILE *stream, const json_t *report) {
   free(text);
 }
 
-/* Custom blocks that declare nothing are the usual cause of much that is unexplained. */
+/* Custom blocks that declare nothing are the usual cause of much that is unexplained. Some
+ * releases' own channels are such blocks. */
 static void print_suspects(FILE *stream, const json_t *report) {
   const json_t *const suspect = json_array_get(json_object_get(report, "undeclared"), 0);
   if (suspect == NULL)
     return;
   char *const title = title_of(suspect);
-  print_detail(stream,
-               ta_format("Suspect: about %s \"%s\" with a finaliser and no declared memory, "
-                         "made by %s. Declare it with caml_alloc_custom_mem.",
-                         ta_counted(ta_figure(suspect, "blocks"), "custom block").text,
-                         ta_string(suspect, "identifier"), title));
+  const char *const identifier = ta_string(suspect, "identifier");
+  const double blocks = ta_figure(suspect, "blocks");
+  if (strcmp(identifier, "_chan") == 0)
+    print_detail(stream, ta_format("Suspect: about %s, each with a buffer, opened by %s. A buffer "
+                                   "may last until its channel is closed and unreachable.",
+                                   ta_counted(blocks, "channel").text, title));
+  else
+    print_detail(stream,
+                 ta_format("Suspect: about %s \"%s\" with a finaliser and no declared memory, "
+                           "made by %s. Declare it with caml_alloc_custom_mem.",
+                           ta_counted(blocks, "custom block").text, identifier, title));
   free(title);
 }
 

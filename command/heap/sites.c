@@ -134,11 +134,22 @@ static json_t *blame_frames(const json_t *snapshot, const json_t *line) {
   return blamed;
 }
 
+/* flush_all, which runs at exit, makes a second block for each open channel, with no new buffer. */
+static bool is_from_flush_all(const json_t *snapshot, const json_t *line) {
+  json_t *const places = ta_places_of(snapshot, json_object_get(line, "frames"), false);
+  const bool is_from =
+      strcmp(ta_string(json_array_get(places, 0), "function"), "Stdlib.flush_all") == 0;
+  json_decref(places);
+  return is_from;
+}
+
 static json_t *list_undeclared(const json_t *snapshot) {
   json_t *const table = json_object();
   size_t i = 0;
   json_t *line = NULL;
   json_array_foreach(ta_snapshot_lines(snapshot, "undeclared"), i, line) {
+    if (is_from_flush_all(snapshot, line))
+      continue;
     json_t *const blamed = blame_frames(snapshot, line);
     json_object_set(blamed, "identifier", json_object_get(line, "identifier"));
     ta_number_add(

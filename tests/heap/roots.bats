@@ -35,7 +35,7 @@ load helpers
   cp "$BATS_TEST_DIRNAME"/programs/leaks_stubs.c plain_stubs.c
   watch "$(program native stock "$PWD/plain.ml")" table
   reports '.roots[0].name | test("^Plain.s global [0-9]+, used by .*Plain.*open_session")' \
-    '.sites[0].function == "Plain.open_session"'
+    '.sites[0].function == "Plain.open_session"' 'any(.notes[]; contains("-g"))'
   # A module's first global must not take the name of the function before its top level.
   printf '%s\n' 'let table = Hashtbl.create 8' \
     'let[@inline never] fill () = Hashtbl.add table 1 (Array.make 100_000 0); print_newline ()' \
@@ -69,6 +69,29 @@ load helpers
     '.roots[0].retained_bytes == 8 * $own.bytes' '.roots[2].retained_bytes | near(2 * $own.bytes; 100)' \
     '.roots[3].retained_bytes | near($own.bytes; 100)' \
     'first(.sites[] | select(.function == "Leaks.make_message")) | .via == "Stdlib.Bytes.make"'
+}
+
+@test "heap: in random graphs, a global retains what the runtime says that only it reaches" {
+  sharing=$(leaky native stock sharing)
+  for seed in 1 2 3; do
+    watch "$sharing" $seed
+    reports '(.roots | map({(.name): .retained_bytes}) | add) as $kept
+        | [$kept["Sharing.g\(0, 1, 2, 3, 4)"]] == $own.alone' \
+      '([.roots[] | select(.name | contains("Sharing.g")).retained_bytes] | add) == $own.together'
+  done
+}
+
+@test "heap: what two globals with one name share is theirs, and a top level has no caller" {
+  cat >pair.ml <<'END'
+let add, count =
+  let log = ref [] in
+  ((fun text -> log := text :: !log), fun () -> List.length !log)
+let () = for _ = 1 to 1000 do add (Bytes.create 1000) done
+END
+  "$OCAMLOPT" -g pair.ml -o pair
+  watch ./pair
+  reports '.roots[0] | .name == "Pair.add" and .kind == "global" and .retained_bytes > 1000000' \
+    '.sites[0] | .function == "Pair" and .caller == null'
 }
 
 @test "heap: a burst that only a frame kept is reported, though it was over before the end" {

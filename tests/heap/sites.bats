@@ -19,6 +19,31 @@ load helpers
   contains "$(<screen)" "Suspect: about 40 custom blocks"
 }
 
+@test "heap: channels that are never closed are declared memory, or else the suspect" {
+  watch "$(leaky native)" channels
+  reports '(site("Leaks.open_log") // 0) > $own.bytes / 2 or .undeclared[0].function == "Leaks.open_log"'
+  [[ $(<screen) != *caml_alloc_custom_mem* ]]
+}
+
+@test "heap: a leak that follows a long stretch of garbage is sampled well" {
+  watch "$(leaky native)" late_leak
+  reports 'site("Leaks.open_session") | about($own.bytes; 0.25)' '.sites[0].samples > 200'
+}
+
+@test "heap: an operator is not taken for its own caller" {
+  cat >join.ml <<'END'
+let kept = ref []
+module Infix = struct
+  let[@inline never] ( +. ) bytes rest = Bytes.create bytes :: rest
+end
+let[@inline never] fill () = for _ = 1 to 1000 do kept := Infix.(1000 +. !kept) done
+let () = fill ()
+END
+  "$OCAMLOPT" -g join.ml -o join
+  watch ./join
+  reports '.sites[0] | .function == "Join.Infix.(+.)" and .caller == "Join.fill"'
+}
+
 @test "heap: unmarshalled data is put down to the function that read it" {
   watch "$(leaky native)" unmarshal
   reports 'site("Leaks.load") | about($own.bytes; 0.15)'

@@ -82,6 +82,12 @@ let undeclared () =
   for _ = 1 to 40 do owners := open_window () :: !owners done;
   tell 40_000_000
 
+let[@inline never] open_log () = owners := Obj.repr (open_out "/dev/null") :: !owners
+
+let channels () =
+  for _ = 1 to 500 do open_log () done;
+  tell (500 * 65536)
+
 let[@inline never] close_connection entries _ = use entries
 let connection = ref 0
 
@@ -201,6 +207,8 @@ let () =
   | [ "burst" ] -> burst ()
   | [ "off_heap" ] -> off_heap ()
   | [ "undeclared" ] -> undeclared ()
+  | [ "channels" ] -> channels ()
+  | [ "late_leak" ] -> churn 100_000; table ()
   | [ "other_roots" ] -> other_roots ()
   | [ "weak" ] -> weak ()
   | [ "thread" ] -> thread ()
