@@ -26,6 +26,10 @@ enum {
  * allocate that its samples come closer together than this. */
 enum { PACE_SAMPLES = 256, LEAST_GAP_NS = 80000, MOST_GAP_NS = 240000, MOST_DOUBLINGS = 3 };
 
+/* Below that bound, the period doubles for each this many samples in a row that die young, up to
+ * MOST_DOUBLINGS times. One that survives undoes that. */
+enum { FUTILE_SAMPLES = 256 };
+
 /* A deep recursion hides its caller. The stack is walked further until this many different frames
  * are known, but only as far as a credit allows, which allocation earns. */
 enum { ENOUGH_FRAMES = 8, FIRST_CREDIT_FRAMES = 1 << 19, WORDS_PER_CREDIT_FRAME = 256 };
@@ -62,8 +66,11 @@ static uint64_t clamp(uint64_t number, uint64_t least, uint64_t most) {
 }
 
 uint64_t ta_sampler_period_words(const struct ta_sampler *sampler) {
-  return clamp(sampler->allocated_words / PERIODS_SO_FAR, LEAST_PERIOD_WORDS,
-               (uint64_t)MOST_PERIOD_WORDS << sampler->doublings);
+  const uint64_t most_words = (uint64_t)MOST_PERIOD_WORDS << sampler->doublings;
+  const uint64_t words =
+      clamp(sampler->allocated_words / PERIODS_SO_FAR, LEAST_PERIOD_WORDS, most_words);
+  return clamp(words << clamp(sampler->died_young / FUTILE_SAMPLES, 0, MOST_DOUBLINGS), 0,
+               most_words);
 }
 
 static void pace(struct ta_sampler *sampler) {
@@ -138,17 +145,20 @@ static void add_old(struct ta_sample *sample) {
     ta_schedule_grown(tracked_bytes += bytes, bytes);
 }
 
-static void take(struct ta_sampler *sampler, struct ta_sample head, bool is_young, int allocation) {
+static void take(struct ta_sampler *sampler, const struct ta_sample *head, bool is_young,
+                 int allocation) {
   const int saved_errno = errno;
   uintptr_t frames[TA_SAMPLE_FRAMES];
-  head.depth = capture(sampler, allocation, frames);
-  struct ta_sample *const sample = malloc(sizeof head + head.depth * sizeof *frames);
+  const uint32_t depth = capture(sampler, allocation, frames);
+  struct ta_sample *const sample = malloc(sizeof *head + depth * sizeof *frames);
   if (sample != NULL) {
-    *sample = head;
-    memcpy(sample->frames, frames, head.depth * sizeof *frames);
+    *sample = *head;
+    sample->depth = depth;
+    memcpy(sample->frames, frames, depth * sizeof *frames);
     if (is_young) {
       append(&sampler->young, sample);
     } else {
+      sampler->died_young = 0;
       pthread_mutex_lock(&lock);
       add_old(sample);
       pthread_mutex_unlock(&lock);
@@ -162,7 +172,7 @@ static void take(struct ta_sampler *sampler, struct ta_sample head, bool is_youn
 void ta_sample_young(struct ta_sampler *sampler, uintptr_t block, uint64_t stands_for_words,
                      int allocation) {
   sampler->allocated_words += stands_for_words;
-  take(sampler, (struct ta_sample){block, .heap_bytes = stands_for_words * WORD_BYTES}, true,
+  take(sampler, &(struct ta_sample){block, .heap_bytes = stands_for_words * WORD_BYTES}, true,
        allocation);
 }
 
@@ -187,7 +197,7 @@ void ta_sample_block(struct ta_sampler *sampler, uintptr_t block, bool is_young,
   sampler->allocated_words += words;
   if (weight != 0)
     take(sampler,
-         (struct ta_sample){block, .heap_bytes = weight * WORD_BYTES, .is_exact = words >= period},
+         &(struct ta_sample){block, .heap_bytes = weight * WORD_BYTES, .is_exact = words >= period},
          is_young, -1);
 }
 
@@ -197,7 +207,7 @@ void ta_sample_off_heap(struct ta_sampler *sampler, uintptr_t block, bool is_you
   const uint64_t weight = weigh(sampler, &sampler->off_heap_gap_words, words, period);
   sampler->allocated_words += words < period ? words : period;
   if (weight != 0)
-    take(sampler, (struct ta_sample){block, .off_heap_bytes = weight * WORD_BYTES}, is_young, -1);
+    take(sampler, &(struct ta_sample){block, .off_heap_bytes = weight * WORD_BYTES}, is_young, -1);
 }
 
 void ta_sample_undeclared(struct ta_sampler *sampler, uintptr_t block, bool is_young) {
@@ -205,7 +215,7 @@ void ta_sample_undeclared(struct ta_sampler *sampler, uintptr_t block, bool is_y
       clamp(sampler->undeclared_blocks++ / UNDECLARED_PERIODS_SO_FAR, 1, MOST_UNDECLARED_PERIOD);
   const uint64_t weight = weigh(sampler, &sampler->undeclared_gap, 1, period);
   if (weight != 0)
-    take(sampler, (struct ta_sample){block, .undeclared_blocks = weight}, is_young, -1);
+    take(sampler, &(struct ta_sample){block, .undeclared_blocks = weight}, is_young, -1);
 }
 
 static struct ta_sample **bequest_at(uintptr_t address) {
@@ -233,6 +243,7 @@ void ta_samples_after_minor(struct ta_sampler *sampler, uintptr_t (*forward)(uin
     return;
   const int saved_errno = errno;
   pthread_mutex_lock(&lock);
+  bool has_survivor = false;
   for (size_t i = 0; i < sampler->young.count; i++) {
     struct ta_sample *const sample = sampler->young.items[i];
     const uintptr_t block = forward(sample->block);
@@ -241,8 +252,10 @@ void ta_samples_after_minor(struct ta_sampler *sampler, uintptr_t (*forward)(uin
     } else {
       sample->block = block;
       add_old(sample);
+      has_survivor = true;
     }
   }
+  sampler->died_young = has_survivor ? 0 : sampler->died_young + sampler->young.count;
   sampler->young.count = 0;
   pthread_mutex_unlock(&lock);
   errno = saved_errno;

@@ -35,6 +35,7 @@ struct ta_sampler {
   uint64_t random, allocated_words, spent_frames, earned_frames;
   uint64_t heap_gap_words, off_heap_gap_words, undeclared_gap, undeclared_blocks;
   uint64_t taken, paced_ns, doublings;
+  uint64_t died_young; /* samples, since the last that reached the major heap */
   struct ta_sample_list young;
 };
 
