@@ -1,6 +1,7 @@
 #include "command/heap/report.h"
 
 #include "command/base/text.h"
+#include "command/heap/owners.h"
 #include "command/heap/places.h"
 #include "command/heap/roots.h"
 #include "command/heap/sites.h"

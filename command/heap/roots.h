@@ -4,9 +4,6 @@
 
 #include "command/heap/snapshot.h"
 
-/* This stands between the module and the number of a global whose name is unknown. */
-#define TA_NAMELESS_GLOBAL "'s global "
-
 /* The report's new list of `roots`. It needs ta_sites_weigh to have run, and gives each of the
  * snapshot's stacks the name of its `root`. */
 json_t *ta_roots_list(json_t *snapshot);
