@@ -9,6 +9,7 @@
 #include "integration/common/checker/trace.h"
 #include "integration/common/family.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <sys/mman.h>
 
@@ -43,13 +44,21 @@ static void redirect(uint8_t *call, uintptr_t thunk) {
   mprotect(page, bytes, PROT_READ | PROT_EXEC);
 }
 
+/* With -fno-plt, a stub that only calls a library's function has the same code as an entry of the
+ * linker's table. Only the stub has a name. */
+static bool is_table_entry(uintptr_t target) {
+  Dl_info symbol;
+  return ta_is_linker_table((const uint8_t *)target) &&
+         (dladdr((const void *)target, &symbol) == 0 || (uintptr_t)symbol.dli_saddr != target);
+}
+
 /* Whether `target` is the start of a C function in this file, outside the runtime. `ocaml` spans
  * all the compiled OCaml code. */
 static bool is_stub(uintptr_t target, struct ta_segment ocaml) {
   return ta_image_is_executable(target) &&
          (target < (uintptr_t)ocaml.begin || target >= (uintptr_t)ocaml.end) &&
          !ta_is_runtime_code(target) && ta_trace_function_start(target) == target &&
-         !ta_is_linker_table((const uint8_t *)target);
+         !is_table_entry(target);
 }
 
 void ta_hook_noalloc_calls(void) {
