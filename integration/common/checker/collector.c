@@ -33,7 +33,8 @@ void ta_collector_enter(struct ta_entry entry) {
   ta_roots_check_contents();
   ta_global_roots_patrol();
   ta_watch_settle();
-  ta_collector.stack = ta_site_here(entry);
+  /* Blame for a lost temporary depends on which call of a helper has collected. */
+  ta_collector.stack = ta_checker.forcing != 0 ? ta_site_exact(entry) : ta_site_here(entry);
 }
 
 void ta_collector_leave(void) {

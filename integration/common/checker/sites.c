@@ -71,20 +71,10 @@ __attribute__((noinline)) static void find_callers(struct site *site) {
   site->whole = ta_stack_store(&trace);
 }
 
-/* The cache's key stands in for the C frames between OCaml and here. It is a hash of the OCaml
- * code that called C, the stub, the call of the wrapper, and the depth of the C stack. Two
- * different paths rarely agree in all of those, and if they do, a report merely shows the wrong
- * one. */
-ta_stack ta_site_here(struct ta_entry entry) {
+/* The stack of the caller, which is cached under `key`. */
+static TA_INLINE ta_stack look_up(uint64_t key) {
   static void *caches[TA_MOST_DOMAINS];
   struct site *sites = ta_domain_part(caches, SITES * sizeof *sites);
-  ta_site_entered_from(entry.caller);
-  const uintptr_t stub = ta_stub_function();
-  const uintptr_t depth = ta_c_stack_base() - (uintptr_t)__builtin_frame_address(0);
-  uint64_t key = ta_hash_step(entry.caller + (depth << 32), ta_ocaml_return_address() << 8);
-  key = ta_hash_step(key, (uintptr_t)entry.name);
-  if (stub != 0)
-    key = ta_hash_step(ta_hash_step(key, stub), entered_from);
   struct site *site = &sites[key % SITES];
   if (site->key != key) {
     *site = (struct site){.key = key, .c_frames = capture_c_frames()};
@@ -93,4 +83,30 @@ ta_stack ta_site_here(struct ta_entry entry) {
     find_callers(site);
   }
   return site->whole;
+}
+
+/* The cache's key stands in for the C frames between OCaml and here. It is a hash of the OCaml
+ * code that called C, the stub, the call of the wrapper, and the depth of the C stack. Two
+ * calls of one helper from one function agree in all of those, and both get the stack of the first.
+ */
+ta_stack ta_site_here(struct ta_entry entry) {
+  ta_site_entered_from(entry.caller);
+  const uintptr_t stub = ta_stub_function();
+  const uintptr_t depth = ta_c_stack_base() - (uintptr_t)__builtin_frame_address(0);
+  uint64_t key = ta_hash_step(entry.caller + (depth << 32), ta_ocaml_return_address() << 8);
+  key = ta_hash_step(key, (uintptr_t)entry.name);
+  if (stub != 0)
+    key = ta_hash_step(ta_hash_step(key, stub), entered_from);
+  return look_up(key);
+}
+
+ta_stack ta_site_exact(struct ta_entry entry) {
+  if (ta_trace_is_one_function(entered_from, ta_stub_function()))
+    return ta_site_here(entry);
+  struct ta_trace raw;
+  ta_trace_unwind(&raw, 0);
+  uint64_t key = ta_hash_step(ta_ocaml_return_address(), ta_stub_function());
+  for (size_t i = 0; i < raw.count; i++)
+    key = ta_hash_step(key, raw.pcs[i]);
+  return look_up(key);
 }

@@ -12,6 +12,10 @@
  * function that is running. It is cheap enough for every allocation. */
 ta_stack ta_site_here(struct ta_entry entry);
 
+/* The same, but it tells apart two calls of one helper from one function. For that it unwinds the C
+ * stack whenever a helper has called the runtime. The caller mutes Valgrind. */
+ta_stack ta_site_exact(struct ta_entry entry);
+
 /* For a wrapper, such as caml_alloc_custom, that reaches ta_site_here only through other functions
  * of the runtime. It notes the program's call, so that the cache tells different callers apart. */
 void ta_site_entered_from(uintptr_t caller);
