@@ -10,6 +10,9 @@
  * Inlined, it would slow down a caller that runs for every block. */
 #define TA_COLD __attribute__((cold, noinline))
 
+/* For a hot function whose callers pass constants that remove much of it. */
+#define TA_INLINE inline __attribute__((always_inline))
+
 enum ta_memcheck_mode {
   TA_MEMCHECK_OFF,
   /* Plain Valgrind writes the reports, so it is told of each block as a piece of a memory pool. */

@@ -96,8 +96,8 @@ void ta_memcheck_log_start(void) {
     ta_out_of_memory();
 }
 
-bool ta_memcheck_has_news(void) {
-  return ta_memcheck_mode == TA_MEMCHECK_LOGS && ta_memcheck_error_count() != errors_counted;
+bool ta_memcheck_count_has_changed(void) {
+  return ta_memcheck_error_count() != errors_counted;
 }
 
 /* Whether Valgrind may have failed to write to the log, which it does in silence. `log` is NULL if

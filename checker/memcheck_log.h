@@ -3,6 +3,7 @@
 #ifndef TREEALLOC_CHECKER_MEMCHECK_LOG_H
 #define TREEALLOC_CHECKER_MEMCHECK_LOG_H
 
+#include "checker/memcheck.h"
 #include "checker/stacks.h"
 
 #include <stdbool.h>
@@ -18,8 +19,13 @@ struct ta_memcheck_error {
 /* Call it once, after ta_memcheck_start. */
 void ta_memcheck_log_start(void);
 
+/* The part of ta_memcheck_has_news that asks Valgrind. */
+bool ta_memcheck_count_has_changed(void);
+
 /* Whether there may be an error that has not been taken. Cheap, and for any thread. */
-bool ta_memcheck_has_news(void);
+static inline bool ta_memcheck_has_news(void) {
+  return ta_memcheck_mode == TA_MEMCHECK_LOGS && ta_memcheck_count_has_changed();
+}
 
 /* Reads the next error that has not been taken, and returns whether there was one. An error that
  * Valgrind counted but could not log, as on a full disk, is given too, with no address or stack.

@@ -1,7 +1,7 @@
 /* Follows a word through machine code, to learn what the program's types would have told us.
  *
- * Neither function runs the code. Each reads a bounded number of instructions along every branch,
- * and loses sight of the word at any that it does not understand. Both are slow, and are for a
+ * No function here runs the code. Each reads a bounded number of instructions along every branch,
+ * and loses sight of the word at any that it does not understand. All are slow, and are for a
  * word that is already under suspicion. */
 #ifndef TREEALLOC_INTEGRATION_COMMON_ARCH_FLOW_H
 #define TREEALLOC_INTEGRATION_COMMON_ARCH_FLOW_H
@@ -19,6 +19,10 @@ struct ta_result_use {
 };
 
 struct ta_result_use ta_flow_of_result(uintptr_t return_address);
+
+/* Whether that code reads through the result, as through a block, before any test of a lowest bit
+ * that could have told it of an integer. */
+bool ta_flow_takes_for_block(uintptr_t return_address);
 
 /* Where a word is as C code starts to run. */
 struct ta_source {

@@ -15,6 +15,7 @@
 #include "integration/common/checker/culprit.h"
 #include "integration/common/checker/host_major.h"
 #include "integration/common/checker/report.h"
+#include "integration/common/checker/stale.h"
 #include "integration/common/checker/stubs/lock.h"
 #include "integration/common/checker/stubs/recent.h"
 #include "integration/common/checker/trace.h"
@@ -47,10 +48,6 @@ static void blame(struct ta_finding *finding) {
   } else if (finding->culprit == 0) {
     finding->culprit = ta_culprit_in_ocaml(&finding->trace);
   }
-}
-
-static enum ta_fault fault_after(const struct ta_story *story) {
-  return story->fate == NULL || ta_story_was_moved(story) ? TA_USE_AFTER_MOVE : TA_USE_AFTER_FREE;
 }
 
 /* Reads a number of Valgrind's, which has commas. */
@@ -117,7 +114,7 @@ static void explain(const void *address, const struct ta_trace *raw, const char 
   if (ours && !ta_lock_is_held() && (unlocked || finding.story.fate != NULL))
     finding.fault = TA_USE_WITHOUT_LOCK;
   else if (finding.story.fate != NULL)
-    finding.fault = fault_after(&finding.story);
+    finding.fault = ta_stale_fault(&finding.story);
   else if (finding.story.block != NULL)
     finding.fault = TA_OVERFLOW;
   else if (ours)
@@ -135,46 +132,9 @@ static void explain(const void *address, const struct ta_trace *raw, const char 
     found(finding, "%s%s", what, more);
 }
 
-bool ta_is_stale(ta_word word) {
-  return word % sizeof word == 0 && word != 0 &&
-         (ta_area_is_spent((void *)word) || ta_compaction_left((void *)word) ||
-          ta_history_state((ta_word *)word - 1) == TA_IN_QUARANTINE);
-}
-
-static void report_stale(ta_word word, uintptr_t culprit, const struct ta_trace *use, bool in_root,
-                         const char *how) {
-  ta_memcheck_mute();
-  struct ta_finding finding = {.address = (void *)word,
-                               .story = ta_story_of((void *)word),
-                               .culprit = culprit != 0 ? culprit : ta_culprit_in_c(use)};
-  finding.fault = fault_after(&finding.story);
-  ta_blame_stale(&finding, use, in_root);
-  ta_memcheck_unmute();
-  ta_found(finding, "the stale value %p %s", (void *)word, how);
-}
-
-void ta_report_stale(ta_word word, uintptr_t culprit, const char *how) {
-  const struct ta_trace use = ta_trace_here();
-  report_stale(word, culprit, &use, false, how);
-}
-
-void ta_report_stale_root(ta_word word, uintptr_t culprit) {
-  const struct ta_trace use = ta_trace_here();
-  report_stale(word, culprit, &use, true, "is in a root");
-}
-
-void ta_report_stale_field(ta_word word, uintptr_t culprit, ta_stack born) {
-  const struct ta_trace use = ta_stack_trace(born);
-  report_stale(word, culprit, &use, false, "was stored in a new block");
-}
-
-void ta_access_poll(void) {
+TA_COLD static void explain_logged_errors(void) {
   static pthread_mutex_t mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
   static struct ta_memcheck_error error;
-  if (atomic_load_explicit(&ta_lock_reporters, memory_order_relaxed) != 0)
-    ta_lock_await_report();
-  if (!ta_memcheck_has_news())
-    return;
   const int saved_errno = errno;
   pthread_mutex_lock(&mutex);
   while (ta_memcheck_next_error(&error)) {
@@ -187,6 +147,13 @@ void ta_access_poll(void) {
   }
   pthread_mutex_unlock(&mutex);
   errno = saved_errno;
+}
+
+void ta_access_poll(void) {
+  if (atomic_load_explicit(&ta_lock_reporters, memory_order_relaxed) != 0)
+    ta_lock_await_report();
+  if (ta_memcheck_has_news())
+    explain_logged_errors();
 }
 
 /* A SIGSEGV that may need a report. */

@@ -4,10 +4,10 @@
 #include "checker/image.h"
 #include "checker/memory.h"
 #include "checker/outages.h"
-#include "integration/common/checker/access.h"
 #include "integration/common/checker/host_major.h"
 #include "integration/common/checker/naked.h"
 #include "integration/common/checker/old.h"
+#include "integration/common/checker/stale.h"
 #include "integration/common/checker/young/area.h"
 #include "integration/common/family.h"
 
@@ -76,6 +76,7 @@ const char *ta_flaw_wording(enum ta_flaw flaw) {
       [TA_EXCEPTION] = "the exception result of a callback",
       [TA_NULL] = "a null pointer, or C's false",
       [TA_NUMBER] = "neither a tagged integer nor an address",
+      [TA_C_STRING] = "the address of a C string",
       [TA_C_POINTER] = "a pointer outside the OCaml heap",
   };
   return wordings[flaw];

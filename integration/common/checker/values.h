@@ -11,6 +11,7 @@ enum ta_flaw {
   TA_EXCEPTION, /* it is how caml_callback_exn encodes an exception */
   TA_NULL,
   TA_NUMBER,    /* it is even, so it is no integer, and it is no address either */
+  TA_C_STRING,  /* it is odd, but OCaml code takes it for a block; only results.c can tell */
   TA_C_POINTER, /* a naked pointer, on a runtime that forbids those */
 };
 

@@ -1,4 +1,4 @@
-/* ta_flow_of_result, for the code that ocamlopt emits.
+/* ta_flow_of_result and ta_flow_takes_for_block, for the code that ocamlopt emits.
  *
  * The lowest bit of a value says whether it is an integer. To make a value of a raw number, code
  * must shift it, which loses that bit, or box it. So if the result's lowest bit reaches a place
@@ -209,12 +209,37 @@ static bool step(struct ta_walk *walk, struct ta_path *path,
   return true;
 }
 
-struct ta_result_use ta_flow_of_result(uintptr_t return_address) {
-  struct ta_result_use use = {0};
+static void walk_from(uintptr_t return_address, ta_step *each, void *context) {
   struct ta_walk walk = {.steps_left = MOST_STEPS};
   const struct ta_path path = {.marked = ta_bit(TA_RAX), .exact = ta_bit(TA_RAX)};
   if (ta_is_ocaml_code(return_address))
     ta_walk_add(&walk, &path, return_address);
-  ta_walk_run(&walk, step, ta_is_ocaml_code, &use);
+  ta_walk_run(&walk, each, ta_is_ocaml_code, context);
+}
+
+struct ta_result_use ta_flow_of_result(uintptr_t return_address) {
+  struct ta_result_use use = {0};
+  walk_from(return_address, step, &use);
   return use;
+}
+
+/* A path ends at any `test` with a constant. One that enters a callee keeps the exact marks. */
+static bool step_to_read(struct ta_walk *walk, struct ta_path *path,
+                         const struct ta_instruction *instruction, void *context) {
+  bool *reads = context;
+  const unsigned opcode = instruction->opcode;
+  const uintptr_t target = path->pc + (uintptr_t)instruction->constant;
+  *reads |= follows_result(path, instruction);
+  if (*reads || opcode == 0xa8 || opcode == 0xa9 ||
+      ((opcode == 0xf6 || opcode == 0xf7) && (instruction->first & 7) == 0))
+    return false;
+  if (opcode == 0xe8 && ta_is_ocaml_code(target))
+    ta_walk_add(walk, &(struct ta_path){.marked = path->exact, .exact = path->exact}, target);
+  return step(walk, path, instruction, &(struct ta_result_use){0});
+}
+
+bool ta_flow_takes_for_block(uintptr_t return_address) {
+  bool reads = false;
+  walk_from(return_address, step_to_read, &reads);
+  return reads;
 }

@@ -1,7 +1,7 @@
 #include "integration/common/checker/stubs/callbacks.h"
 
 #include "checker/history.h"
-#include "integration/common/checker/access.h"
+#include "integration/common/checker/stale.h"
 #include "integration/common/checker/stubs/calls.h"
 #include "integration/common/checker/stubs/exits.h"
 #include "integration/common/checker/stubs/lock.h"

@@ -172,7 +172,8 @@ static void check_return(const struct ta_stub_call *call, ta_word *result) {
   }
   if (Caml_state->local_roots != call->local_roots)
     report_roots_left(call);
-  ta_result_check(call, result);
+  if (call->watched || Is_block(*result))
+    ta_result_check(call, result);
   ta_young_check_since(call->young_blocks);
   if (call->watched) {
     ta_global_roots_check(call, true);

@@ -79,16 +79,21 @@ static size_t home_of(const volatile value *place) {
   return ta_hash_step(0, (uintptr_t)place) & (capacity - 1);
 }
 
-static struct root *slot_of(const volatile value *place) {
+static inline struct root *slot_of(const volatile value *place) {
   size_t slot = home_of(place);
   while (slots[slot].place != NULL && slots[slot].place != place)
     slot = (slot + 1) & (capacity - 1);
   return &slots[slot];
 }
 
-static void lock(void) {
+TA_COLD static void wait_for_lock(void) {
   while (atomic_flag_test_and_set_explicit(&busy, memory_order_acquire))
     sched_yield();
+}
+
+static void lock(void) {
+  if (atomic_flag_test_and_set_explicit(&busy, memory_order_acquire))
+    wait_for_lock();
 }
 
 static void unlock(void) {
@@ -109,7 +114,7 @@ TA_COLD static void grow(void) {
 }
 
 /* Later entries of the same run move back, so that no search stops early at the gap. */
-static void erase(struct root *root) {
+static inline void erase(struct root *root) {
   size_t gap = (size_t)(root - slots);
   for (size_t next = (gap + 1) & (capacity - 1); slots[next].place != NULL;
        next = (next + 1) & (capacity - 1)) {
@@ -130,15 +135,15 @@ static struct root find(const volatile value *place) {
   return root;
 }
 
-static bool is_in_heap(value content) {
+static inline bool is_in_heap(value content) {
   return Is_block(content) &&
          (ta_area_holds((void *)content) || ta_major_block_of_value((ta_word)content) != NULL);
 }
 
 /* Whether the program made the call. If so, checks that it may. A finaliser's tail call seems to
  * come from us. OCaml 5 has a mutex for its lists, so there only a root's contents need the lock.
- */
-static bool admit(struct ta_entry entry, bool reads_contents) {
+ * A generational root's contents choose its list, and a minor collection changes both. */
+static inline bool admit(struct ta_entry entry, bool reads_contents) {
   if (!ta_is_outside_caller(entry.caller) && !ta_is_checker_code(entry.caller))
     return false;
   if (reads_contents || TA_MOST_DOMAINS == 1)
@@ -155,10 +160,25 @@ TA_COLD static void report_twice(const struct root *earlier, uintptr_t culprit) 
                       earlier->generational ? "generational " : "");
 }
 
-/* Returns the earlier entry if this is a fault. To register a plain root again changes nothing in
- * the runtime, so that is one only if the program counts on it. */
-static struct root add(struct ta_entry entry, value *place, bool generational) {
-  const struct ta_stub_call *call = ta_collector.finaliser != 0 ? NULL : ta_stub_current();
+/* Returns whether it is a fault that the root has an entry already. To register a plain root again
+ * changes nothing in the runtime, so that is one only if the program counts on it. */
+TA_COLD static bool replace_and_unlock(struct root *slot, struct root root) {
+  const struct root earlier = *slot;
+  *slot = root;
+  slot->again = !earlier.generational;
+  unlock();
+  const bool twice = earlier.listed && (root.generational || earlier.generational);
+  if (twice)
+    report_twice(&earlier, root.owner);
+  return twice;
+}
+
+/* Returns whether the root has been reported as registered twice. */
+static TA_INLINE bool add(struct ta_entry entry, value *place, bool generational) {
+  /* The running stub matters only after a tail call, or for a root that may be in its frames. */
+  const bool needs_call = ta_collector.finaliser == 0 &&
+                          (ta_is_runtime_code(entry.caller) || (const void *)place >= entry.frame);
+  const struct ta_stub_call *call = needs_call ? ta_stub_current() : NULL;
   const uintptr_t tail_caller = call != NULL ? call->function : ta_collector.finaliser;
   const bool on_stack =
       call != NULL && (const void *)place >= entry.frame && (uintptr_t *)place < call->return_slot;
@@ -173,16 +193,13 @@ static struct root add(struct ta_entry entry, value *place, bool generational) {
   if (2 * count >= capacity)
     grow();
   struct root *slot = slot_of(place);
-  const struct root earlier = *slot;
-  count += earlier.place == NULL;
-  *slot = root;
-  slot->again = earlier.place != NULL && !earlier.generational;
   note_change(place);
+  if (slot->place != NULL)
+    return replace_and_unlock(slot, root);
+  count++;
+  *slot = root;
   unlock();
-  if (!earlier.listed || (!generational && !earlier.generational))
-    return (struct root){0};
-  report_twice(&earlier, root.owner);
-  return earlier;
+  return false;
 }
 
 /* Takes a root out of every list that the runtime may have it in, without reading it. The runtime's
@@ -196,13 +213,13 @@ static void unlist(value *place) {
 }
 
 void caml_register_global_root(value *place) {
-  if (admit(TA_ENTRY(), false) && add(TA_ENTRY(), place, false).place != NULL)
+  if (admit(TA_ENTRY(), false) && add(TA_ENTRY(), place, false))
     unlist(place);
   REAL(caml_register_global_root)(place);
 }
 
 void caml_register_generational_global_root(value *place) {
-  if (admit(TA_ENTRY(), true) && add(TA_ENTRY(), place, true).place != NULL)
+  if (admit(TA_ENTRY(), true) && add(TA_ENTRY(), place, true))
     unlist(place);
   REAL(caml_register_generational_global_root)(place);
 }
@@ -217,8 +234,8 @@ TA_COLD static void report_removal(value *place, const char *name, const char *w
 }
 
 /* The runtime looks for a root only in the lists that its kind and its contents suggest. */
-static void remove_root(struct ta_entry entry, value *place, bool generational) {
-  admit(entry, false);
+static TA_INLINE void remove_root(struct ta_entry entry, value *place, bool generational) {
+  admit(entry, generational);
   lock();
   struct root *slot = slots == NULL ? NULL : slot_of(place);
   const struct root root = slot == NULL ? (struct root){0} : *slot;

@@ -42,7 +42,8 @@ static void (*next_leave_hook)(void);
  * has only yielded to another thread still counts, because it resumes without calling the hooks. */
 static atomic_size_t threads_inside;
 static atomic_size_t threads_seen;
-static _Thread_local bool inside, was_inside, hid_heap;
+_Thread_local bool ta_lock_inside;
+static _Thread_local bool was_inside, hid_heap;
 static _Thread_local uintptr_t taker;
 static _Thread_local ta_stack release_site;
 /* The heap is protected, and errno was not EFAULT already, so an EFAULT there would be news. */
@@ -55,10 +56,6 @@ static struct range {
 } * hidden;
 static size_t hidden_count;
 static atomic_bool hiding;
-
-bool ta_lock_is_held(void) {
-  return ta_has_runtime(inside);
-}
 
 bool ta_lock_is_only_ours(void) {
   return ta_lock_is_held() || hid_heap;
@@ -122,15 +119,15 @@ void ta_lock_excuse_efault(void) {
 }
 
 static void come_inside(void) {
-  threads_inside += !inside;
+  threads_inside += !ta_lock_inside;
   threads_seen += !was_inside;
-  inside = was_inside = true;
+  ta_lock_inside = was_inside = true;
   pthread_setspecific(exit_key, &exit_key);
 }
 
 static void go_outside(void) {
-  threads_inside -= inside;
-  inside = false;
+  threads_inside -= ta_lock_inside;
+  ta_lock_inside = false;
 }
 
 static void end_thread(void *unused) {
@@ -140,7 +137,7 @@ static void end_thread(void *unused) {
 }
 
 static void forget_other_threads(void) {
-  threads_inside = inside;
+  threads_inside = ta_lock_inside;
   ta_lock_reporters = 0;
 }
 
@@ -188,7 +185,7 @@ bool ta_lock_expose_heap(void) {
 }
 
 void ta_lock_taken(void) {
-  if (inside)
+  if (ta_lock_inside)
     return;
   ta_lock_expose_heap();
   come_inside();
@@ -202,7 +199,8 @@ static void enter_hook(void) {
   const int saved_errno = errno;
   ta_watch_settle();
   const ta_stack site = release_site;
-  const bool hide = site != TA_NO_STACK && inside && threads_inside == 1 && ta_domain_is_alone() &&
+  const bool hide = site != TA_NO_STACK && ta_lock_inside && threads_inside == 1 &&
+                    ta_domain_is_alone() &&
                     ta_schedule_due(0, site, ta_schedule_visit(&schedule, site),
                                     always_protected_words / (double)ta_major_words()) &&
                     !ta_is_suppressed(ta_stub_function());
@@ -279,7 +277,7 @@ void caml_leave_blocking_section(void) {
   const struct ta_entry entry = TA_ENTRY();
   const bool by_program = ta_is_outside_caller(entry.caller);
   const int saved_errno = errno;
-  if (by_program && inside && ta_lock_is_held())
+  if (by_program && ta_lock_inside && ta_lock_is_held())
     report_taken_twice();
   else if (by_program)
     ta_unlocked_roots_before_acquire(entry);

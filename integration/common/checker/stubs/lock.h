@@ -8,6 +8,8 @@
 #ifndef TREEALLOC_INTEGRATION_COMMON_CHECKER_STUBS_LOCK_H
 #define TREEALLOC_INTEGRATION_COMMON_CHECKER_STUBS_LOCK_H
 
+#include "integration/common/family.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -15,8 +17,13 @@
 /* Call it once, on the first thread, which holds the lock. */
 void ta_lock_start(void);
 
+/* Whether this thread has taken the lock, and has not entered a blocking section since. */
+extern _Thread_local bool ta_lock_inside;
+
 /* Whether this thread holds its domain's lock. */
-bool ta_lock_is_held(void);
+static inline bool ta_lock_is_held(void) {
+  return ta_has_runtime(ta_lock_inside);
+}
 
 /* Notes that this thread has taken the lock. It is for the ways in that skip the runtime's hooks,
  * as that of a new thread does. A second call does nothing. */

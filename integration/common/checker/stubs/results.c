@@ -6,10 +6,10 @@
 #include "checker/stacks.h"
 #include "integration/common/arch/flow.h"
 #include "integration/common/arch/machine.h"
-#include "integration/common/checker/access.h"
 #include "integration/common/checker/checker.h"
 #include "integration/common/checker/code.h"
 #include "integration/common/checker/report.h"
+#include "integration/common/checker/stale.h"
 #include "integration/common/checker/values.h"
 #include "integration/common/checker/young/blocks.h"
 #include "integration/common/family.h"
@@ -75,13 +75,13 @@ TA_COLD static void report(const struct ta_stub_call *call, ta_word *result, enu
     ta_report_stale(*result, call->function, "was returned");
     return;
   }
-  ta_found_survivable(
+  /* No value that we could make up would do for a block of an unknown type. */
+  (flaw == TA_C_STRING ? ta_found : ta_found_survivable)(
       (struct ta_finding){.fault = flaw == TA_C_POINTER ? TA_NAKED_POINTER : TA_BAD_RESULT,
                           .address = flaw == TA_MID_BLOCK ? (const void *)*result : NULL,
                           .culprit = call->function},
       "the stub returned %#" PRIxPTR ", which is %s", *result, ta_flaw_wording(flaw));
-  /* Under --keep-going the heap must stay sound, so the caller gets what the stub probably meant.
-   */
+  /* Under --keep-going the heap must stay sound, so the caller gets what was probably meant. */
   if (!ta_is_suppressed(call->function))
     *result = (ta_word)(flaw == TA_NUMBER ? Val_long(*result) : Val_unit);
 }
@@ -112,9 +112,19 @@ static void check_even(const struct ta_stub_call *call, ta_word *result) {
   }
 }
 
+/* A string literal may start at an odd address, and then looks like an integer. It is told from
+ * one by the text that is there, and by the caller's reading through it. */
+TA_COLD static bool is_odd_literal(const struct ta_stub_call *call, ta_word result) {
+  const char first = *(const char *)result;
+  return first >= ' ' && first <= '~' && ta_flow_takes_for_block(call->caller);
+}
+
 void ta_result_check(const struct ta_stub_call *call, ta_word *result) {
   if (Is_block(*result))
     check_even(call, result);
+  else if (call->early && ta_is_native() && ta_image_holds(*result) &&
+           is_odd_literal(call, *result))
+    report(call, result, TA_C_STRING);
   else if (!TA_FORBIDS_NAKED_POINTERS && call->watched &&
            returns_null_and_integers(call->function, *result) && use_of_result(call) != UNKNOWN_USE)
     report(call, &(ta_word){0}, TA_NULL);

@@ -2,8 +2,8 @@
 
 #include "checker/finding.h"
 #include "checker/memcheck.h"
-#include "integration/common/checker/access.h"
 #include "integration/common/checker/report.h"
+#include "integration/common/checker/stale.h"
 #include "integration/common/checker/stubs/calls.h"
 #include "integration/common/checker/stubs/global_roots.h"
 #include "integration/common/checker/stubs/lock.h"
@@ -36,12 +36,12 @@ void ta_roots_check_left(const void *frame) {
     report_left();
 }
 
-/* The collector skips a local root that holds 0. On OCaml 4 it skips all that is not in the heap.
- */
+/* The collector skips a local root that holds 0. On OCaml 4 it skips all that is not in the heap,
+ * and correct code there may register a local variable some time before it sets it. */
 static enum ta_flaw flaw_in_root(ta_word word, bool local) {
   const enum ta_flaw flaw = ta_flaw_of(word);
   const bool harmless = flaw == TA_NULL ? local || !TA_FORBIDS_NAKED_POINTERS
-                                        : flaw == TA_NUMBER && !TA_FORBIDS_NAKED_POINTERS;
+                                        : flaw == TA_NUMBER && local && !TA_FORBIDS_NAKED_POINTERS;
   return harmless ? TA_NO_FLAW : flaw;
 }
 

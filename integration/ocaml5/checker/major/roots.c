@@ -1,11 +1,11 @@
 #include "integration/ocaml5/checker/major/roots.h"
 
 #include "checker/finding.h"
-#include "integration/common/checker/access.h"
 #include "integration/common/checker/checker.h"
 #include "integration/common/checker/host.h"
 #include "integration/common/checker/naked.h"
 #include "integration/common/checker/report.h"
+#include "integration/common/checker/stale.h"
 #include "integration/common/checker/stubs/recent.h"
 
 #include <inttypes.h>
