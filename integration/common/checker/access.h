@@ -1,24 +1,26 @@
 /* Turns a bad memory access into a finding. We learn of one in two ways: Valgrind writes it to its
- * log, or it hits a page that we have protected and raises SIGSEGV. */
+ * log, or it raises SIGSEGV, which trap.h handles. */
 #ifndef TREEALLOC_INTEGRATION_COMMON_CHECKER_ACCESS_H
 #define TREEALLOC_INTEGRATION_COMMON_CHECKER_ACCESS_H
 
-#include "alloc/block.h"
+#include "checker/finding.h"
 #include "checker/stacks.h"
 
-#include <signal.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 /* Reports any error that Valgrind has logged since the last call. Call it before anything that
  * changes the history, so that the report describes the block as it was at the access. */
 void ta_access_poll(void);
 
-/* Installs our handler of SIGSEGV, which passes other faults on to the handler that it replaces.
- * The runtime installs its own after we start, so call this again whenever pages are protected. */
-void ta_access_trap(void);
+/* Works out the kind of fault from the history of `address`, and reports it. `what` names the
+ * access, and `more` is the rest of Valgrind's message, which is shown only for memory that is not
+ * ours. */
+void ta_access_explain(const void *address, const struct ta_trace *raw, const char *what,
+                       const char *more);
 
-/* Has our handler call `handler` last of all, for a SIGSEGV that it cannot explain. */
-void ta_access_on_other_fault(void (*handler)(int, siginfo_t *, void *));
+/* OCaml code, or a primitive of the runtime, has used a bad address outside the heap. A stub may
+ * have returned that as if it were a block, or have built a block of the wrong shape. This amends
+ * the finding to say which. */
+void ta_access_blame_result(struct ta_finding *finding, uintptr_t address);
 
 #endif

@@ -18,6 +18,7 @@
 #include "integration/common/checker/stubs/hooks.h"
 #include "integration/common/checker/stubs/lock.h"
 #include "integration/common/checker/trace.h"
+#include "integration/common/checker/trap.h"
 #include "integration/common/checker/young/blocks.h"
 #include "integration/common/family.h"
 
@@ -71,6 +72,6 @@ void ta_checker_start(void) {
   ta_trace_start();
   ta_hook_noalloc_calls();
   ta_lock_start();
-  ta_access_trap();
+  ta_trap_install();
   atexit(check_at_exit);
 }

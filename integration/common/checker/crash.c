@@ -10,6 +10,7 @@
 #include "integration/common/checker/stubs/calls.h"
 #include "integration/common/checker/stubs/recent.h"
 #include "integration/common/checker/trace.h"
+#include "integration/common/checker/trap.h"
 
 #include <inttypes.h>
 #include <setjmp.h>
@@ -113,7 +114,7 @@ static void on_signal(int number, siginfo_t *info, void *context) {
 }
 
 void ta_crash_start(void) {
-  ta_access_on_other_fault(report_if_fatal);
+  ta_trap_on_other_fault(report_if_fatal);
   const struct sigaction ours = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK};
   for (size_t i = 0; i < sizeof crash_signals / sizeof *crash_signals; i++) {
     const int number = crash_signals[i].number;

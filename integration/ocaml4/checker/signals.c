@@ -1,10 +1,10 @@
 #include "integration/ocaml4/checker/signals.h"
 
-#include "integration/common/checker/access.h"
+#include "integration/common/checker/trap.h"
 
 #include <caml/sys.h>
 
 void treealloc_checker_sys_init(char *executable, char **argv) {
-  ta_access_trap();
+  ta_trap_install();
   caml_sys_init(executable, argv);
 }

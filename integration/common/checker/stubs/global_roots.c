@@ -13,6 +13,7 @@
 #include "integration/common/checker/old.h"
 #include "integration/common/checker/report.h"
 #include "integration/common/checker/stubs/lock.h"
+#include "integration/common/checker/stubs/root_table.h"
 #include "integration/common/checker/stubs/roots.h"
 #include "integration/common/checker/stubs/sightings.h"
 #include "integration/common/checker/wrap.h"
@@ -20,8 +21,6 @@
 #include "integration/common/family.h"
 
 #include <caml/skiplist.h>
-#include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 
 DECLARE_REAL(caml_register_global_root);
@@ -32,31 +31,11 @@ DECLARE_REAL(caml_modify_generational_global_root);
 
 extern TA_SHARED struct skiplist caml_global_roots_young, caml_global_roots_old;
 
-enum {
-  LEAST_SLOTS = 256,
-  RECENT = 32,
-  MOST_SCANNED_SLOTS = 1 << 14,
-  PATROLLED_SLOTS = 256,
-  PATROLS_ALWAYS = 128
-};
+enum { RECENT = 32, MOST_SCANNED_SLOTS = 1 << 14, PATROLLED_SLOTS = 256, PATROLS_ALWAYS = 128 };
 
-struct root {
-  value *place; /* NULL in an empty slot */
-  uintptr_t owner;
-  bool generational;
-  bool listed; /* the runtime has it in a list; a generational root only while it has a block */
-  bool again;  /* it is a plain root, and `owner` found it registered already */
-  /* If it is in a frame of the stub that registered it, 1 + that call's number. */
-  uint64_t frame_of;
-};
-
-/* A hash table with open addressing, and a ring of the roots that changed last. OCaml 5 lets any
- * thread change a root, so the flag `busy` guards both. It is held only for moments. */
-static struct root *slots;
-static size_t capacity, count;
+/* A ring of the roots that changed last, which the table's lock guards too. */
 static value *recent[RECENT];
 static atomic_uint_fast64_t changes;
-static atomic_flag busy = ATOMIC_FLAG_INIT;
 
 /* The latest roots that were removed once, after they had been registered twice. */
 static struct orphan {
@@ -75,66 +54,6 @@ static void note_change(value *place) {
   atomic_store_explicit(&changes, number + 1, memory_order_relaxed);
 }
 
-static size_t home_of(const volatile value *place) {
-  return ta_hash_step(0, (uintptr_t)place) & (capacity - 1);
-}
-
-static inline struct root *slot_of(const volatile value *place) {
-  size_t slot = home_of(place);
-  while (slots[slot].place != NULL && slots[slot].place != place)
-    slot = (slot + 1) & (capacity - 1);
-  return &slots[slot];
-}
-
-TA_COLD static void wait_for_lock(void) {
-  while (atomic_flag_test_and_set_explicit(&busy, memory_order_acquire))
-    sched_yield();
-}
-
-static void lock(void) {
-  if (atomic_flag_test_and_set_explicit(&busy, memory_order_acquire))
-    wait_for_lock();
-}
-
-static void unlock(void) {
-  atomic_flag_clear_explicit(&busy, memory_order_release);
-}
-
-TA_COLD static void grow(void) {
-  struct root *const old = slots;
-  const size_t old_capacity = capacity;
-  if (old == NULL)
-    pthread_atfork(lock, unlock, unlock);
-  capacity = old == NULL ? LEAST_SLOTS : 2 * capacity;
-  slots = ta_pages(capacity * sizeof *slots);
-  for (size_t i = 0; old != NULL && i < old_capacity; i++)
-    if (old[i].place != NULL)
-      *slot_of(old[i].place) = old[i];
-  ta_pages_free(old, old_capacity * sizeof *old);
-}
-
-/* Later entries of the same run move back, so that no search stops early at the gap. */
-static inline void erase(struct root *root) {
-  size_t gap = (size_t)(root - slots);
-  for (size_t next = (gap + 1) & (capacity - 1); slots[next].place != NULL;
-       next = (next + 1) & (capacity - 1)) {
-    if (((next - home_of(slots[next].place)) & (capacity - 1)) < ((next - gap) & (capacity - 1)))
-      continue;
-    slots[gap] = slots[next];
-    gap = next;
-  }
-  slots[gap] = (struct root){0};
-  count--;
-}
-
-/* A copy of the entry, whose `place` is NULL if there is none. */
-static struct root find(const volatile value *place) {
-  lock();
-  const struct root root = slots == NULL ? (struct root){0} : *slot_of(place);
-  unlock();
-  return root;
-}
-
 static inline bool is_in_heap(value content) {
   return Is_block(content) &&
          (ta_area_holds((void *)content) || ta_major_block_of_value((ta_word)content) != NULL);
@@ -151,7 +70,7 @@ static inline bool admit(struct ta_entry entry, bool reads_contents) {
   return true;
 }
 
-TA_COLD static void report_twice(const struct root *earlier, uintptr_t culprit) {
+TA_COLD static void report_twice(const struct ta_global_root *earlier, uintptr_t culprit) {
   struct ta_finding finding = {.fault = TA_ROOT_REGISTERED_TWICE,
                                .culprit = culprit,
                                .cause_heading = "first registered at"};
@@ -162,11 +81,11 @@ TA_COLD static void report_twice(const struct root *earlier, uintptr_t culprit) 
 
 /* Returns whether it is a fault that the root has an entry already. To register a plain root again
  * changes nothing in the runtime, so that is one only if the program counts on it. */
-TA_COLD static bool replace_and_unlock(struct root *slot, struct root root) {
-  const struct root earlier = *slot;
+TA_COLD static bool replace_and_unlock(struct ta_global_root *slot, struct ta_global_root root) {
+  const struct ta_global_root earlier = *slot;
   *slot = root;
   slot->again = !earlier.generational;
-  unlock();
+  ta_root_table_unlock();
   const bool twice = earlier.listed && (root.generational || earlier.generational);
   if (twice)
     report_twice(&earlier, root.owner);
@@ -182,23 +101,22 @@ static TA_INLINE bool add(struct ta_entry entry, value *place, bool generational
   const uintptr_t tail_caller = call != NULL ? call->function : ta_collector.finaliser;
   const bool on_stack =
       call != NULL && (const void *)place >= entry.frame && (uintptr_t *)place < call->return_slot;
-  const struct root root = {.place = place,
-                            .owner = ta_is_runtime_code(entry.caller) ? tail_caller : entry.caller,
-                            .generational = generational,
-                            .listed = !generational || is_in_heap(*place),
-                            .frame_of = on_stack ? call->number + 1 : 0};
+  const struct ta_global_root root = {.place = place,
+                                      .owner = ta_is_runtime_code(entry.caller) ? tail_caller
+                                                                                : entry.caller,
+                                      .generational = generational,
+                                      .listed = !generational || is_in_heap(*place),
+                                      .frame_of = on_stack ? call->number + 1 : 0};
   if (ta_collector.finaliser != 0)
     ta_finaliser_check_store((ta_word)*place, entry.name);
-  lock();
-  if (2 * count >= capacity)
-    grow();
-  struct root *slot = slot_of(place);
+  ta_root_table_lock();
+  struct ta_global_root *slot = ta_root_table_room_for(place);
   note_change(place);
   if (slot->place != NULL)
     return replace_and_unlock(slot, root);
-  count++;
+  ta_root_table.count++;
   *slot = root;
-  unlock();
+  ta_root_table_unlock();
   return false;
 }
 
@@ -236,14 +154,14 @@ TA_COLD static void report_removal(value *place, const char *name, const char *w
 /* The runtime looks for a root only in the lists that its kind and its contents suggest. */
 static TA_INLINE void remove_root(struct ta_entry entry, value *place, bool generational) {
   admit(entry, generational);
-  lock();
-  struct root *slot = slots == NULL ? NULL : slot_of(place);
-  const struct root root = slot == NULL ? (struct root){0} : *slot;
+  ta_root_table_lock();
+  struct ta_global_root *slot = ta_root_table.slots == NULL ? NULL : ta_root_table_slot(place);
+  const struct ta_global_root root = slot == NULL ? (struct ta_global_root){0} : *slot;
   if (root.place != NULL)
-    erase(slot);
+    ta_root_table_erase(slot);
   if (root.again && !ta_memcheck_is_forbidden(place))
     orphans[orphan_count++ % RECENT] = (struct orphan){(ta_word)*place, root.owner};
-  unlock();
+  ta_root_table_unlock();
   if (root.listed && root.generational != generational)
     report_removal(place, entry.name, "was registered as the other kind");
   else if (root.listed && generational && Is_long(*place))
@@ -270,28 +188,29 @@ void caml_remove_generational_global_root(value *place) {
 void caml_modify_generational_global_root(value *place, value content) {
   if (admit(TA_ENTRY(), true)) {
     ta_finaliser_check_store((ta_word)content, __func__);
-    lock();
-    struct root *slot = slots == NULL ? NULL : slot_of(place);
+    ta_root_table_lock();
+    struct ta_global_root *slot = ta_root_table.slots == NULL ? NULL : ta_root_table_slot(place);
     if (slot != NULL && slot->generational) {
       slot->listed = is_in_heap(content);
       note_change(place);
     }
-    unlock();
+    ta_root_table_unlock();
   }
   REAL(caml_modify_generational_global_root)(place, content);
 }
 
-TA_COLD static void report_dangling(const struct root *root, uintptr_t culprit, const char *where) {
+TA_COLD static void report_dangling(const struct ta_global_root *root, uintptr_t culprit,
+                                    const char *where) {
   struct ta_finding finding = {
       .fault = TA_DANGLING_ROOT, .culprit = culprit, .cause_heading = "registered at"};
   ta_trace_add(&finding.cause, root->owner);
   ta_found_survivable(finding, "the root at %p is in %s, and was not removed", (void *)root->place,
                       where);
   unlist(root->place);
-  lock();
-  if (slot_of(root->place)->place != NULL)
-    erase(slot_of(root->place));
-  unlock();
+  ta_root_table_lock();
+  if (ta_root_table_slot(root->place)->place != NULL)
+    ta_root_table_erase(ta_root_table_slot(root->place));
+  ta_root_table_unlock();
 }
 
 static bool is_gone(const value *place) {
@@ -301,7 +220,7 @@ static bool is_gone(const value *place) {
 }
 
 /* Reports a root that the collector would read in freed memory, and returns whether it is one. */
-static bool dangles(const struct root *root, uintptr_t suspect) {
+static bool dangles(const struct ta_global_root *root, uintptr_t suspect) {
   if (ta_image_holds((uintptr_t)root->place) || !is_gone(root->place))
     return false;
   if (!ta_is_suppressed(root->owner))
@@ -309,7 +228,7 @@ static bool dangles(const struct root *root, uintptr_t suspect) {
   return true;
 }
 
-TA_COLD static void report_assigned(const struct root *root, uintptr_t culprit) {
+TA_COLD static void report_assigned(const struct ta_global_root *root, uintptr_t culprit) {
   ta_found_survivable((struct ta_finding){.fault = TA_MISSING_BARRIER, .culprit = culprit},
                       "the generational root at %p was given a block without "
                       "caml_modify_generational_global_root",
@@ -320,8 +239,8 @@ TA_COLD static void report_assigned(const struct root *root, uintptr_t culprit) 
 }
 
 /* A generational root that is not listed may rightly be in memory that is gone. */
-static void check(const struct root *root, const struct ta_stub_call *call, bool changed_by_call,
-                  bool returning) {
+static void check(const struct ta_global_root *root, const struct ta_stub_call *call,
+                  bool changed_by_call, bool returning) {
   const uintptr_t suspect = changed_by_call ? root->owner : call->function;
   if (root->listed && returning && root->frame_of == call->number + 1) {
     report_dangling(root, root->owner, "the frame of a function that has returned");
@@ -340,7 +259,7 @@ void ta_global_roots_check(const struct ta_stub_call *call, bool returning) {
   const uint64_t own = latest - call->root_changes;
   const uint64_t wanted = call->early && returning ? latest : call->watched ? own : 0;
   for (uint64_t age = 1; age <= wanted && age <= RECENT && ta_domain_is_alone(); age++) {
-    const struct root root = find(recent[(latest - age) % RECENT]);
+    const struct ta_global_root root = ta_root_table_find(recent[(latest - age) % RECENT]);
     if (root.place != NULL)
       check(&root, call, age <= own, returning);
   }
@@ -349,13 +268,13 @@ void ta_global_roots_check(const struct ta_stub_call *call, bool returning) {
 void ta_global_roots_patrol(void) {
   static uint64_t visits;
   static size_t next;
-  if (!ta_domain_is_alone() || slots == NULL || ta_checker.shut_down ||
+  if (!ta_domain_is_alone() || ta_root_table.slots == NULL || ta_checker.shut_down ||
       !ta_schedule_due(0, TA_NO_STACK, ++visits, PATROLS_ALWAYS))
     return;
   for (size_t i = 0; i < PATROLLED_SLOTS; i++) {
-    lock();
-    const struct root root = slots[next++ & (capacity - 1)];
-    unlock();
+    ta_root_table_lock();
+    const struct ta_global_root root = ta_root_table.slots[next++ & (ta_root_table.capacity - 1)];
+    ta_root_table_unlock();
     if (root.listed && !dangles(&root, root.owner))
       ta_root_check(root.place, root.owner);
   }
@@ -366,14 +285,17 @@ bool ta_global_roots_after_finaliser(uintptr_t finaliser, ta_word block) {
   if (!ta_domain_is_alone())
     return false;
   for (size_t i = 0; i < RECENT; i++) {
-    const struct root root = recent[i] == NULL ? (struct root){0} : find(recent[i]);
+    const struct ta_global_root root =
+        recent[i] == NULL ? (struct ta_global_root){0} : ta_root_table_find(recent[i]);
     if (root.listed && root.frame_of == 0)
       dangles(&root, finaliser);
   }
   bool held = false;
-  lock();
-  for (size_t i = 0; capacity <= MOST_SCANNED_SLOTS && i < capacity; i++)
-    held |= slots[i].listed && !slots[i].generational && (ta_word)*slots[i].place == block;
-  unlock();
+  ta_root_table_lock();
+  for (size_t i = 0; ta_root_table.capacity <= MOST_SCANNED_SLOTS && i < ta_root_table.capacity;
+       i++)
+    held |= ta_root_table.slots[i].listed && !ta_root_table.slots[i].generational &&
+            (ta_word)*ta_root_table.slots[i].place == block;
+  ta_root_table_unlock();
   return held;
 }

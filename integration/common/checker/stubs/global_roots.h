@@ -1,8 +1,9 @@
 /* Checks the global roots that the program's C code registers.
  *
- * global_roots.c wraps the five functions that register, modify and remove them, and keeps a table
- * of who registered which. Reading every root after every stub would be far too slow, so that is
- * done only for the 32 that were registered or modified last. The rest wait for a collection. */
+ * global_roots.c wraps the five functions that register, modify and remove them, and notes in
+ * root_table.h who registered which. Reading every root after every stub would be far too slow, so
+ * that is done only for the 32 that were registered or modified last. The rest wait for a
+ * collection. */
 #ifndef TREEALLOC_INTEGRATION_COMMON_CHECKER_STUBS_GLOBAL_ROOTS_H
 #define TREEALLOC_INTEGRATION_COMMON_CHECKER_STUBS_GLOBAL_ROOTS_H
 

@@ -5,7 +5,6 @@
 #include "checker/memory.h"
 #include "checker/schedule.h"
 #include "checker/stacks.h"
-#include "integration/common/checker/access.h"
 #include "integration/common/checker/checker.h"
 #include "integration/common/checker/code.h"
 #include "integration/common/checker/culprit.h"
@@ -16,6 +15,7 @@
 #include "integration/common/checker/stubs/stress.h"
 #include "integration/common/checker/stubs/unlocked_roots.h"
 #include "integration/common/checker/stubs/watch.h"
+#include "integration/common/checker/trap.h"
 #include "integration/common/checker/wrap.h"
 #include "integration/common/checker/young/area.h"
 #include "integration/common/family.h"
@@ -164,7 +164,7 @@ static void hide_heap(void) {
   const struct ta_window *window = &ta_area.windows[ta_domain_index()];
   note_hidden((const void *)window->start, (const void *)window->end);
   ta_major_each_range(note_hidden);
-  ta_access_trap();
+  ta_trap_install();
   hiding = hid_heap = true;
   set_access(false);
 }
@@ -283,7 +283,7 @@ void caml_leave_blocking_section(void) {
     ta_unlocked_roots_before_acquire(entry);
   /* If the thread was never registered, the runtime is about to follow a null pointer. */
   if (!was_inside)
-    ta_access_trap();
+    ta_trap_install();
   taker = by_program ? entry.caller : 0;
   errno = saved_errno;
   REAL(caml_leave_blocking_section)();

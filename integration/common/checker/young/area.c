@@ -3,9 +3,9 @@
 #include "checker/history.h"
 #include "checker/memcheck.h"
 #include "checker/memory.h"
-#include "integration/common/checker/access.h"
 #include "integration/common/checker/domains.h"
 #include "integration/common/checker/host.h"
+#include "integration/common/checker/trap.h"
 #include "integration/common/family.h"
 
 #include <errno.h>
@@ -102,7 +102,7 @@ void ta_area_advance(void) {
       (uintptr_t)past->stretches[(past->count - 1) % STRETCHES].first & -ta_page_bytes();
   if (end == old_end)
     return;
-  ta_access_trap();
+  ta_trap_install();
   if (end - lane_start(ta_domain_index()) < old_end - old_start) {
     ta_area_adopt();
     return;

@@ -4,10 +4,10 @@
 #include "checker/memcheck.h"
 #include "checker/outages.h"
 #include "checker/patterns.h"
-#include "integration/common/checker/access.h"
 #include "integration/common/checker/collector.h"
 #include "integration/common/checker/host_major.h"
 #include "integration/common/checker/old.h"
+#include "integration/common/checker/trap.h"
 #include "integration/common/checker/wrap.h"
 #include "integration/common/family.h"
 #include "integration/ocaml4/backend.h"
@@ -138,6 +138,6 @@ void caml_fl_reset_and_switch_policy(intnat policy) {
 void treealloc_checker_after_compaction(void) {
   caml_shrink_mark_stack();
   ta_major_walk(unfold);
-  ta_access_trap();
+  ta_trap_install();
   ta_full_check(false);
 }

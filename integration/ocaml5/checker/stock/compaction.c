@@ -11,9 +11,9 @@
 #include "checker/history.h"
 #include "checker/memcheck.h"
 #include "checker/outages.h"
-#include "integration/common/checker/access.h"
 #include "integration/common/checker/collector.h"
 #include "integration/common/checker/host_major.h"
+#include "integration/common/checker/trap.h"
 #include "integration/ocaml5/checker/major/allocate.h"
 #include "integration/ocaml5/checker/major/quarantine.h"
 #include "integration/ocaml5/checker/shared_heap.h"
@@ -107,7 +107,7 @@ void treealloc_checker_compact(caml_domain_state *domain, int domain_count,
   renew_pools();
   call_compactor(domain_count, domains);
   Caml_global_barrier_if_final(domain_count) {
-    ta_access_trap();
+    ta_trap_install();
     ta_full_check(false);
   }
   ta_collector_leave();

@@ -9,9 +9,9 @@
 #include "checker/memcheck.h"
 #include "checker/memory.h"
 #include "checker/outages.h"
-#include "integration/common/checker/access.h"
 #include "integration/common/checker/collector.h"
 #include "integration/common/checker/host_major.h"
+#include "integration/common/checker/trap.h"
 #include "integration/ocaml5/checker/major/allocate.h"
 #include "integration/ocaml5/checker/major/quarantine.h"
 #include "integration/ocaml5/checker/tree/slabs.h"
@@ -99,7 +99,7 @@ static void finish(void) {
   left.count = 0;
   ta_evacuation_clear(&evacuation, treealloc_world());
   caml_compactions_count++;
-  ta_access_trap();
+  ta_trap_install();
   ta_full_check(false);
 }
 
