@@ -53,9 +53,13 @@ paced_like_stock() {
   holds "$(figure ours cycles) <= $(figure stock cycles) * 5 / 4"
 }
 
+use_runtime_events() {
+  export OCAML_RUNTIME_EVENTS_DIR=$BATS_TEST_TMPDIR OCAMLPARAM=_,I=+runtime_events
+}
+
 @test "long major slices are done in parts, at the same pace, and short ones are left whole" {
   tree_only
-  export OCAML_RUNTIME_EVENTS_DIR=$BATS_TEST_TMPDIR OCAMLPARAM=_,I=+runtime_events
+  use_runtime_events
   for survivors in all few; do
     run_stock "$(program native stock ocaml5/slices runtime_events.cmxa)" "$survivors"
     run_ours "$(program native "$VARIANT" ocaml5/slices runtime_events.cmxa)" "$survivors"
@@ -76,7 +80,7 @@ paced_like_stock() {
 
 @test "runtime events have the heap's counters and the phases of a compaction" {
   local -A archives=([native]=cmxa [custom]=cma)
-  export OCAML_RUNTIME_EVENTS_DIR=$BATS_TEST_TMPDIR OCAMLPARAM=_,I=+runtime_events
+  use_runtime_events
   for mode in native custom; do
     library=runtime_events.${archives[$mode]}
     run_stock "$(program "$mode" stock ocaml5/events "$library")"

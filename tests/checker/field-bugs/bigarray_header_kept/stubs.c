@@ -18,7 +18,7 @@ NOINLINE value summarise_samples(value samples) {
   const unsigned char *level = series->data;
   for (intnat i = 0; i < series->dim[0]; i++) {
     int bin = level[i] % 200;
-    Store_field(bins, bin, Val_long(Long_val(Field(bins, bin)) + 1));
+    Store_field(bins, (mlsize_t)bin, Val_long(Long_val(Field(bins, bin)) + 1));
   }
   CAMLreturn(bins);
 }

@@ -33,6 +33,7 @@ static struct custom_operations cursor_ops = {"table.cursor",
                                               custom_fixed_length_default};
 
 NOINLINE value init_cursor_pool(value unit) {
+  (void)unit;
   caml_register_global_root(&spare);
   return Val_unit;
 }

@@ -47,6 +47,7 @@ NOINLINE value open_audio_device(value callback) {
 }
 
 NOINLINE value close_audio_device(value unit) {
+  (void)unit;
   caml_release_runtime_system();
   pthread_join(mixer, NULL);
   caml_acquire_runtime_system();

@@ -8,6 +8,7 @@
 static _Alignas(8) const char banner[] = "Example Library, release 3.45.1";
 
 NOINLINE value library_version(value unit) {
+  (void)unit;
   const char *version = strrchr(banner, ' ') + 1;
 #ifdef FIXED
   return caml_copy_string(version);

@@ -13,7 +13,7 @@ NOINLINE value list_ports(value count) {
 #ifdef FIXED
   CAMLlocal1(name);
 #endif
-  ports = caml_alloc(Long_val(count), 0);
+  ports = caml_alloc((mlsize_t)Long_val(count), 0);
   for (long i = 0; i < Long_val(count); i++) {
 #ifndef FIXED
     CAMLlocal1(name);
@@ -21,7 +21,7 @@ NOINLINE value list_ports(value count) {
     char text[32];
     snprintf(text, sizeof text, "tty%ld", i);
     name = caml_copy_string(text);
-    Store_field(ports, i, name);
+    Store_field(ports, (mlsize_t)i, name);
   }
   CAMLreturn(ports);
 }

@@ -20,8 +20,8 @@ static NOINLINE value read_comment(long size) {
 #endif
   CAMLparam0();
   CAMLlocal1(comment);
-  comment = caml_alloc_string(size);
-  memset(Bytes_val(comment), 'c', size);
+  comment = caml_alloc_string((size_t)size);
+  memset(Bytes_val(comment), 'c', (size_t)size);
   check_size(size);
   CAMLreturn(comment);
 }

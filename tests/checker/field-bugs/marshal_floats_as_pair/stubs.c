@@ -6,6 +6,7 @@
 #define NOINLINE __attribute__((noinline))
 
 NOINLINE value is_fixed(value unit) {
+  (void)unit;
 #ifdef FIXED
   return Val_true;
 #else

@@ -15,6 +15,7 @@ static value formatter;
 #endif
 
 NOINLINE value find_formatter(value unit) {
+  (void)unit;
 #ifdef FIXED
   formatter = caml_named_value("formatter");
 #else

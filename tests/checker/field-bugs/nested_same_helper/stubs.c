@@ -18,6 +18,7 @@ static NOINLINE value edge(double position) {
 }
 
 NOINLINE value window_bounds(value unit) {
+  (void)unit;
   CAMLparam0();
 #ifdef FIXED
   CAMLlocal2(left, right);

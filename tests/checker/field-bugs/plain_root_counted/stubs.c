@@ -19,6 +19,7 @@ NOINLINE value subscribe(value name) {
 }
 
 NOINLINE value unsubscribe(value unit) {
+  (void)unit;
 #ifdef FIXED
   if (--subscribers == 0)
 #endif
@@ -27,5 +28,6 @@ NOINLINE value unsubscribe(value unit) {
 }
 
 NOINLINE value current_topic(value unit) {
+  (void)unit;
   return topic;
 }

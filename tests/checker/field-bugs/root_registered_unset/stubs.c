@@ -20,6 +20,7 @@ static NOINLINE struct session *new_session(void) {
 }
 
 NOINLINE value open_session(value unit) {
+  (void)unit;
   struct session *session = new_session();
 #ifdef FIXED
   session->greeting = Val_unit;

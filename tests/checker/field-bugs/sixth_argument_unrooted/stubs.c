@@ -23,5 +23,6 @@ NOINLINE value make_address(value name, value house, value street, value town, v
 }
 
 NOINLINE value make_address_bytecode(value *given, int count) {
+  (void)count;
   return make_address(given[0], given[1], given[2], given[3], given[4], given[5]);
 }

@@ -15,7 +15,7 @@ NOINLINE void
 #endif
 copy_frame_slice(value frame, value from, value packet, value to, value length) {
   const char *source = Caml_ba_data_val(frame);
-  memcpy(Bytes_val(packet) + Long_val(to), source + Long_val(from), Long_val(length));
+  memcpy(Bytes_val(packet) + Long_val(to), source + Long_val(from), (size_t)Long_val(length));
 #ifdef FIXED
   return Val_unit;
 #endif
