@@ -7,7 +7,9 @@
 #define NOINLINE __attribute__((noinline))
 
 static value topic = Val_unit;
+#ifdef FIXED
 static int subscribers;
+#endif
 
 NOINLINE value subscribe(value name) {
   topic = name;

@@ -30,7 +30,7 @@ static struct custom_operations image_ops = {"example.image",
 
 NOINLINE value create_image(value bytes) {
   value image = caml_alloc_custom(&image_ops, sizeof(struct image), 0, 1);
-  *Image_val(image) = (struct image){malloc((size_t)Long_val(bytes)), (size_t)Long_val(bytes)};
+  *Image_val(image) = (struct image){malloc((size_t)Long_val(bytes)), Long_val(bytes)};
   memset(Image_val(image)->pixels, 3, (size_t)Long_val(bytes));
   return image;
 }
