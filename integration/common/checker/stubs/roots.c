@@ -140,7 +140,8 @@ void ta_roots_check_contents(void) {
 static void sight(const struct ta_stub_call *call, const struct caml__roots_block *roots,
                   const value *place) {
   (void)roots;
-  ta_sightings_add(call->sightings, (ta_word)*place, false);
+  if (!ta_memcheck_is_undefined(place))
+    ta_sightings_add(call->sightings, (ta_word)*place, false);
 }
 
 void ta_roots_sight(value other) {
