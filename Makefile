@@ -24,6 +24,7 @@ PACKAGES_demo := python3 time
 PACKAGES_test := bats g++ gdb jq python3 libzstd-dev libcmocka-dev valgrind lld mold
 PACKAGES_test-matrix := $(PACKAGES_test) clang libclang-rt-dev ocaml-source
 PACKAGES_test-checker := $(PACKAGES_test)
+PACKAGES_test-make := $(PACKAGES_test)
 PACKAGES_test-bindings := bats jq ocaml-dune ocaml-findlib \
   $(patsubst %,lib%-ocaml-dev,zarith sqlite3 pcre zip cryptokit alcotest)
 PACKAGES_test-libraries := bats jq bzip2 xz-utils dpkg-dev pkgconf cppo ocaml-dune ocaml-findlib \

@@ -105,10 +105,13 @@ test: all $(UNIT_TESTS) build/tests/present
 ## The tests that take longer, or need more packages.
 
 .PHONY: test-checker test-bindings test-programs test-pages test-shipping test-faults \
-  test-diagnoses test-large-heap soak stress test-matrix test-roots
+  test-make test-diagnoses test-large-heap soak stress test-matrix test-roots
 
 test-checker: all
 	$(call run_tests,checker,TREEALLOC_TEST_FULL=1)
+
+test-make: all
+	$(call run_tests,e2e/slow)
 
 test-bindings: all
 	$(call run_tests,bindings)

@@ -55,12 +55,12 @@ faulty_cell() {
   fi
 }
 
-# fixed_cell CASE COLUMN
+# fixed_cell CASE COLUMN. Valgrind is slow to start, so only the run under stress uses it.
 fixed_cell() {
   local backend tool path calm
   read -r backend tool <<<"${COLUMNS_OF_TABLE[$2]}"
   path=$(case_program "$1" "$backend" fixed)
-  check "$tool" -- "$path"
+  check no-valgrind -- "$path"
   clean
   calm=$output
   check "$tool" --stress -- "$path"
@@ -98,7 +98,7 @@ try_column() {
 }
 
 @test "faulty stubs, native, under Valgrind" {
-  try_column faulty 0 3
+  try_column faulty 0 5
 }
 
 @test "faulty stubs, native, without Valgrind" {

@@ -2,7 +2,7 @@
 # The Makefile. The tests share one build, made under -j from a copy of the sources, with a space in
 # the path of each. Every test leaves that build up to date.
 
-load helpers
+load ../helpers
 
 SOURCE="$BATS_FILE_TMPDIR/source tree"
 BUILD="$BATS_FILE_TMPDIR/build tree"
