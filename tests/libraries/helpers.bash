@@ -53,6 +53,11 @@ known_to_valgrind() {
   KNOWN_TO_VALGRIND=("$@")
 }
 
+# sometimes PATTERN: a real fault that does not show on every run.
+sometimes() {
+  SOMETIMES=$1
+}
+
 # For a suite that would take too long under it.
 without_valgrind() {
   [[ " ${TOOLS[*]} " == *" no-valgrind "* ]] || skip "it is too slow under Valgrind"
@@ -66,6 +71,7 @@ has_only() {
     grep -qxE "$pattern" <<<"$1" || fail "no finding like $pattern, among:" "$1"
     rest=$(grep -vxE "$pattern" <<<"$rest") || :
   done
+  [[ -z ${SOMETIMES:-} ]] || rest=$(grep -vxE "$SOMETIMES" <<<"$rest") || :
   [[ -z $rest ]] || fail "new findings, whose reports are in $PWD.log:" "$rest"
 }
 

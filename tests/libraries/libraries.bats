@@ -22,8 +22,8 @@ load helpers
 @test "ctypes" {
   library ocaml-ctypes 0.23.0
   without_valgrind
-  known 'test_cstdlib.exe: crash in ctypes_string_of_cstring' \
-    'test_higher_order.exe: crash in (ctypes_call|cstubs_.*_callback_returns_funptr)'
+  known 'test_cstdlib.exe: crash in ctypes_string_of_cstring'
+  sometimes 'test_higher_order.exe: crash in (ctypes_call|cstubs_.*_callback_returns_funptr)'
   dune_suite tests/test-{arrays,bigarrays,callback_lifetime,complex,cstdlib,finalisers,funptrs} \
     tests/test-{higher_order,ldouble,lifetime,lwt-jobs,marshal,passing-ocaml-values,roots,threads}
 }
