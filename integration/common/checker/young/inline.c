@@ -58,6 +58,7 @@ const ta_word *ta_inline_before(size_t wosize, int flags) {
     return NULL;
   if (ta_is_native() && is_new_place(ta_ocaml_return_address()))
     ta_inline_left += PER_NEW_PLACE;
+  // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an allocating thread has its state
   Caml_state->young_ptr += Whsize_wosize(wosize);
   const ta_word *const zone = ta_young_reserve(Whsize_wosize(wosize));
   Caml_state->young_ptr -= Whsize_wosize(wosize);
