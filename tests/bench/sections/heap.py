@@ -16,7 +16,7 @@ from harness.program import number_after
 from harness.report import Target, at_most
 
 _FLAGS = ["-g", "-I", "+unix", "unix.cmxa"]
-_HEAP_GIGABYTES = (1, 4.5)
+_HEAP_GIGABYTES = (1, 10)
 _REQUESTS = 2
 
 # The module, and the runtime's code that leads an allocation to it or walks a stack for it.
