@@ -50,6 +50,7 @@ enum {
   TA_QUEUE_WANTED = 32, /* about as many misses as a processor can have under way */
   TA_QUEUE_BATCH = 32,  /* the most fields that are scanned in one step */
   TA_AHEAD_WORDS = 128, /* blocks that were promoted together tend to be marked together */
+  TA_AHEAD_BYTES = TA_AHEAD_WORDS * sizeof(ta_word),
 };
 
 struct ta_queue {
@@ -63,7 +64,7 @@ ta_queue_fields(struct ta_queue *queue, const struct ta_marker *marker, struct t
     const ta_word pointer = *field;
     if (ta_marker_follows(marker, pointer)) {
       __builtin_prefetch((const ta_word *)pointer - 1, 1);
-      __builtin_prefetch((const ta_word *)pointer + 2);
+      __builtin_prefetch((const ta_word *)pointer + 4); /* the end of a node of a map */
       queue->pointers[queue->added++ % TA_QUEUE_SIZE] = pointer;
     }
   }
@@ -110,6 +111,28 @@ ta_mark_block(struct ta_marker *marker, struct ta_queue *queue, ta_word pointer,
   return words;
 }
 
+/* Marks the oldest block of a short queue, and then the list that it may start.
+ *
+ * Each cell of a list yields just its element and the next cell, so the queue would stay too short
+ * for its prefetches to arrive. But a next cell that lies nearby has been fetched already. So this
+ * runs ahead along such cells, until their elements have filled the queue. */
+static inline __attribute__((always_inline)) size_t
+ta_mark_list(struct ta_marker *marker, struct ta_queue *queue, size_t budget_words,
+             enum ta_colour unmarked, ta_word change) {
+  size_t done_words = 0;
+  for (ta_word cell = queue->pointers[queue->taken++ % TA_QUEUE_SIZE];; queue->added--) {
+    const size_t added_before = queue->added;
+    done_words += ta_mark_block(marker, queue, cell, unmarked, change);
+    if (queue->added == added_before || queue->added - queue->taken >= TA_QUEUE_WANTED ||
+        done_words >= budget_words)
+      return done_words;
+    const ta_word next = queue->pointers[(queue->added - 1) % TA_QUEUE_SIZE];
+    if (next - cell + TA_AHEAD_BYTES > 2 * TA_AHEAD_BYTES)
+      return done_words;
+    cell = next;
+  }
+}
+
 /* Marks until `budget_words` are done or nothing is left, and returns how many words were done. */
 static inline __attribute__((always_inline)) size_t ta_mark(struct ta_marker *marker,
                                                             size_t budget_words,
@@ -117,15 +140,18 @@ static inline __attribute__((always_inline)) size_t ta_mark(struct ta_marker *ma
                                                             enum ta_colour marked) {
   ta_word pointers[TA_QUEUE_SIZE];
   struct ta_queue queue = {.pointers = pointers};
+  const ta_word change = (ta_word)unmarked ^ (ta_word)marked;
   size_t done_words = 0;
   while (done_words < budget_words) {
-    if (queue.added - queue.taken < TA_QUEUE_WANTED && !ta_marker_stack_is_empty(marker)) {
+    if (queue.added - queue.taken >= TA_QUEUE_WANTED) {
+      done_words +=
+          ta_mark_block(marker, &queue, pointers[queue.taken++ % TA_QUEUE_SIZE], unmarked, change);
+    } else if (!ta_marker_stack_is_empty(marker)) {
       const struct ta_fields fields = ta_marker_pop(marker, TA_QUEUE_BATCH);
       ta_queue_fields(&queue, marker, fields);
       done_words += (size_t)(fields.end - fields.start);
     } else if (queue.added != queue.taken) {
-      done_words += ta_mark_block(marker, &queue, pointers[queue.taken++ % TA_QUEUE_SIZE], unmarked,
-                                  (ta_word)unmarked ^ (ta_word)marked);
+      done_words += ta_mark_list(marker, &queue, budget_words - done_words, unmarked, change);
     } else {
       break;
     }
