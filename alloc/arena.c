@@ -138,9 +138,9 @@ bool ta_arena_is_resident(struct ta_mapping mapping) {
 bool ta_arena_has_headroom(void) {
   const int saved_errno = errno;
   void *const probe =
-      mmap(NULL, TA_UNIT_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+      mmap(NULL, TA_HEADROOM_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (probe != MAP_FAILED)
-    munmap(probe, TA_UNIT_BYTES);
+    munmap(probe, TA_HEADROOM_BYTES);
   errno = saved_errno;
   return probe != MAP_FAILED;
 }

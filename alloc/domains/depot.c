@@ -187,9 +187,17 @@ static bool map(struct ta_depot *depot, size_t slabs, struct ta_request request)
   while ((mapping = ta_arena_map(arena, slabs * TA_SLAB_BYTES, request.use)).start == NULL)
     if (++arena == depot->arenas + TA_DEPOT_ARENAS)
       return false;
-  if (request.source != TA_FROM_THE_LAST && !ta_arena_has_headroom()) {
-    ta_arena_unmap(arena, mapping);
-    return false;
+  if (!ta_arena_has_headroom()) {
+    if (request.source != TA_FROM_THE_LAST) {
+      ta_arena_unmap(arena, mapping);
+      return false;
+    }
+    /* Of the system's last memory, take no more than the request needs. */
+    const size_t bytes = (request.least_slabs + UNIT_SLABS - 1) / UNIT_SLABS * TA_UNIT_BYTES;
+    if (bytes < mapping.bytes)
+      ta_arena_unmap(arena,
+                     (struct ta_mapping){(char *)mapping.start + bytes, mapping.bytes - bytes});
+    mapping.bytes = bytes;
   }
   if (depot->on_map != NULL)
     depot->on_map(mapping);

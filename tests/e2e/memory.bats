@@ -96,7 +96,7 @@ if is_ocaml5; then MINOR_HEAPS_KIB=262144 EXTRA_MIB=14; fi
 
 @test "a handler of Out_of_memory has memory to run in" {
   tree_only
-  for kib in 50000 50700 61300 67900; do
+  for kib in $(seq 50000 700 68000); do
     with_address_limit $((MINOR_HEAPS_KIB + kib))
     run_ours "$(program native "$VARIANT" buffers)" exhaust
     printed "the handler opened a channel"
