@@ -49,6 +49,13 @@ extern char caml_globals_map[];
 void caml_failed_assert(char *expression, char *file, int line) __attribute__((weak));
 
 #pragma weak caml_get_frame_descrs
+/* Gc.control's space_overhead. */
+#if OCAML_VERSION_MINOR >= 4
+extern atomic_uintnat caml_percent_free;
+#else
+extern uintnat caml_percent_free;
+#endif
+
 #pragma GCC visibility pop
 
 #include "integration/common/symbols.h"

@@ -12,9 +12,9 @@
 #include <caml/gc_stats.h>
 
 #if OCAML_VERSION_MINOR >= 4
-extern atomic_uintnat caml_percent_free, caml_custom_minor_ratio;
+extern atomic_uintnat caml_custom_minor_ratio;
 #else
-extern uintnat caml_percent_free, caml_custom_major_ratio, caml_custom_minor_ratio;
+extern uintnat caml_custom_major_ratio, caml_custom_minor_ratio;
 #endif
 
 void caml_accum_orphan_alloc_stats(struct alloc_stats *sum);

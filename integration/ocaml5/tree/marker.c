@@ -11,7 +11,10 @@ enum {
   RUNTIME_SHARE_WORDS = 64,
   /* To finish a sweep at once, the runtime asks for ten words at a time. */
   LEAST_REVEALED_WORDS = 4096,
-  BRISK_PERCENT = 80, /* more than the runtime asks for */
+  /* Brisk marking adds this multiple of what the runtime asks for, but to no pause more than about
+   * a millisecond. */
+  EXTRA_FACTOR = 3,
+  MOST_EXTRA_WORDS = 320 * 1024,
 };
 
 struct ta_marker {
@@ -106,6 +109,13 @@ static size_t mark(const caml_domain_state *domain, size_t words) {
                  (enum ta_colour)caml_global_heap_state.MARKED);
 }
 
+/* The next sweep counts what was allocated during marking as work, and there is less of that when
+ * marking ends sooner. This is how much less, by the runtime's own rate of work to allocation. */
+static size_t spared_words(size_t hidden_words) {
+  const double overhead = (double)caml_percent_free;
+  return (size_t)((double)hidden_words * 2 * overhead / (3 * (200 + overhead)));
+}
+
 void ta_marker_work(void) {
   if (!caml_domain_alone() || !pace.knows_work)
     return;
@@ -117,12 +127,13 @@ void ta_marker_work(void) {
     return;
   const bool is_forced = domain->slice_budget > 0;
   const size_t share = (size_t)share_words;
-  const size_t extra_words = pace.is_brisk && !is_forced ? share / 100 * BRISK_PERCENT : 0;
+  const size_t extra_words =
+      pace.is_brisk && !is_forced ? least(EXTRA_FACTOR * share, MOST_EXTRA_WORDS) : 0;
   const size_t done_words = mark(domain, share + extra_words);
   /* One large block can take the work far beyond both amounts. */
   const size_t paid_words = least(done_words, share);
   const size_t hidden_words = least(done_words - paid_words, extra_words);
-  pace.hidden_words += hidden_words;
+  pace.hidden_words += hidden_words + spared_words(hidden_words);
   /* The runtime adds the credit to its count only when the next slice begins. */
   ta_credit_work(domain, done_words - hidden_words);
   domain->slice_target -= (intnat)paid_words;

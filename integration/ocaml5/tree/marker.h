@@ -6,7 +6,7 @@
  * Nothing is freed while marking lasts, so the heap peaks when it ends. From 5.5 on, a cycle sweeps
  * before it takes its snapshot, and then marking sooner lowers the peak. Such brisk marking hides
  * its extra work from the runtime, and reveals it as if it were part of the next sweep. So cycles
- * come nearly as often as before, and less of each is spent marking.
+ * come as often as they would without it, and less of each is spent marking.
  */
 #ifndef TREEALLOC_INTEGRATION_OCAML5_TREE_MARKER_H
 #define TREEALLOC_INTEGRATION_OCAML5_TREE_MARKER_H

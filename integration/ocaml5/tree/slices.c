@@ -1,7 +1,7 @@
 #include "integration/ocaml5/tree/slices.h"
 
 enum {
-  MOST_PARTS = 4,
+  MOST_PARTS = 8,
   LEAST_PART_WORDS = 128 * 1024, /* about half a millisecond of marking */
 };
 
