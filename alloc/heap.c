@@ -109,13 +109,21 @@ static ta_word *cut_bump(struct ta_heap *heap, size_t words) {
   return block;
 }
 
+static ta_word *cut_from_bucket(struct ta_heap *heap, size_t words) {
+  ta_word *const block = ta_buckets_take(&heap->holes.buckets, words);
+  const size_t hole_words = ta_words(*block);
+  heap->free_words -= hole_words;
+  if (hole_words > words)
+    ta_heap_add_free(heap, block + words, hole_words - words);
+  return block;
+}
+
 static ta_word *place(struct ta_heap *heap, size_t words) {
-  ta_word *block = ta_heap_allocate_quickly(heap, words);
-  if (block != NULL)
-    return block;
+  if (words < TA_LARGE_WORDS && heap->holes.buckets.lowest[words] != NULL)
+    return cut_from_bucket(heap, words);
   if ((words > TA_BUMP_WORDS || words > heap->bump_words) && !open_bump(heap, words))
     return NULL;
-  block = cut_bump(heap, words);
+  ta_word *const block = cut_bump(heap, words);
   if (words > TA_BUMP_WORDS)
     ta_heap_close_bump(heap);
   return block;

@@ -1,6 +1,7 @@
 /* The allocator's state, and its placement policy. A request is served by the first that applies:
  *
- *   1. below TA_LARGE_WORDS: the lowest hole of exactly its size;
+ *   1. below TA_LARGE_WORDS: the lowest hole of its bucket, which is of exactly its size or in a
+ * lane;
  *   2. up to TA_BUMP_WORDS: the low end of the bump region;
  *   3. the low end of the lowest hole in the tree that fits;
  *   4. the low end of the lowest of the smallest bucketed holes that fit.
@@ -66,12 +67,8 @@ void ta_heap_close_bump(struct ta_heap *heap);
  * the header before anything else looks at the heap. O(log n). */
 ta_word *ta_heap_allocate(struct ta_heap *heap, size_t words);
 
-/* The common cases of ta_heap_allocate, for inlining. NULL only means that it has to be called. */
-static inline ta_word *ta_heap_allocate_quickly(struct ta_heap *heap, size_t words) {
-  if (words < TA_LARGE_WORDS && heap->holes.buckets.lowest[words] != NULL) {
-    heap->free_words -= words;
-    return ta_buckets_take(&heap->holes.buckets, words);
-  }
+/* Step 2 of the policy, if it leaves a hole; otherwise NULL. */
+static inline ta_word *ta_heap_bump(struct ta_heap *heap, size_t words) {
   if (words > TA_BUMP_WORDS || words + TA_MIN_HOLE_WORDS > heap->bump_words)
     return NULL;
   ta_word *block = heap->bump;
@@ -82,6 +79,16 @@ static inline ta_word *ta_heap_allocate_quickly(struct ta_heap *heap, size_t wor
   heap->bump_words = rest_words;
   block[words] = ta_holes_header(&heap->holes, rest_words);
   return block;
+}
+
+/* The common cases of ta_heap_allocate, for inlining, and for a size that has no lane. NULL only
+ * means that ta_heap_allocate has to be called. */
+static inline ta_word *ta_heap_allocate_quickly(struct ta_heap *heap, size_t words) {
+  if (words < TA_LARGE_WORDS && heap->holes.buckets.lowest[words] != NULL) {
+    heap->free_words -= words;
+    return ta_buckets_take(&heap->holes.buckets, words);
+  }
+  return ta_heap_bump(heap, words);
 }
 
 #endif

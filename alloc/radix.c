@@ -158,8 +158,8 @@ void ta_radix_absorb(struct ta_radix *radix, struct ta_radix *other) {
   other->root = other->recent = NULL;
 }
 
-const struct ta_node *ta_radix_leaf_from(const struct ta_radix *radix, uintptr_t address) {
-  const struct ta_node *node = radix->root;
+struct ta_node *ta_radix_leaf_from(const struct ta_radix *radix, uintptr_t address) {
+  struct ta_node *node = radix->root;
   if (node == NULL || (address > node->base && !spans(node, address)))
     return NULL;
   unsigned slot = address > node->base ? ta_node_slot(node, address) : 0;

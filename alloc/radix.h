@@ -22,6 +22,7 @@ enum {
   TA_FANOUT = 1 << TA_FANOUT_LOG,
   TA_GRANULE_LOG = 12,
   TA_LEAF_LOG = TA_GRANULE_LOG + TA_FANOUT_LOG,
+  TA_LEAF_WORDS = (1 << TA_LEAF_LOG) / sizeof(ta_word),
   TA_STRETCH_LOG = 10, /* for landmarks.h */
   TA_STRETCHES = 1 << (TA_LEAF_LOG - TA_STRETCH_LOG),
   TA_LARGE_WORDS = 32, /* smaller holes are in buckets, the others in the tree */
@@ -30,11 +31,12 @@ enum {
 struct ta_node {
   int32_t largest[TA_FANOUT];
   struct ta_node *parent;
-  uintptr_t base;   /* the first address below this node */
-  uint32_t users;   /* chunks that overlap a leaf; children of an inner node */
-  uint32_t bridged; /* leaves after this one that were never made: see domains/space.h */
-  uint8_t shift;    /* log2 of the bytes below one slot */
-  uint8_t slot;     /* in the parent */
+  uintptr_t base;     /* the first address below this node */
+  uint32_t users;     /* chunks that overlap a leaf; children of an inner node */
+  uint32_t bridged;   /* leaves after this one that were never made: see domains/space.h */
+  uint8_t shift;      /* log2 of the bytes below one slot */
+  uint8_t slot;       /* in the parent */
+  uint8_t lane_words; /* of a leaf: 0, or the size that its holes are kept for; see holes.h */
   uint16_t small[TA_LARGE_WORDS];
   union {
     struct ta_node *child[TA_FANOUT];
@@ -75,7 +77,7 @@ bool ta_radix_align(struct ta_radix *radix, struct ta_radix *other);
 void ta_radix_absorb(struct ta_radix *radix, struct ta_radix *other);
 
 /* The leaf that covers `address`, or else the lowest above it, or NULL. */
-const struct ta_node *ta_radix_leaf_from(const struct ta_radix *radix, uintptr_t address);
+struct ta_node *ta_radix_leaf_from(const struct ta_radix *radix, uintptr_t address);
 
 /* The node after `node` in pre-order, or NULL. */
 struct ta_node *ta_radix_next(const struct ta_node *node);

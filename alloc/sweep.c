@@ -5,12 +5,40 @@
 /* Far enough ahead to hide a miss while headers are chased one after another. */
 enum { PREFETCH_WORDS = 256, LANDMARKS_AHEAD_BYTES = 2 << TA_LEAF_LOG };
 
+enum { LINE_WORDS = (1 << TA_LINE_LOG) / sizeof(ta_word) };
+
 /* How headers read. Each entry point has its own copy of the loop, so on OCaml 4 all of this is
  * constant. */
 struct reading {
   enum ta_colour dead;
   struct ta_swept *swept; /* NULL on OCaml 4, whose runtime keeps the totals */
+  /* The size of the slab's lane or 0, twice: the compiler must not know that the two are equal. */
+  size_t lane_words, lane_step;
 };
+
+/* Hides a number from the optimiser. */
+static inline size_t opaque(size_t number) {
+  __asm__ volatile("" : "+r"(number));
+  return number;
+}
+
+/* The header after that of `block`.
+ *
+ * Each header tells where the next one is, so the sweeper would wait for every load in turn. In a
+ * lane the step is nearly always the same. A branch on that lets the processor run ahead. */
+static inline ta_word *next_header(struct reading reading, ta_word *block, ta_word header) {
+  const size_t words = ta_words(header);
+  __builtin_prefetch(block + PREFETCH_WORDS);
+  if (reading.swept == NULL)
+    return block + words;
+  if (__builtin_expect(words == reading.lane_words, 1))
+    return block + reading.lane_step;
+  /* Among blocks of several cache lines and without landmarks, one prefetch would seldom hit. */
+  if (words > TA_LARGE_WORDS && words <= TA_LANDMARK_WORDS)
+    for (size_t offset = LINE_WORDS; offset < words; offset += LINE_WORDS)
+      __builtin_prefetch(block + PREFETCH_WORDS + offset);
+  return block + opaque(words);
+}
 
 static inline bool is_dead(struct reading reading, ta_word header) {
   return ta_colour(header) == reading.dead || (reading.swept != NULL && ta_words(header) == 1);
@@ -82,7 +110,6 @@ static inline __attribute__((always_inline)) ta_word *join_run(struct ta_heap *h
   bool unfinished = false;
   while (next < limit) {
     const ta_word header = ta_load_header(next);
-    __builtin_prefetch(next + PREFETCH_WORDS);
     if (is_dead(reading, header)) {
       /* Never stop at a lone fragment: the next call would not know that it is there. */
       if (allowance != 0) {
@@ -98,7 +125,7 @@ static inline __attribute__((always_inline)) ta_word *join_run(struct ta_heap *h
     } else {
       break;
     }
-    next += ta_words(header);
+    next = next_header(reading, next, header);
   }
 
   if (reading.swept == NULL)
@@ -112,7 +139,7 @@ static inline __attribute__((always_inline)) ta_word *join_run(struct ta_heap *h
 }
 
 ta_word *ta_sweep(struct ta_heap *heap, ta_word *dead, const ta_word *limit) {
-  const struct reading reading = {TA_WHITE, NULL};
+  const struct reading reading = {.dead = TA_WHITE};
   ta_word *const start = take_hole_before(heap, reading, dead);
   bury(heap, reading, dead, *dead);
   return join_run(heap, reading, start, dead + ta_words(*dead), limit);
@@ -149,13 +176,13 @@ static ta_word *sweep_alike(struct ta_heap *heap, struct reading reading, ta_wor
 ta_word *ta_sweep_range(struct ta_heap *heap, ta_word *cursor, const ta_word *limit,
                         enum ta_colour dead, struct ta_swept *swept) {
   struct ta_swept found = *swept; /* a copy that can stay in registers */
-  const struct reading reading = {dead, &found};
+  const size_t lane_words = ta_radix_leaf(&heap->holes.radix, cursor)->lane_words;
+  const struct reading reading = {dead, &found, lane_words, opaque(lane_words)};
   const ta_word *const first = cursor;
   look_ahead(heap, cursor);
   cursor = sweep_alike(heap, reading, cursor, limit);
   while (cursor < limit) {
     const ta_word header = ta_load_header(cursor);
-    __builtin_prefetch(cursor + PREFETCH_WORDS);
     if (is_dead(reading, header) || (is_hole(reading, header) && cursor == first)) {
       cursor = join_run(heap, reading, take_hole_before(heap, reading, cursor), cursor, limit);
       continue;
@@ -164,7 +191,7 @@ ta_word *ta_sweep_range(struct ta_heap *heap, ta_word *cursor, const ta_word *li
       *heap->last_hole = (uintptr_t)(cursor + 1);
     else
       found.live_words += ta_words(header);
-    cursor += ta_words(header);
+    cursor = next_header(reading, cursor, header);
   }
   *swept = found;
   return cursor;

@@ -168,7 +168,7 @@ void ta_evacuate(struct ta_evacuation *evacuation, struct ta_local *local) {
   struct plan plan = {.space = space, .dead = local->world->dead};
   if (space->slabs == 0 || (plan.slabs = source.allocate(space->slabs, sizeof *plan.slabs)) == NULL)
     return;
-  ta_heap_close_bump(&space->heap);
+  ta_space_mix_all(space);
   for (struct ta_chunk chunk = {0}; (chunk = ta_space_chunk_from(space, chunk.end)).start != NULL;)
     survey_chunk(&plan, chunk);
   choose(&plan);
@@ -190,10 +190,10 @@ void ta_evacuate(struct ta_evacuation *evacuation, struct ta_local *local) {
 void ta_evacuation_sweep(struct ta_local *local) {
   /* The program wants memory back, so even a hole between large blocks gives up its whole slabs. */
   struct ta_space *const fixed = &local->spaces[TA_FIXED];
-  const size_t least_cut_slabs = fixed->least_cut_slabs;
-  fixed->least_cut_slabs = 1;
+  const size_t least_cut_slabs = fixed->policy.least_cut_slabs;
+  fixed->policy.least_cut_slabs = 1;
   ta_local_sweep(local, SIZE_MAX);
-  fixed->least_cut_slabs = least_cut_slabs;
+  fixed->policy.least_cut_slabs = least_cut_slabs;
   local->work_words = local->freed_words = 0;
   for (enum ta_space_kind kind = 0; kind < TA_SPACES; kind++)
     ta_space_begin_sweep(&local->spaces[kind]);

@@ -10,18 +10,35 @@ enum {
   GIVE_BACK_SLABS = TA_HUGE_PAGE_BYTES / TA_SLAB_BYTES, /* after each call of ta_local_sweep */
 };
 
+/* Returns how many of the live words go uncounted: at most half, so that a slice stays bounded. */
+static size_t take_rebate(struct ta_local *local, struct ta_swept swept) {
+  const size_t earned_words = local->rebate_words + swept.dead_words;
+  const size_t words = earned_words < swept.live_words / 2 ? earned_words : swept.live_words / 2;
+  local->rebate_words = earned_words - words;
+  return words;
+}
+
+/* What the swept words of a slab count for in the GC's pacing. */
+static size_t work_for(struct ta_local *local, enum ta_space_kind kind, struct ta_swept swept,
+                       size_t passed_words) {
+  const struct ta_discount *const discount = &local->world->discount;
+  /* A slab of holes is work too, if only a little: the runtime takes no work for the end. */
+  size_t work_words = 1 + swept.live_words;
+  if (discount->counts_holes && kind == TA_MOVABLE)
+    work_words += passed_words - swept.live_words - swept.dead_words;
+  const size_t dead_words = swept.dead_words >> discount->dead_log[kind];
+  if (local->spaces[TA_MOVABLE].slabs + local->spaces[TA_FIXED].slabs < discount->least_brisk_slabs)
+    return work_words + dead_words;
+  return discount->has_rebate ? work_words + dead_words - take_rebate(local, swept)
+                              : work_words + dead_words / 4;
+}
+
 /* Returns how many words of blocks it has visited. */
 static size_t sweep_slab(struct ta_local *local, struct ta_space *space) {
-  const struct ta_world *const world = local->world;
   struct ta_swept swept = {0};
-  const size_t passed_words = ta_space_sweep_slab(space, world->dead, &swept);
-  if (world->discount.counts_holes && space == &local->spaces[TA_MOVABLE])
-    local->work_words += passed_words - swept.live_words - swept.dead_words;
-  const size_t slabs = local->spaces[TA_MOVABLE].slabs + local->spaces[TA_FIXED].slabs;
-  const unsigned discount =
-      slabs < world->discount.least_slabs ? 0 : world->discount.dead_log[space - local->spaces];
-  /* A slab of holes is work too, if only a little: the runtime takes no work for the end. */
-  local->work_words += 1 + swept.live_words + (swept.dead_words >> discount);
+  const size_t passed_words = ta_space_sweep_slab(space, local->world->dead, &swept);
+  local->work_words +=
+      work_for(local, (enum ta_space_kind)(space - local->spaces), swept, passed_words);
   local->freed_words += swept.dead_words;
   local->allocations += swept.dead_blocks;
   return swept.live_words + swept.dead_words;
@@ -42,7 +59,7 @@ size_t ta_local_sweep(struct ta_local *local, size_t budget_words) {
 
 /* Room that the process has already paid for, without sweeping. */
 static ta_word *reuse(struct ta_space *space, size_t words) {
-  ta_word *const block = ta_heap_allocate(&space->heap, words);
+  ta_word *const block = ta_space_place(space, words);
   return block != NULL ? block : ta_space_grow(space, words, TA_FROM_WARM, TA_DENSE);
 }
 
@@ -75,7 +92,9 @@ static ta_word *find_room(struct ta_local *local, size_t words, enum ta_use use)
   if (block == NULL)
     block = sweep_for(local, words, SEARCH_WORDS + SEARCH_WORDS_PER_WORD * words);
   if (block == NULL && ta_world_adopt_for(local, words))
-    block = ta_heap_allocate(&space->heap, words);
+    block = ta_space_place(space, words);
+  if (block == NULL)
+    block = ta_space_place_by_mixing(space, words);
   if (block == NULL)
     block = ta_space_grow(space, words, source, use);
   if (block != NULL)
@@ -84,6 +103,7 @@ static ta_word *find_room(struct ta_local *local, size_t words, enum ta_use use)
   /* The system has refused, so a long pause is the lesser evil. */
   ta_world_adopt_all(local);
   ta_local_sweep(local, SIZE_MAX);
+  ta_space_mix_all(space);
   block = ta_heap_allocate(&space->heap, words);
   return block != NULL ? block : ta_space_grow(space, words, source, use);
 }

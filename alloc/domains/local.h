@@ -27,6 +27,7 @@ struct ta_local {
   uint64_t allocations; /* ever, but for the blocks that `spaces` count now */
   /* Sweeping since the host last took these two: as work for the GC's pacing, and words freed. */
   size_t work_words, freed_words;
+  size_t rebate_words; /* earned and not yet used: see ta_discount */
   struct ta_world *world;
 
   /* These belong to world.c. */
@@ -45,14 +46,21 @@ static inline struct ta_space *ta_local_space(struct ta_local *local, size_t wor
  * memory. The caller writes the header before it calls any other function here.
  *
  * If no hole fits, this takes warm slabs, then sweeps for a bounded time, then adopts an orphan,
- * and only then asks the system. So finalisers of custom blocks may run. */
+ * then mixes sizes, and only then asks the system. So finalisers of custom blocks may run. */
 ta_word *ta_local_allocate(struct ta_local *local, size_t words, enum ta_use use);
 
 /* The common cases of ta_local_allocate, for inlining. NULL only means that it has to be called. */
-static inline ta_word *ta_local_allocate_quickly(struct ta_local *local, size_t words) {
+static inline __attribute__((always_inline)) ta_word *
+ta_local_allocate_quickly(struct ta_local *local, size_t words) {
   struct ta_space *const space = &local->spaces[TA_MOVABLE];
-  ta_word *const block =
-      words > TA_MOST_MOVABLE_WORDS ? NULL : ta_heap_allocate_quickly(&space->heap, words);
+  struct ta_heap *const heap = &space->heap;
+  ta_word *block = NULL;
+  if (words > TA_MOST_LANE_WORDS)
+    block = words > TA_MOST_MOVABLE_WORDS ? NULL : ta_heap_allocate_quickly(heap, words);
+  else if (heap->holes.buckets.lowest[words] != NULL)
+    block = ta_lanes_take(heap, words);
+  else if (space->mixes)
+    block = ta_heap_bump(heap, words);
   if (block != NULL) {
     space->used_words += words;
     space->blocks++;

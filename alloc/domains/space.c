@@ -10,13 +10,53 @@ enum {
   GIANT_SLABS = 8,
   /* These have leaves: the last for the hole after a giant, and the one before it for a filler. */
   GIANT_END_SLABS = 2,
+  /* In a steady state all sizes run out of holes at about the same time, and far less than this
+   * part of the space is free by then. */
+  MIXING_SHARE = 4,
+  PART_FILLED_SLABS = TA_MOST_LANE_WORDS, /* one for each lane's size, and one for the others */
 };
 
 void ta_space_init(struct ta_space *space, struct ta_depot *depot, struct ta_node_source source,
-                   size_t least_cut_slabs) {
-  *space = (struct ta_space){.depot = depot, .least_cut_slabs = least_cut_slabs};
+                   struct ta_space_policy policy) {
+  *space = (struct ta_space){.mixes = true, .policy = policy, .depot = depot};
   ta_heap_init(&space->heap, source, &space->last_hole);
   ta_holes_set_colour(&space->heap.holes, TA_UNMARKABLE);
+}
+
+static void stop_mixing(struct ta_space *space) {
+  space->mixes = space->slabs < space->policy.least_lane_slabs;
+}
+
+static bool needs_lane(const struct ta_space *space, size_t words) {
+  return words <= TA_MOST_LANE_WORDS && !space->mixes &&
+         space->heap.holes.buckets.lowest[words] == NULL;
+}
+
+ta_word *ta_space_place(struct ta_space *space, size_t words) {
+  if (needs_lane(space, words) && !ta_lanes_claim_any(&space->heap, words))
+    return NULL;
+  ta_word *const block = ta_heap_allocate(&space->heap, words);
+  if (block == NULL)
+    stop_mixing(space);
+  return block;
+}
+
+ta_word *ta_space_place_by_mixing(struct ta_space *space, size_t words) {
+  const size_t spare_slabs = space->slabs / MIXING_SHARE + PART_FILLED_SLABS;
+  if (space->heap.free_words <= spare_slabs * TA_SLAB_WORDS)
+    return NULL;
+  space->mixes = true;
+  ta_word *const block = ta_heap_allocate(&space->heap, words);
+  if (block != NULL)
+    return block;
+  space->dissolved_end = ta_lanes_dissolve_some(&space->heap, space->dissolved_end);
+  return ta_space_place(space, words);
+}
+
+void ta_space_mix_all(struct ta_space *space) {
+  for (space->dissolved_end = 0; space->dissolved_end != UINTPTR_MAX;)
+    space->dissolved_end = ta_lanes_dissolve_some(&space->heap, space->dissolved_end);
+  space->mixes = true;
 }
 
 static size_t slabs_for(size_t words) {
@@ -66,6 +106,8 @@ ta_word *ta_space_grow(struct ta_space *space, size_t words, enum ta_source sour
   if (taken_words < slabs.count * TA_SLAB_WORDS)
     ta_heap_add_free(&space->heap, slabs.start + taken_words,
                      slabs.count * TA_SLAB_WORDS - taken_words);
+  if (needs_lane(space, words))
+    ta_lanes_claim(&space->heap, slabs.start, words);
   return is_giant ? slabs.start : ta_heap_allocate(&space->heap, words);
 }
 
@@ -98,6 +140,7 @@ static void move_cursor(struct ta_space *space, const ta_word *address) {
 
 void ta_space_begin_sweep(struct ta_space *space) {
   ta_sweep_begin(&space->heap);
+  stop_mixing(space);
   space->sweep_end = space->top;
   move_cursor(space, NULL);
 }
@@ -127,7 +170,7 @@ static void cut_slabs(struct ta_space *space, ta_word *end) {
     return;
   const size_t count = (size_t)(high - low) / TA_SLAB_WORDS;
   /* Cutting a chunk in two makes two ends at which space is wasted. Shortening one makes none. */
-  if (count < space->least_cut_slabs && first_from(space, hole - 1) == hole - 1 &&
+  if (count < space->policy.least_cut_slabs && first_from(space, hole - 1) == hole - 1 &&
       first_from(space, end) == end)
     return;
   ta_heap_withdraw(&space->heap, hole);
@@ -140,15 +183,39 @@ static void cut_slabs(struct ta_space *space, ta_word *end) {
   bring_back(space, (struct ta_slabs){low, count});
 }
 
+/* Keeps the sweeper's note only for a hole that ends at the cursor, which the next step may extend.
+ */
+static void keep_last_hole(struct ta_space *space) {
+  if (space->last_hole == 0)
+    return;
+  const ta_word *const hole = (const ta_word *)space->last_hole - 1;
+  if (hole + ta_words(ta_load_header(hole)) != space->cursor)
+    space->last_hole = 0;
+}
+
+/* Blocks of a lane may since have been cut from that hole, so the note moves on to what is left. */
+static void follow_last_hole(struct ta_space *space) {
+  if (space->last_hole == 0)
+    return;
+  const ta_word *last = (const ta_word *)space->last_hole - 1;
+  for (const ta_word *next; (next = last + ta_words(ta_load_header(last))) < space->cursor;)
+    last = next;
+  space->last_hole = (uintptr_t)(last + 1);
+}
+
 size_t ta_space_sweep_slab(struct ta_space *space, enum ta_colour dead, struct ta_swept *swept) {
   const struct ta_swept before = *swept;
   const ta_word *const limit = slab_start(space->cursor) + TA_SLAB_WORDS;
+  if (space->dissolved_end > (uintptr_t)slab_start(space->cursor))
+    space->dissolved_end = (uintptr_t)slab_start(space->cursor);
+  follow_last_hole(space);
   ta_word *const next = ta_sweep_range(&space->heap, space->cursor, limit, dead, swept);
   space->used_words -= swept->dead_words - before.dead_words;
   space->blocks -= swept->dead_blocks - before.dead_blocks;
   const size_t passed_words = (size_t)(next - space->cursor);
   cut_slabs(space, next);
   move_cursor(space, next);
+  keep_last_hole(space);
   return passed_words;
 }
 
@@ -157,6 +224,7 @@ void ta_space_absorb(struct ta_space *space, struct ta_space *other) {
   space->used_words += other->used_words;
   space->blocks += other->blocks;
   space->slabs += other->slabs;
+  space->dissolved_end = 0;
   if ((uintptr_t)space->top < (uintptr_t)other->top)
     space->top = other->top;
   other->used_words = other->blocks = other->slabs = 0;

@@ -15,6 +15,11 @@
  * go straight to the depot. So a giant costs the same whatever its size, also if it is never
  * touched.
  *
+ * Small blocks go to lanes (lanes.h), except while the space "mixes": then they use any hole, like
+ * other blocks. A space mixes while it is too small to spare a slab for each size. And before a
+ * space with much free room grows, it dissolves some lanes, and mixes until those holes are used.
+ * So when a program turns to other sizes, the memory of the old ones serves them.
+ *
  * One thread at a time uses a space. Others may meanwhile change the colour or the tag of its live
  * blocks, so the space reads their headers atomically and never writes them.
  */
@@ -22,17 +27,26 @@
 #define TREEALLOC_ALLOC_DOMAINS_SPACE_H
 
 #include "alloc/domains/depot.h"
+#include "alloc/domains/lanes.h"
 #include "alloc/sweep.h"
 
+/* How a space treats its slabs. */
+struct ta_space_policy {
+  size_t least_cut_slabs;  /* a hole gives slabs to the depot if it covers this many */
+  size_t least_lane_slabs; /* a smaller space makes no lanes */
+};
+
 struct ta_space {
+  bool mixes;
   size_t used_words; /* in blocks that have not been swept away; the caller adds its own */
   size_t blocks;     /* likewise */
   struct ta_heap heap;
   uintptr_t last_hole;
   size_t slabs;
-  size_t least_cut_slabs; /* a hole gives slabs to the depot if it covers this many */
-  const ta_word *top;     /* no slab of the space has been higher */
-  ta_word *cursor;        /* the next header to sweep, or NULL if the sweep has ended */
+  struct ta_space_policy policy;
+  uintptr_t dissolved_end; /* lanes below this have been dissolved since their last sweep */
+  const ta_word *top;      /* no slab of the space has been higher */
+  ta_word *cursor;         /* the next header to sweep, or NULL if the sweep has ended */
   const ta_word *sweep_end;
   struct ta_depot *depot;
 };
@@ -43,10 +57,22 @@ struct ta_chunk {
 
 /* `space` must stay where it is from now on. */
 void ta_space_init(struct ta_space *space, struct ta_depot *depot, struct ta_node_source source,
-                   size_t least_cut_slabs);
+                   struct ta_space_policy policy);
+
+/* Returns the place for the header of a block in the slabs that the space has, or NULL. It leaves
+ * the lanes of other sizes alone. */
+ta_word *ta_space_place(struct ta_space *space, size_t words);
+
+/* For a block that ta_space_place has refused: if much of the space is free, this dissolves a few
+ * lanes and mixes. Returns the place for the block, or NULL if the space should grow. */
+ta_word *ta_space_place_by_mixing(struct ta_space *space, size_t words);
+
+/* Dissolves every lane that has a hole, and mixes. The next request is then refused only if no hole
+ * fits. */
+void ta_space_mix_all(struct ta_space *space);
 
 /* Adds slabs with room for a block of `words`, and more in proportion to the space's size, and
- * allocates the block as ta_heap_allocate does. Returns NULL if `source` has no slabs, or if there
+ * allocates the block as ta_space_place does. Returns NULL if `source` has no slabs, or if there
  * is no memory for the index. */
 ta_word *ta_space_grow(struct ta_space *space, size_t words, enum ta_source source,
                        enum ta_use use);

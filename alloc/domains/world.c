@@ -27,6 +27,7 @@ static void count_orphans(struct ta_world *world, int change) {
 void ta_world_init(struct ta_world *world, struct ta_world_settings settings) {
   world->dead = settings.dead;
   world->discount = settings.discount;
+  world->least_lane_slabs = settings.least_lane_slabs;
   world->source = settings.source;
   pthread_mutex_init(&world->lock, NULL);
   ta_depot_init(&world->depot, settings.base, settings.huge_pages, settings.gives_back);
@@ -37,8 +38,10 @@ struct ta_local *ta_world_open(struct ta_world *world) {
   if (local == NULL)
     return NULL;
   local->world = world;
-  ta_space_init(&local->spaces[TA_MOVABLE], &world->depot, world->source, 1);
-  ta_space_init(&local->spaces[TA_FIXED], &world->depot, world->source, FIXED_CUT_SLABS);
+  ta_space_init(&local->spaces[TA_MOVABLE], &world->depot, world->source,
+                (struct ta_space_policy){1, world->least_lane_slabs});
+  ta_space_init(&local->spaces[TA_FIXED], &world->depot, world->source,
+                (struct ta_space_policy){FIXED_CUT_SLABS, SIZE_MAX});
   pthread_mutex_lock(&world->lock);
   local->cycle = world->cycle;
   local->next = world->locals;
@@ -182,6 +185,10 @@ bool ta_world_begin_cycle(struct ta_local *local) {
   pthread_mutex_unlock(&world->lock);
   for (enum ta_space_kind kind = 0; kind < TA_SPACES; kind++)
     ta_space_begin_sweep(&local->spaces[kind]);
+  /* Dead blocks may come last in a sweep, so a rebate carries over. That of a burst does not. */
+  const size_t most_words =
+      (local->spaces[TA_MOVABLE].used_words + local->spaces[TA_FIXED].used_words) / 2;
+  local->rebate_words = local->rebate_words < most_words ? local->rebate_words : most_words;
   return adopted;
 }
 

@@ -17,8 +17,11 @@
 /* What counts as the sweeper's work, besides the words of live blocks. */
 struct ta_discount {
   unsigned dead_log[TA_SPACES]; /* a dead block's words, shifted right by its space's entry */
-  size_t least_slabs;           /* a smaller heap counts dead blocks in full */
   bool counts_holes;            /* the words of holes among movable blocks */
+  /* A heap of this size reports less for the garbage that it finds, which shortens its cycles. With
+   * a rebate, each dead word lets one live word go uncounted. Without, a quarter of it counts. */
+  size_t least_brisk_slabs;
+  bool has_rebate;
 };
 
 struct ta_world_settings {
@@ -27,12 +30,14 @@ struct ta_world_settings {
   struct ta_node_source source; /* for the index, and for each ta_local; any thread may call it */
   enum ta_colour dead;
   struct ta_discount discount;
+  size_t least_lane_slabs; /* a heap with fewer slabs of movable blocks makes no lanes */
 };
 
 struct ta_world {
   /* These change only while the world is stopped. */
   enum ta_colour dead;
   struct ta_discount discount;
+  size_t least_lane_slabs;
   struct ta_node_source source;
   /* If it is not NULL, a domain calls it before and after it sweeps in search of room. */
   void (*search_watcher)(bool begins);

@@ -68,7 +68,7 @@ static bool check_granule(struct walk *walk, const struct ta_node *leaf, unsigne
       return false;
     const size_t words = ta_words(*hole);
     if ((uintptr_t)hole < floor || ((uintptr_t)hole - base) >> TA_GRANULE_LOG != 0 ||
-        words < TA_LARGE_WORDS)
+        ta_holes_listed_words(leaf, words) < TA_LARGE_WORDS)
       return ta_scan_fail(walk->scan, TA_ORDER, link,
                           "the hole of %zu words at %p is out of place in the tree's list for %p",
                           words, (const void *)hole, (const void *)base);
@@ -88,7 +88,8 @@ static bool check_bucket(struct walk *walk, const struct ta_node *leaf, size_t w
     if (!claim(walk, link, address, "a bucket"))
       return false;
     const ta_word *hole = (const ta_word *)address;
-    if (distance < floor || distance > leaf_bytes / sizeof(ta_word) || ta_words(*hole) != words)
+    if (distance < floor || distance > leaf_bytes / sizeof(ta_word) ||
+        ta_holes_listed_words(leaf, ta_words(*hole)) != words)
       return ta_scan_fail(walk->scan, TA_ORDER, link,
                           "the hole of %zu words at %p is out of place in the bucket for %zu",
                           ta_words(*hole), (const void *)hole, words);

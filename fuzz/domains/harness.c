@@ -80,6 +80,12 @@ static void allocate_many_small(struct step step) {
   allocate_many(step, 2 + step.x % 128U, third(step));
 }
 
+/* These have sizes that get lanes. It takes a thousand of them or more to reach the end of one. */
+static void allocate_many_tiny(struct step step) {
+  for (unsigned batch = 0; batch <= step.x / 32U; batch++)
+    allocate_many(step, TA_MOST_LANE_WORDS - step.x % 32U % (TA_MOST_LANE_WORDS - 1), 0);
+}
+
 /* These fill the movable space soonest. */
 static void allocate_many_medium(struct step step) {
   allocate_many(step, TA_MOST_MOVABLE_WORDS - step.x % 32U, step.x % 32U);
@@ -205,6 +211,7 @@ static void (*const operations[])(struct step) = {
     sample,
     give_back,
     refuse,
+    allocate_many_tiny,
 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *input, size_t bytes) {

@@ -32,16 +32,21 @@ static struct state {
 void runtime_start(uint8_t settings) {
   const bool huge_pages = (settings & 1) != 0, gives_back = (settings & 2) == 0;
   const bool delays_marking = (settings & 4) != 0;
-  harness_say("start with huge_pages=%d release=%d, as OCaml %s", huge_pages, gives_back,
-              delays_marking ? "5.5" : "5.3");
+  /* An input's heaps are small, so lanes have to start sooner than in a program. */
+  const size_t least_lane_slabs = (size_t[]){0, 1, 4, 32}[settings >> 3 & 3];
+  harness_say("start with huge_pages=%d release=%d, as OCaml %s, with lanes from %zu slabs",
+              huge_pages, gives_back, delays_marking ? "5.5" : "5.3", least_lane_slabs);
   state = (struct state){.delays_marking = delays_marking, .is_marking = !delays_marking};
   model_init();
   /* The sets of slabs and the arenas take megabytes, and the last input has left them empty. */
   memset(&runtime_world, 0, offsetof(struct ta_world, depot.free));
-  const struct ta_discount discount_of_53 = {{1, 1}, 16, true}, discount_of_55 = {{4, 0}, 0, false};
-  ta_world_init(&runtime_world, (struct ta_world_settings){
-                                    system_start(), huge_pages, gives_back, system_source,
-                                    model.dead, delays_marking ? discount_of_55 : discount_of_53});
+  const struct ta_discount discount_of_53 = {.counts_holes = true, .least_brisk_slabs = 16};
+  const struct ta_discount discount_of_55 = {
+      .dead_log = {4}, .least_brisk_slabs = 16, .has_rebate = true};
+  ta_world_init(&runtime_world,
+                (struct ta_world_settings){
+                    system_start(), huge_pages, gives_back, system_source, model.dead,
+                    delays_marking ? discount_of_55 : discount_of_53, least_lane_slabs});
   runtime_open(&model.heaps[0]);
 }
 

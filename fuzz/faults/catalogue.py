@@ -262,6 +262,26 @@ DOMAINS_FAULTS = (
         ": ta_is_unmarkable_hole(header);",
         ": ta_colour(header) == TA_UNMARKABLE;",
     ),
+    Fault(
+        "lane-keeps-small-rest",
+        f"{DOMAINS}/lanes.h",
+        "rest_words - 1 < words - 1 ||",
+        "rest_words == 1 ||",
+    ),
+    Fault("lane-rest-loses-link", f"{DOMAINS}/lanes.h", "rest[1] = next;", "rest[1] = 0;"),
+    Fault(
+        "lane-claim-leaves-no-header",
+        f"{DOMAINS}/lanes.c",
+        "ta_heap_add_free(heap, slab_end, (size_t)(end - slab_end));",
+        "{}",
+    ),
+    Fault(
+        "dissolved-hole-stays-in-bucket",
+        f"{DOMAINS}/lanes.c",
+        "if (ta_words(*hole) > lane_words) {",
+        "if (ta_words(*hole) > 2 * lane_words) {",
+    ),
+    Fault("refusal-with-room-in-lanes", f"{DOMAINS}/local.c", "ta_space_mix_all(space);", ""),
     Fault("bridge-too-long", f"{DOMAINS}/space.c", "GIANT_END_SLABS = 2,", "GIANT_END_SLABS = 0,"),
     Fault(
         "half-a-giant-indexed",

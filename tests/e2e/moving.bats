@@ -25,7 +25,8 @@ setup() {
   tree_only
   for mode in native custom; do
     run_ours "$(program "$mode" _tree ocaml5/moving)" compact
-    holds "$(figure ours dense_moved) == 0"
+    # Of 50,000 blocks. The slabs that were being filled, one for each lane, may be merged.
+    holds "$(figure ours dense_moved) < 5000"
     # Of 70,000 blocks. A compaction may leave one slab for the next to empty.
     holds "$(figure ours again_moved) < 700"
   done

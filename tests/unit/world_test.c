@@ -30,7 +30,9 @@ static int setup(__attribute__((unused)) void **state) {
   ta_world_init(&world, (struct ta_world_settings){.base = ta_arena_choose_base(),
                                                    .gives_back = true,
                                                    .source = {calloc, free},
-                                                   .dead = dead});
+                                                   .dead = dead,
+                                                   .discount.least_brisk_slabs = SIZE_MAX,
+                                                   .least_lane_slabs = 4});
   local = ta_world_open(&world);
   block_count = seed = 0;
   return 0;
@@ -124,6 +126,7 @@ static void assert_compact(void) {
 }
 
 TEST(a_full_heap_is_not_moved) {
+  local->spaces[TA_MOVABLE].policy.least_lane_slabs = SIZE_MAX; /* each would end part-filled */
   scatter(4000, TA_MOST_MOVABLE_WORDS, 1);
   assert_int_equal(compact(), 0);
   assert_compact();

@@ -20,15 +20,18 @@ enum { TA_SWEEPS_BEFORE_MARKING = OCAML_VERSION_MINOR >= 5 };
  * count small dead blocks; we count a sixteenth of them, so that a slice cannot run on through any
  * amount of garbage.
  *
- * Until 5.4 the snapshot is taken as a cycle starts, so only a shorter cycle lowers the heap's
- * peak. A brisk pace gets that by counting half of the dead words, and so comes to marking sooner.
+ * A brisk pace lowers the heap's peak by shortening the cycles that find garbage. A heap that only
+ * grows keeps the stock pace, because more cycles would free nothing. Until 5.4, a quarter of the
+ * dead words count. From 5.5 on they hardly count as it is, so they earn a rebate on live ones.
  * A small heap has little to save, and its cycles are so short that the minor collection which ends
  * each one would add to the promotion. */
 static inline struct ta_discount ta_sweep_discount(bool is_brisk) {
+  const size_t small_slabs = (8 << 20) / TA_SLAB_BYTES;
   if (TA_SWEEPS_BEFORE_MARKING)
-    return (struct ta_discount){.dead_log = {[TA_MOVABLE] = 4}};
-  return (struct ta_discount){.dead_log = {is_brisk, is_brisk},
-                              .least_slabs = (8 << 20) / TA_SLAB_BYTES,
+    return (struct ta_discount){.dead_log = {[TA_MOVABLE] = 4},
+                                .least_brisk_slabs = is_brisk ? small_slabs : SIZE_MAX,
+                                .has_rebate = true};
+  return (struct ta_discount){.least_brisk_slabs = is_brisk ? small_slabs : SIZE_MAX,
                               .counts_holes = true};
 }
 

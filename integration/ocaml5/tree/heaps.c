@@ -10,6 +10,9 @@
 _Static_assert(TA_MOST_MOVABLE_WORDS == SIZECLASS_MAX, "the same blocks never move as on stock");
 _Static_assert((int)TA_UNMARKABLE == (int)NOT_MARKABLE, "alloc/block.h knows the fourth colour");
 
+/* 2 MiB. The part-filled slabs of all lanes together are then at most a fifth of a heap. */
+enum { LEAST_LANE_SLABS = 32 };
+
 struct ta_world ta_world;
 
 struct ta_world *treealloc_world(void) {
@@ -31,6 +34,7 @@ static void start(void) {
                                .source = {calloc, free},
                                .dead = (enum ta_colour)caml_global_heap_state.GARBAGE,
                                .discount = ta_sweep_discount(options.brisk_marking != 0),
+                               .least_lane_slabs = LEAST_LANE_SLABS,
                            });
   ta_marker_start(options.brisk_marking != 0);
   if (options.stats != 0)

@@ -1,0 +1,205 @@
+/* Where small blocks go: when they get lanes, and when those are dissolved. fuzz/domains checks
+ * that the heap stays sound meanwhile. Here a block is white until a test kills it. */
+#include "tests/unit/unit.h"
+
+#include "alloc/domains/world.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_BLOCKS = 200000, LEAST_LANE_SLABS = 4 };
+static const enum ta_colour dead = TA_BLUE;
+
+static struct ta_world world;
+static struct ta_local *local;
+static struct ta_space *space;
+static ta_word *blocks[MOST_BLOCKS];
+static uint64_t seed;
+
+static size_t random_below(size_t bound) {
+  seed = seed * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
+  return (size_t)(seed >> 24) % bound;
+}
+
+static int setup(__attribute__((unused)) void **state) {
+  kernel_reset();
+  memset(&world, 0, sizeof world);
+  ta_world_init(&world, (struct ta_world_settings){.base = ta_arena_choose_base(),
+                                                   .source = {calloc, free},
+                                                   .dead = dead,
+                                                   .least_lane_slabs = LEAST_LANE_SLABS});
+  local = ta_world_open(&world);
+  space = &local->spaces[TA_MOVABLE];
+  seed = 0;
+  return 0;
+}
+
+static int teardown(__attribute__((unused)) void **state) {
+  kernel_reset();
+  ta_local_destroy(local);
+  ta_world_close(local);
+  ta_depot_give_back_all(&world.depot);
+  return 0;
+}
+
+static ta_word *try_to_allocate(size_t words) {
+  ta_word *block = ta_local_allocate_quickly(local, words);
+  if (block == NULL)
+    block = ta_local_allocate(local, words, TA_DENSE);
+  if (block != NULL)
+    *block = ta_header(words, TA_WHITE, TA_ABSTRACT_TAG);
+  return block;
+}
+
+static ta_word *allocate(size_t words) {
+  ta_word *const block = try_to_allocate(words);
+  assert_non_null(block);
+  return block;
+}
+
+static size_t lane_of(const ta_word *block) {
+  return ta_radix_leaf(&space->heap.holes.radix, block)->lane_words;
+}
+
+static void begin_cycle(void) {
+  ta_world_turn_cycle(&world, dead, 1);
+  assert_true(ta_world_begin_cycle(local));
+}
+
+static void collect(void) {
+  begin_cycle();
+  ta_local_sweep(local, SIZE_MAX);
+}
+
+static void grow_until_lanes_begin(void) {
+  while (space->mixes)
+    allocate(TA_MOST_MOVABLE_WORDS);
+}
+
+/* Fills lanes with blocks of `words`, and lets one in `one_in` live. */
+static void thin_out(size_t count, size_t words, size_t one_in) {
+  for (size_t i = 0; i < count; i++)
+    blocks[i] = allocate(words);
+  for (size_t i = 0; i < count; i++)
+    if (i % one_in != 0)
+      *blocks[i] |= dead;
+  collect();
+}
+
+TEST(a_small_heap_has_all_sizes_in_one_slab) {
+  for (size_t words = 2; words <= 2 * (size_t)TA_MOST_LANE_WORDS; words++)
+    assert_int_equal(lane_of(allocate(words)), 0);
+  assert_int_equal(space->slabs, 1);
+}
+
+TEST(the_cells_of_a_list_lie_together_whatever_its_elements_are) {
+  grow_until_lanes_begin();
+  const ta_word *previous = allocate(3);
+  size_t jumps = 0;
+  for (size_t i = 0; i < 10000; i++) {
+    allocate(4 + random_below(40));
+    const ta_word *const cell = allocate(3);
+    jumps += cell != previous + 3;
+    previous = cell;
+  }
+  assert_in_range(jumps, 1, 3 * 10000 / TA_SLAB_WORDS + 1);
+}
+
+TEST(the_holes_of_a_lane_are_filled_in_address_order) {
+  grow_until_lanes_begin();
+  const size_t count = 1500;
+  for (size_t i = 0; i < count; i++)
+    blocks[i] = allocate(5);
+  size_t holes = 0;
+  /* The first block lives, or its hole would be joined to one of the slab before. */
+  for (size_t i = 1; i < count; i++) {
+    if (random_below(3) != 0) {
+      *blocks[i] |= dead;
+      blocks[holes++] = blocks[i];
+    }
+  }
+  collect();
+  for (size_t i = 0; i < holes; i++)
+    assert_ptr_equal(allocate(5), blocks[i]);
+}
+
+TEST(sizes_stay_apart_while_blocks_are_replaced_at_random) {
+  grow_until_lanes_begin();
+  const size_t count = 40000;
+  for (size_t i = 0; i < count; i++)
+    blocks[i] = allocate(2 + i % 12);
+  for (int cycle = 0; cycle < 12; cycle++) {
+    for (size_t step = 0; step < count / 2; step++) {
+      const size_t i = random_below(count);
+      ta_word *const block = allocate(2 + i % 12);
+      *blocks[i] |= dead;
+      blocks[i] = block;
+    }
+    collect();
+  }
+  size_t strays = 0;
+  for (size_t i = 0; i < count; i++) {
+    const size_t words = ta_words(*blocks[i]);
+    strays += lane_of(blocks[i]) != (words <= TA_MOST_LANE_WORDS ? words : 0);
+  }
+  /* Small blocks also fill what is left over between larger ones. */
+  assert_in_range(strays, 0, count / 10);
+}
+
+TEST(the_lanes_of_a_size_that_has_gone_out_of_use_serve_other_sizes) {
+  grow_until_lanes_begin();
+  thin_out(MOST_BLOCKS, 3, 16);
+  const size_t slabs = ta_depot_figures(&world.depot).most_lent_slabs;
+  for (size_t words = 0; words < slabs * TA_SLAB_WORDS / 4; words += 7 + 20) {
+    allocate(7);
+    allocate(20);
+  }
+  assert_in_range(space->slabs, 1, slabs);
+}
+
+TEST(a_block_is_refused_only_when_no_lane_has_room_for_it) {
+  grow_until_lanes_begin();
+  thin_out(1000, 4, 100);
+  const size_t slabs = space->slabs;
+  ta_depot_give_back_all(&world.depot);
+  kernel.largest_bytes = 0;
+  while (try_to_allocate(TA_MOST_MOVABLE_WORDS) != NULL)
+    continue;
+  assert_int_equal(lane_of(blocks[0]), 0);
+  assert_true(space->slabs >= slabs && space->heap.free_words < 20 * TA_MOST_MOVABLE_WORDS);
+}
+
+/* The sweeper stops at the first header past a slab's end, and the program allocates meanwhile. */
+TEST(the_rest_of_a_hole_is_joined_to_what_the_sweeper_frees_next) {
+  grow_until_lanes_begin();
+  const size_t count = 3 * (size_t)TA_SLAB_WORDS / 4;
+  for (size_t i = 0; i < count; i++)
+    blocks[i] = allocate(4);
+  size_t first = 1; /* of a slab that follows another lane */
+  while ((uintptr_t)blocks[first] % TA_SLAB_BYTES != 0 || blocks[first] != blocks[first - 1] + 4)
+    assert_true(++first < count - 10);
+  for (size_t i = first - 10; i < first + 10; i++)
+    *blocks[i] |= dead;
+  begin_cycle();
+  while (space->cursor < blocks[first])
+    ta_local_sweep(local, 1);
+  assert_ptr_equal(allocate(4), blocks[first - 10]);
+  ta_local_sweep(local, SIZE_MAX);
+  assert_true(ta_is_unmarkable_hole(*blocks[first - 9]));
+  assert_int_equal(ta_words(*blocks[first - 9]), 19 * 4);
+}
+
+#define LANE_TEST(test) cmocka_unit_test_setup_teardown(test, setup, teardown)
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      LANE_TEST(a_small_heap_has_all_sizes_in_one_slab),
+      LANE_TEST(the_cells_of_a_list_lie_together_whatever_its_elements_are),
+      LANE_TEST(the_holes_of_a_lane_are_filled_in_address_order),
+      LANE_TEST(sizes_stay_apart_while_blocks_are_replaced_at_random),
+      LANE_TEST(the_lanes_of_a_size_that_has_gone_out_of_use_serve_other_sizes),
+      LANE_TEST(a_block_is_refused_only_when_no_lane_has_room_for_it),
+      LANE_TEST(the_rest_of_a_hole_is_joined_to_what_the_sweeper_frees_next),
+  };
+  return cmocka_run_group_tests_name("lanes", tests, NULL, NULL);
+}
