@@ -10,18 +10,28 @@ static size_t most(size_t a, size_t b) {
   return a > b ? a : b;
 }
 
+/* How far the footprint has risen again, if it is at `words` too soon after the last fall. */
+static size_t early_rise(const struct ta_backoff *backoff, size_t words) {
+  const size_t rise_words = words - least(words, backoff->low_words);
+  return backoff->elapsed_work_words / TA_BACKOFF_MOST_PATIENCE < rise_words ? rise_words : 0;
+}
+
 void ta_backoff_fell(struct ta_backoff *backoff, size_t before_words, size_t after_words) {
+  backoff->risen_words =
+      backoff->high_words == 0
+          ? 0
+          : backoff->risen_words + early_rise(backoff, least(before_words, backoff->high_words));
   backoff->high_words = most(backoff->high_words, before_words);
   backoff->low_words = after_words;
   backoff->elapsed_work_words = 0;
 }
 
 /* Whether the footprint is back at `words` too soon. A rise that is small beside the rest of the
- * heap costs little beside a cycle, and so starts no hold. */
+ * heap costs little, and so starts no hold, unless such rises keep coming. */
 static bool is_regretted(const struct ta_backoff *backoff, size_t words) {
   const size_t small_words = backoff->held_words == 0 ? backoff->low_words / 4 : 0;
-  return words > backoff->low_words + small_words &&
-         backoff->elapsed_work_words / TA_BACKOFF_MOST_PATIENCE < words - backoff->low_words;
+  const size_t rise_words = early_rise(backoff, words);
+  return rise_words != 0 && backoff->risen_words + rise_words > small_words;
 }
 
 static void hold(struct ta_backoff *backoff, size_t words) {

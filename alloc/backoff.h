@@ -32,6 +32,7 @@ struct ta_backoff {
   size_t peak_used_words, idle_work_words; /* during this hold; since it was last needed */
   size_t high_words, low_words;            /* the footprint before and after recent falls */
   size_t elapsed_work_words;               /* since the last of them */
+  size_t risen_words;                      /* the sum of the early rises between them */
 };
 
 /* Notes that giving back has taken the footprint from `before_words` to `after_words`. */

@@ -45,6 +45,17 @@ TEST(a_small_rise_starts_no_hold_but_extends_one) {
   assert_int_equal(backoff.held_words, HIGH);
 }
 
+TEST(small_rises_that_keep_coming_start_a_hold) {
+  struct ta_backoff backoff = {0};
+  size_t rounds = 0;
+  for (; backoff.held_words == 0 && rounds < 100; rounds++) {
+    ta_backoff_fell(&backoff, HIGH, HIGH - HIGH / 20);
+    ta_backoff_cycle(&backoff, HIGH, HIGH, HIGH);
+  }
+  assert_int_equal(rounds, 5);
+  assert_int_equal(backoff.held_words, HIGH);
+}
+
 TEST(soon_is_in_proportion_to_the_memory) {
   struct ta_backoff backoff = {0};
   ta_backoff_fell(&backoff, HIGH, LOW);
@@ -95,6 +106,7 @@ int main(void) {
       cmocka_unit_test(growth_alone_holds_nothing),
       cmocka_unit_test(only_what_went_back_and_was_needed_again_is_held),
       cmocka_unit_test(a_small_rise_starts_no_hold_but_extends_one),
+      cmocka_unit_test(small_rises_that_keep_coming_start_a_hold),
       cmocka_unit_test(soon_is_in_proportion_to_the_memory),
       cmocka_unit_test(a_hold_lasts_while_the_memory_is_used),
       cmocka_unit_test(work_ends_a_hold_sooner),
