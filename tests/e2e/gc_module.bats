@@ -39,6 +39,11 @@ paced_like_stock() {
   done
 }
 
+@test "domains that come and go do not put off a later cycle" {
+  same_as_stock native "$VARIANT" ocaml5/pacing helped
+  holds "$(figure ours most_held) <= $(figure stock most_held) * 5 / 4"
+}
+
 @test "memory outside the heap speeds the collector up, by custom_major_ratio" {
   OCAMLRUNPARAM=M=20 same_as_stock native "$VARIANT" ocaml5/pacing custom
   paced_like_stock

@@ -64,8 +64,9 @@ static inline void ta_marker_hand_over(struct ta_marker *marker, ta_word pointer
 static struct pace {
   bool is_brisk;
   atomic_bool knows_work;
-  uintnat work_words;  /* the runtime's count, in the running slice */
-  size_t hidden_words; /* of brisk marking, of which the runtime has yet to be told */
+  uintnat work_words;   /* the runtime's count, in the running slice */
+  size_t hidden_words;  /* of brisk marking, of which the runtime has yet to be told */
+  uintnat hidden_cycle; /* in which they were marked */
 } pace;
 
 static size_t least(size_t a, size_t b) {
@@ -86,7 +87,9 @@ void ta_marker_begin_slice(uintnat work_words) {
 size_t ta_marker_after_sweeping(size_t done_words, size_t budget_words) {
   if (!caml_domain_alone())
     return done_words;
-  if (done_words < budget_words) {
+  /* If there were several domains as that next sweep ended, the work is never reported. Later it
+   * would make one cycle far too long. */
+  if (done_words < budget_words && caml_major_cycles_completed == pace.hidden_cycle + 1) {
     const size_t revealed_words =
         least(budget_words - done_words + LEAST_REVEALED_WORDS, pace.hidden_words);
     pace.hidden_words -= revealed_words;
@@ -133,6 +136,9 @@ void ta_marker_work(void) {
   /* One large block can take the work far beyond both amounts. */
   const size_t paid_words = least(done_words, share);
   const size_t hidden_words = least(done_words - paid_words, extra_words);
+  if (pace.hidden_cycle != caml_major_cycles_completed)
+    pace.hidden_words = 0;
+  pace.hidden_cycle = caml_major_cycles_completed;
   pace.hidden_words += hidden_words + spared_words(hidden_words);
   /* The runtime adds the credit to its count only when the next slice begins. */
   ta_credit_work(domain, done_words - hidden_words);

@@ -1,5 +1,6 @@
-(* Usage: pacing small|large|custom|sparse. Replaces the blocks of a steady heap of 8 MiB many times over.
-   The number of cycles that this took goes to stderr, with the most memory that was held. *)
+(* Usage: pacing small|large|custom|sparse|helped. Replaces the blocks of a steady heap of 8 MiB
+   many times over. The number of cycles that this took goes to stderr, with the most memory that
+   was held. *)
 let cycles () = (Gc.quick_stat ()).major_collections
 let live_words = 1 lsl 20
 
@@ -34,11 +35,33 @@ let churn ~fields =
   Printf.eprintf "cycles=%d most_held=%d\n" (cycles ()) (Gc.quick_stat ()).top_heap_words;
   heap
 
+(* A second domain exists for a third of the time, and then no more. *)
+let churn_with_helpers () =
+  let heap = replace ~fields:7 1 and next = ref 0 in
+  let renew blocks =
+    for _ = 1 to blocks do
+      heap.(!next) <- Array.make 7 blocks;
+      next := (!next + 1) mod Array.length heap
+    done
+  in
+  for _ = 1 to 150 do
+    renew 40_000;
+    let may_end = Semaphore.Binary.make false in
+    let helper = Domain.spawn (fun () -> Semaphore.Binary.acquire may_end) in
+    renew 20_000;
+    Semaphore.Binary.release may_end;
+    Domain.join helper
+  done;
+  renew 3_000_000;
+  Printf.eprintf "most_held=%d\n" (Gc.quick_stat ()).top_heap_words;
+  heap
+
 let () =
   let heap =
     match Sys.argv.(1) with
     | "small" -> churn ~fields:15
     | "large" -> churn ~fields:1000
+    | "helped" -> churn_with_helpers ()
     | "sparse" -> drop_buffers ~thinned:true
     | _ -> drop_buffers ~thinned:false
   in
