@@ -1,4 +1,6 @@
 /* Buckets: for each size below TA_LARGE_WORDS, the holes of exactly that size in address order.
+ * In a lane, the bucket for its size has all larger holes too (see holes.h), so only the header
+ * tells how large a bucket's hole is.
  *
  * A bucket is cut into one list for each leaf (see radix.h), and inner nodes have a bit for each
  * slot that leads to one. One long list would not do: the runtime's sweeper steps over holes

@@ -1,7 +1,6 @@
 /* The allocator's state, and its placement policy. A request is served by the first that applies:
  *
- *   1. below TA_LARGE_WORDS: the lowest hole of its bucket, which is of exactly its size or in a
- * lane;
+ *   1. below TA_LARGE_WORDS: the lowest hole in the bucket for its size;
  *   2. up to TA_BUMP_WORDS: the low end of the bump region;
  *   3. the low end of the lowest hole in the tree that fits;
  *   4. the low end of the lowest of the smallest bucketed holes that fit.
@@ -47,7 +46,7 @@ bool ta_heap_add_chunk(struct ta_heap *heap, const ta_word *chunk, size_t words)
 /* Undoes ta_heap_add_chunk, for a chunk in which the allocator has no hole. */
 void ta_heap_remove_chunk(struct ta_heap *heap, const ta_word *chunk, size_t words);
 
-/* Makes `words` (one or more) of a chunk free. No hole is next to them. */
+/* Makes `words` (one or more) of a chunk free. They are not joined to any hole beside them. */
 void ta_heap_add_free(struct ta_heap *heap, ta_word *start, size_t words);
 
 /* Takes a whole hole away from the allocator. */

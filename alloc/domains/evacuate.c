@@ -169,6 +169,7 @@ void ta_evacuate(struct ta_evacuation *evacuation, struct ta_local *local) {
   if (space->slabs == 0 || (plan.slabs = source.allocate(space->slabs, sizeof *plan.slabs)) == NULL)
     return;
   ta_space_mix_all(space);
+  ta_heap_close_bump(&space->heap);
   for (struct ta_chunk chunk = {0}; (chunk = ta_space_chunk_from(space, chunk.end)).start != NULL;)
     survey_chunk(&plan, chunk);
   choose(&plan);

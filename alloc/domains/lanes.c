@@ -45,8 +45,6 @@ static void dissolve(struct ta_holes *holes, struct ta_node *leaf) {
 }
 
 uintptr_t ta_lanes_dissolve_some(struct ta_heap *heap, uintptr_t address) {
-  /* Otherwise the bump region could later be indexed in a lane that has been passed over. */
-  ta_heap_close_bump(heap);
   for (size_t visited = 0, dissolved = 0; visited < MOST_VISITED && dissolved < MOST_DISSOLVED;
        visited++) {
     struct ta_node *const leaf = ta_radix_leaf_from(&heap->holes.radix, address);
@@ -59,4 +57,10 @@ uintptr_t ta_lanes_dissolve_some(struct ta_heap *heap, uintptr_t address) {
     }
   }
   return address;
+}
+
+void ta_lanes_dissolve_all(struct ta_heap *heap) {
+  for (struct ta_node *node = heap->holes.radix.root; node != NULL; node = ta_radix_next(node))
+    if (node->lane_words != 0)
+      dissolve(&heap->holes, node);
 }

@@ -30,6 +30,9 @@ bool ta_lanes_claim_any(struct ta_heap *heap, size_t words);
  * at most 64 MiB of slabs. Returns the address at which to go on, or UINTPTR_MAX at the end. */
 uintptr_t ta_lanes_dissolve_some(struct ta_heap *heap, uintptr_t address);
 
+/* Dissolves every lane. */
+void ta_lanes_dissolve_all(struct ta_heap *heap);
+
 /* The common case of ta_heap_allocate when the bucket for `words` has a hole, which may be a larger
  * one of a lane. NULL only means that ta_heap_allocate has to be called.
  *

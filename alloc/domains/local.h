@@ -59,8 +59,8 @@ ta_local_allocate_quickly(struct ta_local *local, size_t words) {
     block = words > TA_MOST_MOVABLE_WORDS ? NULL : ta_heap_allocate_quickly(heap, words);
   else if (heap->holes.buckets.lowest[words] != NULL)
     block = ta_lanes_take(heap, words);
-  else if (space->mixes)
-    block = ta_heap_bump(heap, words);
+  else
+    block = ta_space_bump_small(space, words);
   if (block != NULL) {
     space->used_words += words;
     space->blocks++;

@@ -32,9 +32,22 @@ static bool needs_lane(const struct ta_space *space, size_t words) {
          space->heap.holes.buckets.lowest[words] == NULL;
 }
 
+/* Cuts a small block from a hole outside the lanes, which counts against `owed_words`. Returns
+ * NULL, and cancels that debt, if only whole slabs are left. */
+static ta_word *place_where_owed(struct ta_space *space, size_t words) {
+  struct ta_heap *const heap = &space->heap;
+  ta_word *const block = heap->bump_words < TA_SLAB_WORDS ? ta_heap_allocate(heap, words) : NULL;
+  space->owed_words = block == NULL || space->owed_words < words ? 0 : space->owed_words - words;
+  return block;
+}
+
 ta_word *ta_space_place(struct ta_space *space, size_t words) {
-  if (needs_lane(space, words) && !ta_lanes_claim_any(&space->heap, words))
-    return NULL;
+  if (needs_lane(space, words)) {
+    ta_word *const block = space->owed_words == 0 ? NULL : place_where_owed(space, words);
+    if (block != NULL || !ta_lanes_claim_any(&space->heap, words))
+      return block;
+    space->has_lanes = true;
+  }
   ta_word *const block = ta_heap_allocate(&space->heap, words);
   if (block == NULL)
     stop_mixing(space);
@@ -49,13 +62,15 @@ ta_word *ta_space_place_by_mixing(struct ta_space *space, size_t words) {
   ta_word *const block = ta_heap_allocate(&space->heap, words);
   if (block != NULL)
     return block;
-  space->dissolved_end = ta_lanes_dissolve_some(&space->heap, space->dissolved_end);
+  if (space->has_lanes)
+    space->dissolved_end = ta_lanes_dissolve_some(&space->heap, space->dissolved_end);
   return ta_space_place(space, words);
 }
 
 void ta_space_mix_all(struct ta_space *space) {
-  for (space->dissolved_end = 0; space->dissolved_end != UINTPTR_MAX;)
-    space->dissolved_end = ta_lanes_dissolve_some(&space->heap, space->dissolved_end);
+  if (space->has_lanes)
+    ta_lanes_dissolve_all(&space->heap);
+  space->has_lanes = false;
   space->mixes = true;
 }
 
@@ -107,7 +122,7 @@ ta_word *ta_space_grow(struct ta_space *space, size_t words, enum ta_source sour
     ta_heap_add_free(&space->heap, slabs.start + taken_words,
                      slabs.count * TA_SLAB_WORDS - taken_words);
   if (needs_lane(space, words))
-    ta_lanes_claim(&space->heap, slabs.start, words);
+    space->has_lanes |= ta_lanes_claim(&space->heap, slabs.start, words);
   return is_giant ? slabs.start : ta_heap_allocate(&space->heap, words);
 }
 
@@ -141,6 +156,8 @@ static void move_cursor(struct ta_space *space, const ta_word *address) {
 void ta_space_begin_sweep(struct ta_space *space) {
   ta_sweep_begin(&space->heap);
   stop_mixing(space);
+  if (space->owed_words > space->heap.free_words)
+    space->owed_words = space->heap.free_words;
   space->sweep_end = space->top;
   move_cursor(space, NULL);
 }
@@ -210,8 +227,13 @@ size_t ta_space_sweep_slab(struct ta_space *space, enum ta_colour dead, struct t
     space->dissolved_end = (uintptr_t)slab_start(space->cursor);
   follow_last_hole(space);
   ta_word *const next = ta_sweep_range(&space->heap, space->cursor, limit, dead, swept);
-  space->used_words -= swept->dead_words - before.dead_words;
-  space->blocks -= swept->dead_blocks - before.dead_blocks;
+  const size_t dead_words = swept->dead_words - before.dead_words;
+  const size_t dead_blocks = swept->dead_blocks - before.dead_blocks;
+  space->used_words -= dead_words;
+  space->blocks -= dead_blocks;
+  if (dead_words <= dead_blocks * TA_MOST_LANE_WORDS &&
+      ta_radix_leaf(&space->heap.holes.radix, space->cursor)->lane_words == 0)
+    space->owed_words += dead_words;
   const size_t passed_words = (size_t)(next - space->cursor);
   cut_slabs(space, next);
   move_cursor(space, next);
@@ -224,10 +246,12 @@ void ta_space_absorb(struct ta_space *space, struct ta_space *other) {
   space->used_words += other->used_words;
   space->blocks += other->blocks;
   space->slabs += other->slabs;
+  space->has_lanes |= other->has_lanes;
+  space->owed_words += other->owed_words;
   space->dissolved_end = 0;
   if ((uintptr_t)space->top < (uintptr_t)other->top)
     space->top = other->top;
-  other->used_words = other->blocks = other->slabs = 0;
+  other->used_words = other->blocks = other->slabs = other->owed_words = 0;
 }
 
 struct ta_chunk ta_space_chunk_from(const struct ta_space *space, const ta_word *address) {

@@ -18,7 +18,9 @@
  * Small blocks go to lanes (lanes.h), except while the space "mixes": then they use any hole, like
  * other blocks. A space mixes while it is too small to spare a slab for each size. And before a
  * space with much free room grows, it dissolves some lanes, and mixes until those holes are used.
- * So when a program turns to other sizes, the memory of the old ones serves them.
+ * So when a program turns to other sizes, the memory of the old ones serves them. And what small
+ * blocks free outside the lanes is owed to small blocks, since there may be no larger ones to fill
+ * it.
  *
  * One thread at a time uses a space. Others may meanwhile change the colour or the tag of its live
  * blocks, so the space reads their headers atomically and never writes them.
@@ -44,6 +46,8 @@ struct ta_space {
   uintptr_t last_hole;
   size_t slabs;
   struct ta_space_policy policy;
+  bool has_lanes;          /* false only if it has none */
+  size_t owed_words;       /* freed by small blocks outside the lanes, and not yet used by others */
   uintptr_t dissolved_end; /* lanes below this have been dissolved since their last sweep */
   const ta_word *top;      /* no slab of the space has been higher */
   ta_word *cursor;         /* the next header to sweep, or NULL if the sweep has ended */
@@ -63,11 +67,22 @@ void ta_space_init(struct ta_space *space, struct ta_depot *depot, struct ta_nod
  * the lanes of other sizes alone. */
 ta_word *ta_space_place(struct ta_space *space, size_t words);
 
+/* The common case of ta_space_place for a size that has lanes, when its bucket is empty. NULL only
+ * means that ta_space_place has to be called. */
+static inline ta_word *ta_space_bump_small(struct ta_space *space, size_t words) {
+  if (!space->mixes && (space->owed_words < words || space->heap.bump_words >= TA_SLAB_WORDS))
+    return NULL;
+  ta_word *const block = ta_heap_bump(&space->heap, words);
+  if (block != NULL && !space->mixes)
+    space->owed_words -= words;
+  return block;
+}
+
 /* For a block that ta_space_place has refused: if much of the space is free, this dissolves a few
  * lanes and mixes. Returns the place for the block, or NULL if the space should grow. */
 ta_word *ta_space_place_by_mixing(struct ta_space *space, size_t words);
 
-/* Dissolves every lane that has a hole, and mixes. The next request is then refused only if no hole
+/* Dissolves every lane, and mixes. The next request is then refused only if no hole
  * fits. */
 void ta_space_mix_all(struct ta_space *space);
 

@@ -45,10 +45,6 @@
 extern atomic_uintnat caml_compactions_count;
 extern char caml_globals_map[];
 
-/* Only the debug runtime has this, so it tells that one from the others. */
-void caml_failed_assert(char *expression, char *file, int line) __attribute__((weak));
-
-#pragma weak caml_get_frame_descrs
 /* Gc.control's space_overhead. */
 #if OCAML_VERSION_MINOR >= 4
 extern atomic_uintnat caml_percent_free;
@@ -56,6 +52,10 @@ extern atomic_uintnat caml_percent_free;
 extern uintnat caml_percent_free;
 #endif
 
+/* Only the debug runtime has this, so it tells that one from the others. */
+void caml_failed_assert(char *expression, char *file, int line) __attribute__((weak));
+
+#pragma weak caml_get_frame_descrs
 #pragma GCC visibility pop
 
 #include "integration/common/symbols.h"

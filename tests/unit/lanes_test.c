@@ -157,6 +157,20 @@ TEST(the_lanes_of_a_size_that_has_gone_out_of_use_serve_other_sizes) {
   assert_in_range(space->slabs, 1, slabs);
 }
 
+TEST(small_blocks_go_on_using_the_slabs_that_they_filled_before_there_were_lanes) {
+  size_t count = 0;
+  while (space->mixes)
+    blocks[count++] = allocate(3);
+  for (size_t i = 0; i < count; i++)
+    if (i % 8 != 0)
+      *blocks[i] |= dead;
+  collect();
+  const size_t slabs = space->slabs;
+  for (size_t i = 0; i < count / 8 * 7; i++)
+    allocate(3);
+  assert_int_equal(space->slabs, slabs);
+}
+
 TEST(a_block_is_refused_only_when_no_lane_has_room_for_it) {
   grow_until_lanes_begin();
   thin_out(1000, 4, 100);
@@ -198,6 +212,7 @@ int main(void) {
       LANE_TEST(the_holes_of_a_lane_are_filled_in_address_order),
       LANE_TEST(sizes_stay_apart_while_blocks_are_replaced_at_random),
       LANE_TEST(the_lanes_of_a_size_that_has_gone_out_of_use_serve_other_sizes),
+      LANE_TEST(small_blocks_go_on_using_the_slabs_that_they_filled_before_there_were_lanes),
       LANE_TEST(a_block_is_refused_only_when_no_lane_has_room_for_it),
       LANE_TEST(the_rest_of_a_hole_is_joined_to_what_the_sweeper_frees_next),
   };
