@@ -144,6 +144,14 @@ static void compact(struct step step) {
   turn_cycles(step, true);
 }
 
+/* Single steps seldom ask for the size of a lane again after some of its blocks have died. */
+static void refill_lane(struct step step) {
+  allocate_many_tiny(step);
+  drop_some((struct step){.x = (uint8_t)(0x12 + third(step))});
+  collect((struct step){.x = 2});
+  allocate_many_tiny((struct step){.who = step.who, .x = step.x % 32U, .y = step.y / 4});
+}
+
 /* Takes a heap to the next stage of its life, or for an odd `x` two stages towards its end. */
 static void open_or_close(struct step step) {
   struct model_heap *const heap = chosen_heap(step);
@@ -212,6 +220,7 @@ static void (*const operations[])(struct step) = {
     give_back,
     refuse,
     allocate_many_tiny,
+    refill_lane,
 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *input, size_t bytes) {

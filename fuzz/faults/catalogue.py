@@ -270,13 +270,13 @@ DOMAINS_FAULTS = (
     ),
     Fault("lane-rest-loses-link", f"{DOMAINS}/lanes.h", "rest[1] = next;", "rest[1] = 0;"),
     Fault(
-        "lane-claim-leaves-no-header",
+        "claimed-lane-counted-twice",
         f"{DOMAINS}/lanes.c",
-        "ta_heap_add_free(heap, slab_end, (size_t)(end - slab_end));",
-        "{}",
+        "heap->free_words -= ta_words(*hole);",
+        "",
     ),
     Fault(
-        "dissolved-hole-stays-in-bucket",
+        "dissolving-skips-holes",
         f"{DOMAINS}/lanes.c",
         "if (ta_words(*hole) > lane_words) {",
         "if (ta_words(*hole) > 2 * lane_words) {",

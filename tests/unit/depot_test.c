@@ -211,9 +211,9 @@ TEST(free_slabs_beside_lent_ones_are_purged) {
 
 TEST(a_request_gets_its_least_if_the_system_refuses_more) {
   start(false, true);
-  kernel.largest_bytes = TA_UNIT_BYTES;
+  kernel.largest_bytes = TA_HEADROOM_BYTES;
   assert_int_equal(ask(2, BURST, TA_FROM_SYSTEM).count, UNIT);
-  assert_null(ask(UNIT + 1, BURST, TA_FROM_THE_LAST).start);
+  assert_null(ask(TA_HEADROOM_BYTES / TA_SLAB_BYTES + 1, BURST, TA_FROM_THE_LAST).start);
   assert_null(ask(TA_DEPOT_SLABS, TA_DEPOT_SLABS, TA_FROM_THE_LAST).start);
   assert_int_equal(ta_depot_figures(&depot).lent_slabs, UNIT);
 }

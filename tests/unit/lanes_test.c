@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_BLOCKS = 200000, LEAST_LANE_SLABS = 4 };
+enum { MOST_BLOCKS = 200000, MOST_SLABS = 4000, LEAST_LANE_SLABS = 4 };
 static const enum ta_colour dead = TA_BLUE;
 
 static struct ta_world world;
@@ -53,7 +53,7 @@ static ta_word *try_to_allocate(size_t words) {
 
 static ta_word *allocate(size_t words) {
   ta_word *const block = try_to_allocate(words);
-  assert_non_null(block);
+  assert_true(block != NULL && space->slabs < MOST_SLABS);
   return block;
 }
 
@@ -171,6 +171,87 @@ TEST(small_blocks_go_on_using_the_slabs_that_they_filled_before_there_were_lanes
   assert_int_equal(space->slabs, slabs);
 }
 
+TEST(small_blocks_that_are_owed_room_do_not_take_whole_slabs_for_it) {
+  while (space->slabs < 64)
+    allocate(TA_MOST_MOVABLE_WORDS);
+  for (size_t words = 3; words <= 4; words++) {
+    while (space->heap.bump_words < 2 * (size_t)TA_SLAB_WORDS)
+      allocate(TA_MOST_MOVABLE_WORDS);
+    space->owed_words = TA_SLAB_WORDS;
+    if (words == 4)
+      ta_heap_close_bump(&space->heap);
+    for (size_t i = 0; i < TA_SLAB_WORDS / 8; i++)
+      blocks[i] = allocate(words);
+    assert_int_equal(space->owed_words, 0);
+    assert_int_equal(lane_of(blocks[TA_SLAB_WORDS / 8 - 1]), words);
+  }
+}
+
+TEST(a_hole_across_a_boundary_gives_a_lane_only_if_it_covers_a_slab) {
+  ta_word *const start = allocate(TA_MOST_MOVABLE_WORDS);
+  for (ta_word *block = start; space->slabs < 4; block = allocate(TA_MOST_MOVABLE_WORDS))
+    if (block > start + TA_SLAB_WORDS / 2 && block < start + 7 * TA_SLAB_WORDS / 4)
+      *block |= dead;
+  collect();
+  ta_word *const hole = ta_tree_lowest_fit(&space->heap.holes.radix, TA_SLAB_WORDS);
+  assert_true(hole > start && hole < start + TA_SLAB_WORDS);
+  assert_false(ta_lanes_claim_any(&space->heap, 3));
+  assert_ptr_equal(ta_tree_lowest_fit(&space->heap.holes.radix, TA_SLAB_WORDS), hole);
+}
+
+TEST(one_step_of_dissolving_does_a_bounded_amount_of_work) {
+  grow_until_lanes_begin();
+  thin_out(MOST_BLOCKS, 3, 16);
+  const size_t lanes = MOST_BLOCKS * 3 / TA_SLAB_WORDS;
+  while (space->slabs < 2500)
+    allocate(TA_MOST_MOVABLE_WORDS);
+  size_t steps = 0;
+  for (uintptr_t address = 0; address != UINTPTR_MAX; steps++)
+    address = ta_lanes_dissolve_some(&space->heap, address);
+  assert_true(steps >= 3 && steps <= lanes / 16 + 4);
+  assert_int_equal(lane_of(blocks[MOST_BLOCKS - 16]), 0);
+}
+
+TEST(holes_that_are_too_small_do_not_keep_a_heap_from_growing) {
+  grow_until_lanes_begin();
+  thin_out(MOST_BLOCKS, 4, 2);
+  for (int round = 0; round < 2; round++) {
+    const size_t slabs = space->slabs;
+    while (space->slabs < slabs + 10)
+      assert_int_equal(lane_of(allocate(TA_MOST_MOVABLE_WORDS)), 0);
+    ta_space_mix_all(space);
+  }
+  assert_true(space->heap.free_words >= MOST_BLOCKS / 2 * 4);
+}
+
+TEST(small_blocks_fill_the_holes_of_larger_ones_that_have_gone_out_of_use) {
+  thin_out(30000, 20, 8);
+  const size_t slabs = ta_depot_figures(&world.depot).most_lent_slabs;
+  for (size_t words = 0; words < slabs * TA_SLAB_WORDS / 2; words += 5)
+    allocate(5);
+  assert_in_range(space->slabs, 1, slabs);
+}
+
+TEST(lanes_that_were_full_are_dissolved_once_they_have_holes) {
+  grow_until_lanes_begin();
+  const size_t half = MOST_BLOCKS / 2;
+  for (size_t i = half; i < MOST_BLOCKS; i++)
+    blocks[i] = allocate(6);
+  thin_out(half, 8, 16);
+  for (size_t i = 0; i < half / 16; i++)
+    allocate(30);
+  assert_int_equal(lane_of(blocks[4000]), 0);
+  assert_int_equal(lane_of(blocks[half + 4000]), 6);
+  for (size_t i = half; i < MOST_BLOCKS; i++)
+    if (i % 16 != 0)
+      *blocks[i] |= dead;
+  collect();
+  const size_t slabs = ta_depot_figures(&world.depot).most_lent_slabs;
+  while (space->slabs <= slabs)
+    allocate(30);
+  assert_int_equal(lane_of(blocks[half + 4000]), 0);
+}
+
 TEST(a_block_is_refused_only_when_no_lane_has_room_for_it) {
   grow_until_lanes_begin();
   thin_out(1000, 4, 100);
@@ -213,6 +294,12 @@ int main(void) {
       LANE_TEST(sizes_stay_apart_while_blocks_are_replaced_at_random),
       LANE_TEST(the_lanes_of_a_size_that_has_gone_out_of_use_serve_other_sizes),
       LANE_TEST(small_blocks_go_on_using_the_slabs_that_they_filled_before_there_were_lanes),
+      LANE_TEST(small_blocks_that_are_owed_room_do_not_take_whole_slabs_for_it),
+      LANE_TEST(a_hole_across_a_boundary_gives_a_lane_only_if_it_covers_a_slab),
+      LANE_TEST(one_step_of_dissolving_does_a_bounded_amount_of_work),
+      LANE_TEST(holes_that_are_too_small_do_not_keep_a_heap_from_growing),
+      LANE_TEST(small_blocks_fill_the_holes_of_larger_ones_that_have_gone_out_of_use),
+      LANE_TEST(lanes_that_were_full_are_dissolved_once_they_have_holes),
       LANE_TEST(a_block_is_refused_only_when_no_lane_has_room_for_it),
       LANE_TEST(the_rest_of_a_hole_is_joined_to_what_the_sweeper_frees_next),
   };
