@@ -3,6 +3,7 @@
 #include "tests/unit/unit.h"
 
 #include "alloc/domains/world.h"
+#include "tests/unit/rig.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,12 +15,6 @@ static struct ta_world world;
 static struct ta_local *local;
 static struct ta_space *space;
 static ta_word *blocks[MOST_BLOCKS];
-static uint64_t seed;
-
-static size_t random_below(size_t bound) {
-  seed = seed * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
-  return (size_t)(seed >> 24) % bound;
-}
 
 static int setup(__attribute__((unused)) void **state) {
   kernel_reset();
@@ -30,7 +25,7 @@ static int setup(__attribute__((unused)) void **state) {
                                                    .least_lane_slabs = LEAST_LANE_SLABS});
   local = ta_world_open(&world);
   space = &local->spaces[TA_MOVABLE];
-  seed = 0;
+  rig.seed = 0;
   return 0;
 }
 
@@ -97,7 +92,7 @@ TEST(the_cells_of_a_list_lie_together_whatever_its_elements_are) {
   const ta_word *previous = allocate(3);
   size_t jumps = 0;
   for (size_t i = 0; i < 10000; i++) {
-    allocate(4 + random_below(40));
+    allocate(4 + rig_random(40));
     const ta_word *const cell = allocate(3);
     jumps += cell != previous + 3;
     previous = cell;
@@ -113,7 +108,7 @@ TEST(the_holes_of_a_lane_are_filled_in_address_order) {
   size_t holes = 0;
   /* The first block lives, or its hole would be joined to one of the slab before. */
   for (size_t i = 1; i < count; i++) {
-    if (random_below(3) != 0) {
+    if (rig_random(3) != 0) {
       *blocks[i] |= dead;
       blocks[holes++] = blocks[i];
     }
@@ -130,7 +125,7 @@ TEST(sizes_stay_apart_while_blocks_are_replaced_at_random) {
     blocks[i] = allocate(2 + i % 12);
   for (int cycle = 0; cycle < 12; cycle++) {
     for (size_t step = 0; step < count / 2; step++) {
-      const size_t i = random_below(count);
+      const size_t i = rig_random(count);
       ta_word *const block = allocate(2 + i % 12);
       *blocks[i] |= dead;
       blocks[i] = block;

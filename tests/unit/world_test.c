@@ -3,6 +3,7 @@
 #include "tests/unit/unit.h"
 
 #include "alloc/domains/evacuate.h"
+#include "tests/unit/rig.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,16 +14,10 @@ static const enum ta_colour dead = TA_BLUE;
 static struct ta_world world;
 static struct ta_evacuation evacuation;
 static struct ta_local *local;
-static uint64_t seed;
 
 /* The headers of the blocks in order of allocation, or NULL for those that were killed. */
 static ta_word *blocks[MOST_BLOCKS];
 static size_t block_count;
-
-static size_t random_below(size_t bound) {
-  seed = seed * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
-  return (size_t)(seed >> 24) % bound;
-}
 
 static int setup(__attribute__((unused)) void **state) {
   kernel_reset();
@@ -34,7 +29,7 @@ static int setup(__attribute__((unused)) void **state) {
                                                    .discount.least_brisk_slabs = SIZE_MAX,
                                                    .least_lane_slabs = 4});
   local = ta_world_open(&world);
-  block_count = seed = 0;
+  block_count = rig.seed = 0;
   return 0;
 }
 
@@ -104,9 +99,9 @@ static size_t compact(void) {
 static void scatter(size_t count, size_t most_words, size_t one_in) {
   const size_t first = block_count;
   for (size_t i = 0; i < count; i++)
-    allocate_in(local, 2 + random_below(most_words - 1));
+    allocate_in(local, 2 + rig_random(most_words - 1));
   for (size_t i = first; i < block_count; i++)
-    if (random_below(one_in) != 0)
+    if (rig_random(one_in) != 0)
       kill_block(i);
 }
 
@@ -136,7 +131,7 @@ TEST(a_sparse_heap_shrinks_to_its_live_words_and_then_stays) {
   for (uint64_t i = 0; i < SEEDS; i++) {
     teardown(NULL);
     setup(NULL);
-    seed = i;
+    rig.seed = i;
     scatter(i % 2 == 0 ? 8000 : MOST_BLOCKS, i % 2 == 0 ? TA_MOST_MOVABLE_WORDS : 12, 2 + i);
     collect();
     const size_t slabs = slabs_of(local);
