@@ -135,12 +135,11 @@ bool ta_arena_is_resident(struct ta_mapping mapping) {
   return resident_pages * getauxval(AT_PAGESZ) >= mapping.bytes / 2;
 }
 
-bool ta_arena_has_headroom(void) {
+bool ta_arena_has_headroom(size_t bytes) {
   const int saved_errno = errno;
-  void *const probe =
-      mmap(NULL, TA_HEADROOM_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  void *const probe = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (probe != MAP_FAILED)
-    munmap(probe, TA_HEADROOM_BYTES);
+    munmap(probe, bytes);
   errno = saved_errno;
   return probe != MAP_FAILED;
 }

@@ -16,7 +16,6 @@
 enum {
   TA_UNIT_LOG = 19,
   TA_UNIT_BYTES = 1 << TA_UNIT_LOG,
-  TA_HEADROOM_BYTES = 2 * TA_UNIT_BYTES,
   TA_ARENA_LOG = 37, /* 128 GiB */
   TA_ARENA_UNITS = 1 << (TA_ARENA_LOG - TA_UNIT_LOG),
 };
@@ -69,10 +68,9 @@ bool ta_arena_purge(struct ta_mapping mapping);
 /* Whether at least half of some mapped memory, of a huge page's size at most, is resident. */
 bool ta_arena_is_resident(struct ta_mapping mapping);
 
-/* Whether the system would still grant TA_HEADROOM_BYTES. A handler of Out_of_memory needs some
- * memory itself, and a minor collection may take a unit before it runs. So growth that is allowed
- * to fail does not take the last of it. */
-bool ta_arena_has_headroom(void);
+/* Whether the system would still grant `bytes`. A handler of Out_of_memory needs some memory
+ * itself, so growth that is allowed to fail does not take the last of it. */
+bool ta_arena_has_headroom(size_t bytes);
 
 void ta_arena_unmap(struct ta_arena *arena, struct ta_mapping mapping);
 

@@ -187,7 +187,7 @@ static bool map(struct ta_depot *depot, size_t slabs, struct ta_request request)
   while ((mapping = ta_arena_map(arena, slabs * TA_SLAB_BYTES, request.use)).start == NULL)
     if (++arena == depot->arenas + TA_DEPOT_ARENAS)
       return false;
-  if (!ta_arena_has_headroom()) {
+  if (!ta_arena_has_headroom(TA_HEADROOM_BYTES)) {
     if (request.source != TA_FROM_THE_LAST) {
       ta_arena_unmap(arena, mapping);
       return false;

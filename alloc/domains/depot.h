@@ -30,6 +30,8 @@ enum {
   TA_SLAB_WORDS = TA_SLAB_BYTES / sizeof(ta_word),
   TA_DEPOT_ARENAS = 8, /* side by side, for a heap of up to 1 TiB */
   TA_DEPOT_SLABS = TA_DEPOT_ARENAS << (TA_ARENA_LOG - TA_SLAB_LOG),
+  /* A unit for a handler of Out_of_memory, and one that a minor collection may take first. */
+  TA_HEADROOM_BYTES = 2 * TA_UNIT_BYTES,
   TA_LEAST_PATIENCE = 3, /* Gc.full_major runs three cycles, and must not pass for a quiet time */
 };
 

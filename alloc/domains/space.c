@@ -200,8 +200,7 @@ static void cut_slabs(struct ta_space *space, ta_word *end) {
   bring_back(space, (struct ta_slabs){low, count});
 }
 
-/* Keeps the sweeper's note only for a hole that ends at the cursor, which the next step may extend.
- */
+/* Keeps the sweeper's note only for a hole that its next step may extend. */
 static void keep_last_hole(struct ta_space *space) {
   if (space->last_hole == 0)
     return;

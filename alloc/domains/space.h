@@ -82,8 +82,7 @@ static inline ta_word *ta_space_bump_small(struct ta_space *space, size_t words)
  * lanes and mixes. Returns the place for the block, or NULL if the space should grow. */
 ta_word *ta_space_place_by_mixing(struct ta_space *space, size_t words);
 
-/* Dissolves every lane, and mixes. The next request is then refused only if no hole
- * fits. */
+/* Dissolves every lane, and mixes. The next request is then refused only if no hole fits. */
 void ta_space_mix_all(struct ta_space *space);
 
 /* Adds slabs with room for a block of `words`, and more in proportion to the space's size, and

@@ -142,10 +142,10 @@ TEST(errno_survives_every_refusal) {
   const struct ta_mapping mapping = map(UNIT);
   ta_arena_use_small_pages(mapping);
   assert_false(ta_arena_purge(mapping));
-  assert_true(ta_arena_has_headroom());
+  assert_true(ta_arena_has_headroom(UNIT));
   kernel.largest_bytes = 0;
   assert_null(ta_arena_map(&arena, UNIT, TA_DENSE).start);
-  assert_false(ta_arena_has_headroom());
+  assert_false(ta_arena_has_headroom(UNIT));
   kernel.refuses_unmapping = true;
   ta_arena_unmap(&arena, mapping);
   assert_int_equal(errno, EDOM);

@@ -216,7 +216,7 @@ TEST(holes_that_are_too_small_do_not_keep_a_heap_from_growing) {
       assert_int_equal(lane_of(allocate(TA_MOST_MOVABLE_WORDS)), 0);
     ta_space_mix_all(space);
   }
-  assert_true(space->heap.free_words >= MOST_BLOCKS / 2 * 4);
+  assert_true(space->heap.free_words >= (size_t)MOST_BLOCKS / 2 * 4);
 }
 
 TEST(small_blocks_fill_the_holes_of_larger_ones_that_have_gone_out_of_use) {
@@ -256,7 +256,7 @@ TEST(a_block_is_refused_only_when_no_lane_has_room_for_it) {
   while (try_to_allocate(TA_MOST_MOVABLE_WORDS) != NULL)
     continue;
   assert_int_equal(lane_of(blocks[0]), 0);
-  assert_true(space->slabs >= slabs && space->heap.free_words < 20 * TA_MOST_MOVABLE_WORDS);
+  assert_true(space->slabs >= slabs && space->heap.free_words < 20 * (size_t)TA_MOST_MOVABLE_WORDS);
 }
 
 /* The sweeper stops at the first header past a slab's end, and the program allocates meanwhile. */

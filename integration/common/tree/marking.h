@@ -127,7 +127,7 @@ ta_mark_list(struct ta_marker *marker, struct ta_queue *queue, size_t budget_wor
         done_words >= budget_words)
       return done_words;
     const ta_word next = queue->pointers[(queue->added - 1) % TA_QUEUE_SIZE];
-    if (next - cell + TA_AHEAD_BYTES > 2 * TA_AHEAD_BYTES)
+    if (next - cell + TA_AHEAD_BYTES > 2 * (ta_word)TA_AHEAD_BYTES)
       return done_words;
     cell = next;
   }

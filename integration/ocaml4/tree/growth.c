@@ -27,7 +27,8 @@ static char *try_chunk(size_t words, enum ta_use use) {
   char *chunk = ta_chunks_new(Bsize_wsize(words), use);
   const bool took_nothing =
       ta_arena_owns(&ta_backend.arena, chunk) && ta_backend.arena.mapped_bytes <= mapped_bytes;
-  if (chunk == NULL || took_nothing || Caml_state->in_minor_collection || ta_arena_has_headroom())
+  if (chunk == NULL || took_nothing || Caml_state->in_minor_collection ||
+      ta_arena_has_headroom(TA_UNIT_BYTES))
     return chunk;
   treealloc_forget_chunk(chunk);
   treealloc_free_chunk(chunk);
