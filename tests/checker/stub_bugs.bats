@@ -46,7 +46,10 @@ faulty_cell() {
     ((status != 99)) || refute "the table says that this is not caught"
     return
   fi
-  found "${cell%\*}"
+  local kinds=${cell%\*} kind=${REPORT#treealloc: }
+  kind=${kind%%:*}
+  [[ ,$kinds, == *,"$kind",* ]] || kind=$kinds
+  found "$kind"
   says '^replay: .*--seed [0-9]+'
   if [[ $cell == *\* ]]; then
     [[ $REPORT != *faulty\ function:\ $function\ * ]] || refute "the table says: not named"
