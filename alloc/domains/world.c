@@ -187,7 +187,7 @@ bool ta_world_begin_cycle(struct ta_local *local) {
     ta_space_begin_sweep(&local->spaces[kind]);
   /* Dead blocks may come last in a sweep, so a rebate carries over. That of a burst does not. */
   const size_t most_words =
-      (local->spaces[TA_MOVABLE].used_words + local->spaces[TA_FIXED].used_words) / 2;
+      (local->spaces[TA_MOVABLE].used_words + local->spaces[TA_FIXED].used_words) / 4;
   local->rebate_words = local->rebate_words < most_words ? local->rebate_words : most_words;
   return adopted;
 }
