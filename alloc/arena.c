@@ -1,5 +1,7 @@
 #include "alloc/arena.h"
 
+#include "alloc/bounds.h"
+
 #include <errno.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -82,7 +84,11 @@ static enum outcome map_gap(struct ta_arena *arena, size_t first, size_t units, 
   return outcome;
 }
 
-static void choose_pages(struct ta_arena *arena, struct ta_mapping mapping, bool may_be_huge) {
+static void choose_pages(struct ta_arena *arena, struct ta_mapping mapping, enum ta_use use) {
+  if (use == TA_DENSE)
+    arena->dense_bytes += mapping.bytes;
+  const bool may_be_huge =
+      arena->huge_pages && use == TA_DENSE && arena->dense_bytes >= HUGE_PAGES_FROM_BYTES;
   const bool huge = may_be_huge && ta_paging_prefers_huge(&arena->paging);
   madvise(mapping.start, mapping.bytes, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
   if (may_be_huge)
@@ -104,7 +110,7 @@ struct ta_mapping ta_arena_map(struct ta_arena *arena, size_t bytes, enum ta_use
        step *= 2)
     first = find_gap(arena, first + step, units);
   if (mapping.start != NULL)
-    choose_pages(arena, mapping, huge && use == TA_DENSE);
+    choose_pages(arena, mapping, use);
   errno = saved_errno;
   return mapping;
 }
@@ -148,6 +154,7 @@ void ta_arena_unmap(struct ta_arena *arena, struct ta_mapping mapping) {
   const size_t first = ((uintptr_t)mapping.start - arena->base) / TA_UNIT_BYTES;
   memset(arena->mapped + first, 0, mapping.bytes / TA_UNIT_BYTES);
   arena->mapped_bytes -= mapping.bytes;
+  arena->dense_bytes = ta_least(arena->dense_bytes, arena->mapped_bytes);
   /* Splitting a mapping fails at the kernel's limit on their number. The memory can still go back,
    * and the addresses are then like a stranger's. */
   const int saved_errno = errno;

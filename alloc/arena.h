@@ -23,6 +23,7 @@ enum {
 struct ta_arena {
   uintptr_t base;
   size_t mapped_bytes;
+  size_t dense_bytes; /* of those, at most this many were mapped for TA_DENSE */
   bool huge_pages;
   struct ta_paging paging;
   uint8_t mapped[TA_ARENA_UNITS];

@@ -95,6 +95,41 @@ void ta_buckets_remove(struct ta_buckets *buckets, struct ta_radix *radix, ta_wo
   buckets->finger[words] = before;
 }
 
+void ta_buckets_begin_relisting(struct ta_relisting *relisting, struct ta_node *leaf,
+                                const ta_word *start) {
+  uint64_t sizes = 0;
+  for (size_t words = TA_MIN_HOLE_WORDS; words < TA_LARGE_WORDS; words++) {
+    relisting->tail[words] = &relisting->head[words];
+    sizes |= (uint64_t)(leaf->small[words] != 0) << words;
+  }
+  relisting->leaf = leaf;
+  relisting->sizes = sizes;
+  const ta_word last_kept = link_to(leaf, start);
+  for (; sizes != 0; sizes &= sizes - 1) {
+    const size_t words = (size_t)__builtin_ctzll(sizes);
+    ta_word *tail = &relisting->head[words];
+    *tail = leaf->small[words];
+    while (*tail != 0 && *tail <= last_kept)
+      tail = ta_buckets_field(leaf, *tail);
+    relisting->tail[words] = tail;
+  }
+}
+
+void ta_buckets_end_relisting(struct ta_buckets *buckets, struct ta_relisting *relisting) {
+  struct ta_node *const leaf = relisting->leaf;
+  for (uint64_t sizes = relisting->sizes; sizes != 0; sizes &= sizes - 1) {
+    const size_t words = (size_t)__builtin_ctzll(sizes);
+    const bool was_empty = leaf->small[words] == 0;
+    *relisting->tail[words] = 0;
+    leaf->small[words] = (uint16_t)relisting->head[words];
+    buckets->finger[words] = leaf->small[words] == 0 ? NULL : relisting->tail[words];
+    if (was_empty)
+      leaf_filled(buckets, leaf, words);
+    else if (leaf->small[words] == 0)
+      ta_buckets_leaf_emptied(buckets, leaf, words);
+  }
+}
+
 void ta_buckets_absorb(struct ta_buckets *buckets, const struct ta_buckets *other) {
   buckets->filled |= other->filled;
   for (size_t words = 0; words < TA_LARGE_WORDS; words++) {

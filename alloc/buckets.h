@@ -33,6 +33,22 @@ void ta_buckets_insert(struct ta_buckets *buckets, struct ta_radix *radix, ta_wo
 void ta_buckets_remove(struct ta_buckets *buckets, struct ta_radix *radix, ta_word *hole,
                        size_t words);
 
+/* The lists of one leaf, while the ends of all of them are made anew in address order. That costs
+ * less than to remove and insert the holes one by one, and has no branch that depends on them. */
+struct ta_relisting {
+  struct ta_node *leaf;
+  uint64_t sizes;                /* bit w: the list for w words has or had a hole */
+  ta_word *tail[TA_LARGE_WORDS]; /* where the link to the next hole goes */
+  ta_word head[TA_LARGE_WORDS];
+};
+
+/* Drops the bucketed holes from `start` to the end of its leaf. Until ta_buckets_end_relisting,
+ * nothing else may use the buckets. */
+void ta_buckets_begin_relisting(struct ta_relisting *relisting, struct ta_node *leaf,
+                                const ta_word *start);
+
+void ta_buckets_end_relisting(struct ta_buckets *buckets, struct ta_relisting *relisting);
+
 /* Adds what `other` knows of its buckets, whose leaves ta_radix_absorb has moved. */
 void ta_buckets_absorb(struct ta_buckets *buckets, const struct ta_buckets *other);
 
@@ -41,6 +57,13 @@ void ta_buckets_leaf_emptied(struct ta_buckets *buckets, const struct ta_node *l
 
 static inline ta_word *ta_buckets_field(const struct ta_node *leaf, ta_word link) {
   return (ta_word *)leaf->base + link;
+}
+
+/* Lists a hole of the leaf that lies above all the others. */
+static inline void ta_buckets_relist(struct ta_relisting *relisting, ta_word *hole, size_t words) {
+  *relisting->tail[words] = (ta_word)(hole + 1 - ta_buckets_field(relisting->leaf, 0));
+  relisting->tail[words] = hole + 1;
+  relisting->sizes |= UINT64_C(1) << words;
 }
 
 /* Whether a new hole of `words` would come first in its leaf's list. */

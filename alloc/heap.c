@@ -58,6 +58,11 @@ void ta_heap_close_bump(struct ta_heap *heap) {
   heap->bump_words = 0;
 }
 
+static void make_fragments(ta_word *start, size_t words) {
+  for (size_t i = 0; i < words; i++)
+    start[i] = TA_FRAGMENT;
+}
+
 /* Ends a bump region of a bucket's size. Indexing it behind other holes of that size would take a
  * walk along their list, which has long left the cache, and sizes that the program seldom asks for
  * have long lists. So it is left to the next sweep, as fragments. */
@@ -67,8 +72,7 @@ static void leave_bump(struct ta_heap *heap) {
     ta_heap_close_bump(heap);
     return;
   }
-  for (size_t i = 0; i < words; i++)
-    heap->bump[i] = TA_FRAGMENT;
+  make_fragments(heap->bump, words);
   heap->free_words -= words;
   heap->bump_words = 0;
 }
@@ -109,6 +113,22 @@ static ta_word *cut_bump(struct ta_heap *heap, size_t words) {
   return block;
 }
 
+/* Padding puts blocks of one size, such as the rows of a matrix, whole cache lines apart, or half
+ * lines if they are under 2 KiB. A walk down a column then enters a new line in every row at once,
+ * and the processor overlaps those misses. At other distances it takes up to 1.7 times as long. A
+ * multiple of 512 bytes is avoided, since the rows would compete for a few sets of the cache. */
+static size_t padding_words(size_t words) {
+  const size_t unit_words = words < 32 * TA_LINE_WORDS ? TA_LINE_WORDS / 2 : TA_LINE_WORDS;
+  const size_t short_words = -words & (unit_words - 1);
+  return short_words + ((words + short_words) % (8 * TA_LINE_WORDS) == 0 ? unit_words : 0);
+}
+
+/* Makes fragments of the next few words of the bump region, if a hole is then left. */
+static void pad(struct ta_heap *heap, size_t words) {
+  if (heap->bump_words >= words + TA_MIN_HOLE_WORDS)
+    make_fragments(cut_bump(heap, words), words);
+}
+
 static ta_word *cut_from_bucket(struct ta_heap *heap, size_t words) {
   ta_word *const block = ta_buckets_take(&heap->holes.buckets, words);
   const size_t hole_words = ta_words(*block);
@@ -129,8 +149,28 @@ static ta_word *place(struct ta_heap *heap, size_t words) {
   return block;
 }
 
+/* Whether the bump region is lower than any hole of the tree that fits, and fits too. */
+static bool is_bump_lowest(struct ta_heap *heap, size_t words) {
+  if (words > heap->bump_words)
+    return false;
+  const ta_word *const hole = ta_tree_lowest_fit(&heap->holes.radix, words);
+  return hole == NULL || hole > heap->bump;
+}
+
+static ta_word *place_among_large(struct ta_heap *heap, size_t words) {
+  if (!is_bump_lowest(heap, words) && !open_bump(heap, words))
+    return NULL;
+  ta_word *const block = cut_bump(heap, words);
+  if (words == heap->latest_words)
+    pad(heap, padding_words(words));
+  heap->latest_words = words;
+  return block;
+}
+
 ta_word *ta_heap_allocate(struct ta_heap *heap, size_t words) {
-  ta_word *const block = place(heap, words);
+  ta_word *const block = heap->is_for_large && words > TA_LANDMARK_WORDS
+                             ? place_among_large(heap, words)
+                             : place(heap, words);
   if (words > TA_LANDMARK_WORDS && block != NULL)
     ta_landmark_set(&heap->holes.radix, block);
   return block;

@@ -9,6 +9,11 @@
  * it is of a bucket's size, and its leaf has a lower hole of that size, it becomes fragments. The
  * rest of the hole chosen in step 3 or 4 becomes the new bump region, unless the request is above
  * TA_BUMP_WORDS. A request is refused only if no hole fits, and then loses no free word.
+ *
+ * OCaml 5 keeps large blocks in a heap of their own. There a block above TA_LANDMARK_WORDS always
+ * takes the lowest hole that fits, and the rest of it stays the bump region, since no small block
+ * will scatter into it. If the last such block had the same size, up to TA_MOST_PADDING_WORDS
+ * fragments follow this one (see padding_words in heap.c).
  */
 #ifndef TREEALLOC_ALLOC_HEAP_H
 #define TREEALLOC_ALLOC_HEAP_H
@@ -22,6 +27,8 @@ enum { TA_BUMP_WORDS = 257 };
  * the new block. */
 enum { TA_MOST_LOST_WORDS = TA_LARGE_WORDS };
 
+enum { TA_MOST_PADDING_WORDS = 15 };
+
 struct ta_heap {
   size_t free_words; /* in holes, the bump region included; not in fragments */
   /* A hole outside the index. Its header is always valid: the heap is walked without notice. */
@@ -33,6 +40,8 @@ struct ta_heap {
   uintptr_t *last_hole;
   size_t sweep_allowance; /* see sweep.h */
   uintptr_t prefetched;   /* the sweeper has prefetched the landmarks below this address */
+  bool is_for_large;
+  size_t latest_words; /* of the last large block, in such a heap */
   struct ta_holes holes;
 };
 

@@ -9,11 +9,13 @@
 #ifndef TREEALLOC_ALLOC_LANDMARKS_H
 #define TREEALLOC_ALLOC_LANDMARKS_H
 
+#include "alloc/bounds.h"
 #include "alloc/radix.h"
 
 enum {
   TA_LANDMARK_WORDS = (1 << TA_STRETCH_LOG) / sizeof(ta_word), /* larger blocks get a landmark */
   TA_LINE_LOG = 6,
+  TA_LINE_WORDS = (1 << TA_LINE_LOG) / sizeof(ta_word),
 };
 
 static inline unsigned ta_landmark_slot(const ta_word *block) {
@@ -34,5 +36,17 @@ static inline void ta_landmark_erase(struct ta_radix *radix, const ta_word *bloc
 /* Prefetches the large blocks' and large holes' headers in each leaf that has a landmark and
  * overlaps [start, end). */
 void ta_landmarks_prefetch(const struct ta_radix *radix, uintptr_t start, uintptr_t end);
+
+/* Prefetches for a sweeper at `cursor`, unless `*prefetched` says that this has been done. */
+static inline void ta_landmarks_look_ahead(const struct ta_radix *radix, const ta_word *cursor,
+                                           uintptr_t *prefetched) {
+  const uintptr_t ahead_bytes = 2 * (uintptr_t)TA_LEAF_BYTES;
+  const uintptr_t here = (uintptr_t)cursor & -(uintptr_t)TA_LEAF_BYTES;
+  if (__builtin_expect(here + ahead_bytes <= *prefetched, 1))
+    return;
+  const uintptr_t start = ta_most(here, *prefetched);
+  *prefetched = here + 2 * ahead_bytes;
+  ta_landmarks_prefetch(radix, start, *prefetched);
+}
 
 #endif

@@ -22,7 +22,8 @@ enum {
   TA_FANOUT = 1 << TA_FANOUT_LOG,
   TA_GRANULE_LOG = 12,
   TA_LEAF_LOG = TA_GRANULE_LOG + TA_FANOUT_LOG,
-  TA_LEAF_WORDS = (1 << TA_LEAF_LOG) / sizeof(ta_word),
+  TA_LEAF_BYTES = 1 << TA_LEAF_LOG,
+  TA_LEAF_WORDS = TA_LEAF_BYTES / sizeof(ta_word),
   TA_STRETCH_LOG = 10, /* for landmarks.h */
   TA_STRETCHES = 1 << (TA_LEAF_LOG - TA_STRETCH_LOG),
   TA_LARGE_WORDS = 32, /* smaller holes are in buckets, the others in the tree */

@@ -1,13 +1,27 @@
-/* Coalescing on sweep. The host walks each chunk upwards: it whitens live blocks, notes holes in
- * *heap->last_hole, and calls ta_sweep on each white block, fragments included. */
+/* Coalescing on sweep, for a host that walks each chunk upwards itself, as OCaml 4 does. It whitens
+ * live blocks, notes holes in *heap->last_hole, and calls ta_sweep on each white block, fragments
+ * included. domains/sweeper.h has the whole walk for OCaml 5. */
 #ifndef TREEALLOC_ALLOC_SWEEP_H
 #define TREEALLOC_ALLOC_SWEEP_H
 
 #include "alloc/heap.h"
+#include "alloc/landmarks.h"
+
+/* Far enough ahead to hide a miss while headers are chased one after another. */
+enum { TA_SWEEP_AHEAD_WORDS = 256 };
 
 static inline void ta_sweep_begin(struct ta_heap *heap) {
   *heap->last_hole = 0;
   heap->prefetched = 0;
+}
+
+/* Forgets a dead block's landmark, and runs its finaliser. */
+static inline void ta_sweep_bury(struct ta_heap *heap, ta_word *block, ta_word header) {
+  if (__builtin_expect(ta_words(header) > TA_LANDMARK_WORDS, 0)) {
+    ta_landmark_erase(&heap->holes.radix, block);
+    ta_landmarks_look_ahead(&heap->holes.radix, block, &heap->prefetched);
+  }
+  ta_finalise(block);
 }
 
 /* Turns the run of dead blocks and holes around `dead` into one hole, running each finaliser once,
@@ -18,19 +32,5 @@ static inline void ta_sweep_begin(struct ta_heap *heap) {
  * stops at the next dead block, and leaves the unfinished hole in the bump region, where the next
  * call extends it in constant time. */
 ta_word *ta_sweep(struct ta_heap *heap, ta_word *dead, const ta_word *limit);
-
-/* What a sweep of OCaml 5's heap has met. Sizes include headers. */
-struct ta_swept {
-  size_t live_words;
-  size_t dead_words, dead_blocks;
-};
-
-/* The whole of the host's walk for OCaml 5, which leaves live headers as they are: sweeps every
- * header from `cursor` to below `limit`, adds to `swept`, and returns the next header, which a
- * block that crosses `limit` puts beyond it. Blocks of the colour `dead` are dead, and so is any
- * header without fields. A hole at `cursor` is joined to one that ends there. The allowance is
- * unlimited. */
-ta_word *ta_sweep_range(struct ta_heap *heap, ta_word *cursor, const ta_word *limit,
-                        enum ta_colour dead, struct ta_swept *swept);
 
 #endif

@@ -103,3 +103,21 @@ ta_word *ta_tree_lowest_fit(struct ta_radix *radix, size_t words) {
   ta_word *hole = descend(radix, radix->root, slots, key);
   return ta_words(*hole) >= words ? hole : ta_tree_next_fit(radix, hole, words);
 }
+
+ta_word *ta_tree_ending_at(const struct ta_radix *radix, const ta_word *end, size_t words) {
+  for (const ta_word *start = end; start + words > end;) {
+    start -= TA_LEAF_WORDS;
+    const struct ta_node *const leaf = ta_radix_leaf_from(radix, (uintptr_t)start);
+    if (leaf == NULL || leaf->base != (uintptr_t)start)
+      return NULL;
+    for (unsigned granule = TA_FANOUT; granule-- > 0;) {
+      ta_word *hole = leaf->first[granule];
+      if (hole == NULL)
+        continue;
+      while (ta_tree_link(hole) != NULL)
+        hole = ta_tree_link(hole);
+      return hole + ta_words(*hole) == end ? hole : NULL;
+    }
+  }
+  return NULL;
+}

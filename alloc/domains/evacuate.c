@@ -7,6 +7,7 @@ enum {
   FULL_DENSITY = 31, /* from here up, emptying a slab gains too little */
   WASTE_SHARE = 8,   /* a slab is emptied if this part of it is in holes that are too small */
   RARE_SHARE = 8,    /* sizes that hold less than this part of the live words cannot fill holes */
+  WORTH_SHARE = 64,  /* nothing moves unless that frees this part of the slabs */
 };
 
 struct slab {
@@ -34,7 +35,7 @@ static void survey_chunk(struct plan *plan, struct ta_chunk chunk) {
     const ta_word *const end = start + TA_SLAB_WORDS;
     ta_word *const first_header = block > start ? previous : block;
     size_t live_words = block > start && is_live(plan, *previous) ? (size_t)(block - start) : 0;
-    for (; block < end; previous = block, block += ta_words(*block)) {
+    for (; block < end; previous = block, block = ta_step_over(block, ta_words(*block))) {
       if (is_live(plan, *block)) {
         plan->words_by_size[ta_words(*block)] += ta_words(*block);
         live_words += ta_words(*block);
@@ -115,6 +116,15 @@ static void choose(struct plan *plan) {
   }
 }
 
+/* Once any block has moved, every pointer in the process has to be visited. */
+static bool is_worthwhile(const struct plan *plan) {
+  size_t freed_words = 0;
+  for (const struct slab *slab = plan->slabs; slab < plan->slabs + plan->count; slab++)
+    if (slab->is_chosen && slab->live_words != 0)
+      freed_words += TA_SLAB_WORDS - (is_wasteful(slab) ? slab->live_words : 0);
+  return freed_words >= plan->count * TA_SLAB_WORDS / WORTH_SHARE;
+}
+
 /* Turns the holes of a slab into dead blocks, so that nothing moves into them. */
 static void close_holes(const struct plan *plan, const struct slab *slab) {
   struct ta_space *const space = plan->space;
@@ -175,7 +185,7 @@ void ta_evacuate(struct ta_evacuation *evacuation, struct ta_local *local) {
   choose(&plan);
 
   const size_t blocks_before = space->blocks;
-  const struct slab *const end = plan.slabs + plan.count;
+  const struct slab *const end = plan.slabs + (is_worthwhile(&plan) ? plan.count : 0);
   for (const struct slab *slab = plan.slabs; slab < end; slab++)
     if (slab->is_chosen)
       close_holes(&plan, slab);

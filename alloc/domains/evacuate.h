@@ -7,7 +7,8 @@
  * with ta_evacuation_forward. An ordinary sweep then frees the slabs.
  *
  * A slab is emptied only if its blocks fit in holes elsewhere, or if its own holes are too small
- * for the heap's blocks. So a heap that is already compact stays as it is.
+ * for the heap's blocks. And none is, unless a sixty-fourth of the space is then free. So a heap
+ * that is already compact stays as it is.
  */
 #ifndef TREEALLOC_ALLOC_DOMAINS_EVACUATE_H
 #define TREEALLOC_ALLOC_DOMAINS_EVACUATE_H

@@ -1,10 +1,11 @@
 #include "alloc/domains/lanes.h"
 
-enum { LEAF_BYTES = 1 << TA_LEAF_LOG, MOST_DISSOLVED = 16, MOST_VISITED = 1024 };
+enum { MOST_DISSOLVED = 16, MOST_VISITED = 1024 };
 
 bool ta_lanes_claim(struct ta_heap *heap, ta_word *hole, size_t words) {
   ta_word *const end = hole + ta_words(*hole);
-  ta_word *const slab = (ta_word *)(((uintptr_t)hole + LEAF_BYTES - 1) & -(uintptr_t)LEAF_BYTES);
+  ta_word *const slab =
+      (ta_word *)(((uintptr_t)hole + TA_LEAF_BYTES - 1) & -(uintptr_t)TA_LEAF_BYTES);
   ta_word *const slab_end = slab + TA_LEAF_WORDS;
   if (slab_end > end)
     return false;
@@ -50,7 +51,7 @@ uintptr_t ta_lanes_dissolve_some(struct ta_heap *heap, uintptr_t address) {
     struct ta_node *const leaf = ta_radix_leaf_from(&heap->holes.radix, address);
     if (leaf == NULL)
       return UINTPTR_MAX;
-    address = leaf->base + LEAF_BYTES;
+    address = leaf->base + TA_LEAF_BYTES;
     if (leaf->lane_words != 0 && leaf->small[leaf->lane_words] != 0) {
       dissolve(&heap->holes, leaf);
       dissolved++;

@@ -9,7 +9,7 @@
  *    a lane of 3      | 3 |  hole | 3 | 3 |hole| 3 |     hole     | 3 |    all in the bucket for 3
  *
  * A lane is only a way to index a slab's holes (see holes.h). Any block may lie in it, and it can
- * be dissolved at any time, which makes its holes available to every size. space.h says when.
+ * be dissolved at any time, which makes its holes available to every size. mixing.h says when.
  */
 #ifndef TREEALLOC_ALLOC_DOMAINS_LANES_H
 #define TREEALLOC_ALLOC_DOMAINS_LANES_H

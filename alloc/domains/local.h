@@ -10,7 +10,7 @@
 #ifndef TREEALLOC_ALLOC_DOMAINS_LOCAL_H
 #define TREEALLOC_ALLOC_DOMAINS_LOCAL_H
 
-#include "alloc/domains/space.h"
+#include "alloc/domains/mixing.h"
 
 enum ta_space_kind { TA_MOVABLE, TA_FIXED, TA_SPACES };
 

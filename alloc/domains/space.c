@@ -1,5 +1,7 @@
 #include "alloc/domains/space.h"
 
+#include "alloc/domains/mixing.h"
+
 enum {
   /* A space grows by a sixteenth, up to 1 MiB: a domain that allocates little holds little. */
   GROWTH_SHARE = 16,
@@ -10,68 +12,14 @@ enum {
   GIANT_SLABS = 8,
   /* These have leaves: the last for the hole after a giant, and the one before it for a filler. */
   GIANT_END_SLABS = 2,
-  /* In a steady state all sizes run out of holes at about the same time, and far less than this
-   * part of the space is free by then. */
-  MIXING_SHARE = 4,
-  PART_FILLED_SLABS = TA_MOST_LANE_WORDS, /* one for each lane's size, and one for the others */
 };
 
 void ta_space_init(struct ta_space *space, struct ta_depot *depot, struct ta_node_source source,
                    struct ta_space_policy policy) {
   *space = (struct ta_space){.mixes = true, .policy = policy, .depot = depot};
   ta_heap_init(&space->heap, source, &space->last_hole);
+  space->heap.is_for_large = policy.is_for_large;
   ta_holes_set_colour(&space->heap.holes, TA_UNMARKABLE);
-}
-
-static void stop_mixing(struct ta_space *space) {
-  space->mixes = space->slabs < space->policy.least_lane_slabs;
-}
-
-static bool needs_lane(const struct ta_space *space, size_t words) {
-  return words <= TA_MOST_LANE_WORDS && !space->mixes &&
-         space->heap.holes.buckets.lowest[words] == NULL;
-}
-
-/* Cuts a small block from a hole outside the lanes, which counts against `owed_words`. Returns
- * NULL, and cancels that debt, if only whole slabs are left. */
-static ta_word *place_where_owed(struct ta_space *space, size_t words) {
-  struct ta_heap *const heap = &space->heap;
-  ta_word *const block = heap->bump_words < TA_SLAB_WORDS ? ta_heap_allocate(heap, words) : NULL;
-  space->owed_words = block == NULL || space->owed_words < words ? 0 : space->owed_words - words;
-  return block;
-}
-
-ta_word *ta_space_place(struct ta_space *space, size_t words) {
-  if (needs_lane(space, words)) {
-    ta_word *const block = space->owed_words == 0 ? NULL : place_where_owed(space, words);
-    if (block != NULL || !ta_lanes_claim_any(&space->heap, words))
-      return block;
-    space->has_lanes = true;
-  }
-  ta_word *const block = ta_heap_allocate(&space->heap, words);
-  if (block == NULL)
-    stop_mixing(space);
-  return block;
-}
-
-ta_word *ta_space_place_by_mixing(struct ta_space *space, size_t words) {
-  const size_t spare_slabs = space->slabs / MIXING_SHARE + PART_FILLED_SLABS;
-  if (space->heap.free_words <= spare_slabs * TA_SLAB_WORDS)
-    return NULL;
-  space->mixes = true;
-  ta_word *const block = ta_heap_allocate(&space->heap, words);
-  if (block != NULL)
-    return block;
-  if (space->has_lanes)
-    space->dissolved_end = ta_lanes_dissolve_some(&space->heap, space->dissolved_end);
-  return ta_space_place(space, words);
-}
-
-void ta_space_mix_all(struct ta_space *space) {
-  if (space->has_lanes)
-    ta_lanes_dissolve_all(&space->heap);
-  space->has_lanes = false;
-  space->mixes = true;
 }
 
 static size_t slabs_for(size_t words) {
@@ -106,6 +54,22 @@ static bool add_slabs(struct ta_space *space, struct ta_slabs slabs, size_t brid
   return true;
 }
 
+/* Takes the hole that ends at `start` and was too short for a block of `words`, and returns its
+ * header, or else `start`. With it joined to new slabs, blocks of one size lie at even steps, such
+ * as the rows of a matrix. The processor's prefetcher needs that to follow a column. */
+static ta_word *take_rest_before(struct ta_space *space, ta_word *start, size_t words) {
+  struct ta_heap *const heap = &space->heap;
+  if (words <= TA_LARGE_WORDS)
+    return start;
+  ta_word *const rest = heap->bump_words != 0 && heap->bump + heap->bump_words == start
+                            ? heap->bump
+                            : ta_tree_ending_at(&heap->holes.radix, start, words);
+  if (rest == NULL)
+    return start;
+  ta_heap_withdraw(heap, rest);
+  return rest;
+}
+
 ta_word *ta_space_grow(struct ta_space *space, size_t words, enum ta_source source,
                        enum ta_use use) {
   const size_t least_slabs = slabs_for(words);
@@ -117,12 +81,12 @@ ta_word *ta_space_grow(struct ta_space *space, size_t words, enum ta_source sour
   if (slabs.start == NULL ||
       !add_slabs(space, slabs, is_giant ? least_slabs - 1 - GIANT_END_SLABS : 0))
     return NULL;
-  const size_t taken_words = is_giant ? words : 0;
-  if (taken_words < slabs.count * TA_SLAB_WORDS)
-    ta_heap_add_free(&space->heap, slabs.start + taken_words,
-                     slabs.count * TA_SLAB_WORDS - taken_words);
-  if (needs_lane(space, words))
-    space->has_lanes |= ta_lanes_claim(&space->heap, slabs.start, words);
+  ta_word *const hole =
+      is_giant ? slabs.start + words : take_rest_before(space, slabs.start, words);
+  const ta_word *const end = slabs.start + slabs.count * TA_SLAB_WORDS;
+  if (hole < end)
+    ta_heap_add_free(&space->heap, hole, (size_t)(end - hole));
+  ta_space_offer_lane(space, slabs.start, words);
   return is_giant ? slabs.start : ta_heap_allocate(&space->heap, words);
 }
 
@@ -155,9 +119,7 @@ static void move_cursor(struct ta_space *space, const ta_word *address) {
 
 void ta_space_begin_sweep(struct ta_space *space) {
   ta_sweep_begin(&space->heap);
-  stop_mixing(space);
-  if (space->owed_words > space->heap.free_words)
-    space->owed_words = space->heap.free_words;
+  ta_space_rethink_mixing(space);
   space->sweep_end = space->top;
   move_cursor(space, NULL);
 }
@@ -176,14 +138,13 @@ static void bring_back(struct ta_space *space, struct ta_slabs slabs) {
   ta_depot_bring_back(space->depot, slabs);
 }
 
-/* Takes the whole slabs out of the hole that the sweeper has just left, which ends at `end`. */
+/* Takes the whole slabs out of the hole that the sweeper has just noted, which ends at `end`. */
 static void cut_slabs(struct ta_space *space, ta_word *end) {
   if (space->last_hole == 0)
     return;
   ta_word *const hole = (ta_word *)space->last_hole - 1;
-  const ta_word header = ta_load_header(hole);
   ta_word *const low = slab_start(hole + TA_SLAB_WORDS - 1), *const high = slab_start(end);
-  if (!ta_is_unmarkable_hole(header) || hole + ta_words(header) != end || low >= high)
+  if (low >= high)
     return;
   const size_t count = (size_t)(high - low) / TA_SLAB_WORDS;
   /* Cutting a chunk in two makes two ends at which space is wasted. Shortening one makes none. */
@@ -200,32 +161,11 @@ static void cut_slabs(struct ta_space *space, ta_word *end) {
   bring_back(space, (struct ta_slabs){low, count});
 }
 
-/* Keeps the sweeper's note only for a hole that its next step may extend. */
-static void keep_last_hole(struct ta_space *space) {
-  if (space->last_hole == 0)
-    return;
-  const ta_word *const hole = (const ta_word *)space->last_hole - 1;
-  if (hole + ta_words(ta_load_header(hole)) != space->cursor)
-    space->last_hole = 0;
-}
-
-/* Blocks of a lane may since have been cut from that hole, so the note moves on to what is left. */
-static void follow_last_hole(struct ta_space *space) {
-  if (space->last_hole == 0)
-    return;
-  const ta_word *last = (const ta_word *)space->last_hole - 1;
-  for (const ta_word *next; (next = last + ta_words(ta_load_header(last))) < space->cursor;)
-    last = next;
-  space->last_hole = (uintptr_t)(last + 1);
-}
-
 size_t ta_space_sweep_slab(struct ta_space *space, enum ta_colour dead, struct ta_swept *swept) {
   const struct ta_swept before = *swept;
-  const ta_word *const limit = slab_start(space->cursor) + TA_SLAB_WORDS;
   if (space->dissolved_end > (uintptr_t)slab_start(space->cursor))
     space->dissolved_end = (uintptr_t)slab_start(space->cursor);
-  follow_last_hole(space);
-  ta_word *const next = ta_sweep_range(&space->heap, space->cursor, limit, dead, swept);
+  ta_word *const next = ta_sweep_leaf(&space->heap, space->cursor, dead, swept);
   const size_t dead_words = swept->dead_words - before.dead_words;
   const size_t dead_blocks = swept->dead_blocks - before.dead_blocks;
   space->used_words -= dead_words;
@@ -236,7 +176,8 @@ size_t ta_space_sweep_slab(struct ta_space *space, enum ta_colour dead, struct t
   const size_t passed_words = (size_t)(next - space->cursor);
   cut_slabs(space, next);
   move_cursor(space, next);
-  keep_last_hole(space);
+  if (space->cursor != next)
+    space->last_hole = 0; /* no hole is joined across a gap */
   return passed_words;
 }
 

@@ -15,12 +15,7 @@
  * go straight to the depot. So a giant costs the same whatever its size, also if it is never
  * touched.
  *
- * Small blocks go to lanes (lanes.h), except while the space "mixes": then they use any hole, like
- * other blocks. A space mixes while it is too small to spare a slab for each size. And before a
- * space with much free room grows, it dissolves some lanes, and mixes until those holes are used.
- * So when a program turns to other sizes, the memory of the old ones serves them. And what small
- * blocks free outside the lanes is owed to small blocks, since there may be no larger ones to fill
- * it.
+ * mixing.h says where in a space a block goes.
  *
  * One thread at a time uses a space. Others may meanwhile change the colour or the tag of its live
  * blocks, so the space reads their headers atomically and never writes them.
@@ -30,12 +25,13 @@
 
 #include "alloc/domains/depot.h"
 #include "alloc/domains/lanes.h"
-#include "alloc/sweep.h"
+#include "alloc/domains/sweeper.h"
 
 /* How a space treats its slabs. */
 struct ta_space_policy {
   size_t least_cut_slabs;  /* a hole gives slabs to the depot if it covers this many */
   size_t least_lane_slabs; /* a smaller space makes no lanes */
+  bool is_for_large;       /* see heap.h */
 };
 
 struct ta_space {
@@ -62,28 +58,6 @@ struct ta_chunk {
 /* `space` must stay where it is from now on. */
 void ta_space_init(struct ta_space *space, struct ta_depot *depot, struct ta_node_source source,
                    struct ta_space_policy policy);
-
-/* Returns the place for the header of a block in the slabs that the space has, or NULL. It leaves
- * the lanes of other sizes alone. */
-ta_word *ta_space_place(struct ta_space *space, size_t words);
-
-/* The common case of ta_space_place for a size that has lanes, when its bucket is empty. NULL only
- * means that ta_space_place has to be called. */
-static inline ta_word *ta_space_bump_small(struct ta_space *space, size_t words) {
-  if (!space->mixes && (space->owed_words < words || space->heap.bump_words >= TA_SLAB_WORDS))
-    return NULL;
-  ta_word *const block = ta_heap_bump(&space->heap, words);
-  if (block != NULL && !space->mixes)
-    space->owed_words -= words;
-  return block;
-}
-
-/* For a block that ta_space_place has refused: if much of the space is free, this dissolves a few
- * lanes and mixes. Returns the place for the block, or NULL if the space should grow. */
-ta_word *ta_space_place_by_mixing(struct ta_space *space, size_t words);
-
-/* Dissolves every lane, and mixes. The next request is then refused only if no hole fits. */
-void ta_space_mix_all(struct ta_space *space);
 
 /* Adds slabs with room for a block of `words`, and more in proportion to the space's size, and
  * allocates the block as ta_space_place does. Returns NULL if `source` has no slabs, or if there

@@ -39,9 +39,9 @@ struct ta_local *ta_world_open(struct ta_world *world) {
     return NULL;
   local->world = world;
   ta_space_init(&local->spaces[TA_MOVABLE], &world->depot, world->source,
-                (struct ta_space_policy){1, world->least_lane_slabs});
+                (struct ta_space_policy){1, world->least_lane_slabs, false});
   ta_space_init(&local->spaces[TA_FIXED], &world->depot, world->source,
-                (struct ta_space_policy){FIXED_CUT_SLABS, SIZE_MAX});
+                (struct ta_space_policy){FIXED_CUT_SLABS, SIZE_MAX, true});
   pthread_mutex_lock(&world->lock);
   local->cycle = world->cycle;
   local->next = world->locals;
@@ -188,7 +188,7 @@ bool ta_world_begin_cycle(struct ta_local *local) {
   /* Dead blocks may come last in a sweep, so a rebate carries over. That of a burst does not. */
   const size_t most_words =
       (local->spaces[TA_MOVABLE].used_words + local->spaces[TA_FIXED].used_words) / 4;
-  local->rebate_words = local->rebate_words < most_words ? local->rebate_words : most_words;
+  local->rebate_words = ta_least(local->rebate_words, most_words);
   return adopted;
 }
 

@@ -38,8 +38,8 @@ FREELIST_FAULTS = (
     Fault(
         "no-coalescing-above",
         "alloc/sweep.c",
-        "} else if (is_hole(reading, header)) {",
-        "} else if (is_hole(reading, header) && ta_words(header) != 2) {",
+        "} else if (ta_colour(header) == TA_BLUE) {",
+        "} else if (ta_colour(header) == TA_BLUE && ta_words(header) != 2) {",
     ),
     Fault(
         "finaliser-twice",
@@ -47,18 +47,17 @@ FREELIST_FAULTS = (
         "unfinished = true;",
         "unfinished = true;\nta_finalise(next);",
     ),
-    Fault("finaliser-never", "alloc/sweep.c", "ta_finalise(block);", ""),
+    Fault("finaliser-never", "alloc/sweep.h", "ta_finalise(block);", ""),
     Fault(
         "hole-spans-cursor",
         "alloc/sweep.c",
-        "return join_run(heap, reading, start, dead + ta_words(*dead), limit);",
-        "ta_word *const next = join_run(heap, reading, start, dead + ta_words(*dead), limit);\n"
+        "return next;",
         "return start == dead ? next : dead;",
     ),
     Fault(
         "stale-merge-pointer",
         "alloc/sweep.c",
-        " || !is_hole(reading, header))",
+        " || ta_colour(header) != TA_BLUE)",
         ")",
     ),
     Fault(
@@ -184,8 +183,8 @@ FREELIST_FAULTS = (
     Fault(
         "hold-never-ends",
         "alloc/backoff.c",
-        "backoff->idle_work_words += most(",
-        "backoff->idle_work_words = most(",
+        "backoff->idle_work_words +=",
+        "backoff->idle_work_words =",
     ),
     Fault(
         "held-page-purged",
@@ -239,28 +238,65 @@ FREELIST_FAULTS = (
 DOMAINS_FAULTS = (
     Fault(
         "spare-word-kept",
-        "alloc/sweep.c",
-        " || (reading.swept != NULL && ta_words(header) == 1)",
-        " || (reading.swept != NULL && header == TA_FRAGMENT)",
+        f"{DOMAINS}/sweeper.c",
+        "survey->swept.dead_words++;",
+        "return false;",
     ),
     Fault(
         "spare-word-counted-as-block",
-        "alloc/sweep.c",
-        "dead_blocks += ta_words(header) > 1;",
-        "dead_blocks++;",
+        f"{DOMAINS}/sweeper.c",
+        "survey->swept.dead_words++;",
+        "survey->swept.dead_words++, survey->swept.dead_blocks++;",
     ),
     Fault(
         "no-coalescing-across-slabs",
-        "alloc/sweep.c",
-        "is_hole(reading, header) && cursor == first",
-        "cursor < first",
+        f"{DOMAINS}/sweeper.c",
+        "if (*heap->last_hole == 0)",
+        "if (*heap->last_hole != 1)",
     ),
-    Fault("hole-not-noted", "alloc/sweep.c", "*heap->last_hole = (uintptr_t)(cursor + 1);", "{}"),
+    Fault("noted-hole-not-followed", f"{DOMAINS}/sweeper.c", "    last = next;", "    break;"),
+    Fault("continuation-taken-for-hole", f"{DOMAINS}/sweeper.c", " || kind > TA_UNMARKABLE", ""),
     Fault(
-        "continuation-taken-for-hole",
-        "alloc/sweep.c",
-        ": ta_is_unmarkable_hole(header);",
-        ": ta_colour(header) == TA_UNMARKABLE;",
+        "custom-block-only-tallied",
+        f"{DOMAINS}/sweeper.c",
+        "kind == dead_custom ||",
+        "kind == dead_custom + 1 ||",
+    ),
+    Fault(
+        "hole-stays-in-tree",
+        f"{DOMAINS}/sweeper.c",
+        "? TA_LARGE_WORDS : TA_LEAF_WORDS",
+        "? TA_LARGE_WORDS + 1 : TA_LEAF_WORDS",
+    ),
+    Fault(
+        "fragment-counted-as-free",
+        f"{DOMAINS}/sweeper.c",
+        "run_words - fragments;",
+        "run_words - fragments / 2;",
+    ),
+    Fault(
+        "relisting-drops-earlier-holes",
+        "alloc/buckets.c",
+        "*tail <= last_kept",
+        "*tail <= last_kept / 2",
+    ),
+    Fault(
+        "relisting-leaves-finger",
+        "alloc/buckets.c",
+        "? NULL : relisting->tail[words];",
+        "? NULL : buckets->finger[words];",
+    ),
+    Fault(
+        "rest-joined-across-a-block",
+        "alloc/tree.c",
+        "ta_words(*hole) == end ?",
+        "ta_words(*hole) + TA_LEAF_WORDS / 8 >= end ?",
+    ),
+    Fault(
+        "padding-not-written",
+        "alloc/heap.c",
+        "make_fragments(cut_bump(heap, words), words);",
+        "make_fragments(cut_bump(heap, words), words / 2);",
     ),
     Fault(
         "lane-keeps-small-rest",
@@ -312,7 +348,7 @@ DOMAINS_FAULTS = (
     Fault(
         "live-slab-purged",
         f"{DOMAINS}/depot.c",
-        "purge(depot, (struct range){slab, least(end, range.end)});",
+        "purge(depot, (struct range){slab, ta_least(end, range.end)});",
         "purge(depot, (struct range){slab, end});",
     ),
     Fault(
@@ -409,7 +445,7 @@ PROGRAM_FAULTS = (
         "{block + first, block + words - 1});",
     ),
     Fault("ring-outlives-marking", f"{ADAPTER}/barrier.c", "  ta_barrier_flush();\n", ""),
-    Fault("finaliser-skipped", "alloc/sweep.c", "ta_finalise(block);", ""),
+    Fault("finaliser-skipped", "alloc/sweep.h", "ta_finalise(block);", ""),
     Fault(
         "block-outside-heap",
         f"{ADAPTER}/lookup.c",

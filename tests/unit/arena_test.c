@@ -210,6 +210,13 @@ TEST(only_a_large_heap_is_rounded_to_huge_pages_and_only_to_those_of_2_mib) {
   unmap(large);
 }
 
+TEST(memory_that_may_stay_unwritten_does_not_make_a_heap_large) {
+  start(true);
+  assert_non_null(ta_arena_map(&arena, 64 << 20, TA_SPARSE).start);
+  assert_non_null(ta_arena_map(&arena, TA_HUGE_PAGE_BYTES, TA_DENSE).start);
+  assert_int_equal(kernel.last_advice, MADV_NOHUGEPAGE);
+}
+
 /* Starts an arena that is large enough for huge pages, and ends at the boundary of one. */
 static void start_large(void) {
   if (getpagesize() != 4096)
@@ -300,6 +307,7 @@ int main(void) {
       RIG_TEST(rounding_to_huge_pages_gives_way_when_memory_is_short),
       RIG_TEST(a_full_range_refuses),
       RIG_TEST(only_a_large_heap_is_rounded_to_huge_pages_and_only_to_those_of_2_mib),
+      RIG_TEST(memory_that_may_stay_unwritten_does_not_make_a_heap_large),
       RIG_TEST(slow_huge_pages_are_avoided_for_longer_each_time_until_one_is_quick),
       RIG_TEST(huge_pages_are_not_slow_where_small_ones_are_as_slow),
       RIG_TEST(sparse_memory_gets_small_pages_and_stays_untouched),

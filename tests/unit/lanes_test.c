@@ -1,39 +1,18 @@
 /* Where small blocks go: when they get lanes, and when those are dissolved. fuzz/domains checks
- * that the heap stays sound meanwhile. Here a block is white until a test kills it. */
+ * that the heap stays sound meanwhile. */
 #include "tests/unit/unit.h"
 
-#include "alloc/domains/world.h"
+#include "tests/unit/one_world.h"
 #include "tests/unit/rig.h"
 
-#include <stdlib.h>
-#include <string.h>
+enum { MOST_BLOCKS = 200000, MOST_SLABS = 4000 };
 
-enum { MOST_BLOCKS = 200000, MOST_SLABS = 4000, LEAST_LANE_SLABS = 4 };
-static const enum ta_colour dead = TA_BLUE;
-
-static struct ta_world world;
-static struct ta_local *local;
 static struct ta_space *space;
 static ta_word *blocks[MOST_BLOCKS];
 
-static int setup(__attribute__((unused)) void **state) {
-  kernel_reset();
-  memset(&world, 0, sizeof world);
-  ta_world_init(&world, (struct ta_world_settings){.base = ta_arena_choose_base(),
-                                                   .source = {calloc, free},
-                                                   .dead = dead,
-                                                   .least_lane_slabs = LEAST_LANE_SLABS});
-  local = ta_world_open(&world);
+static int setup(void **state) {
+  open_world(state);
   space = &local->spaces[TA_MOVABLE];
-  rig.seed = 0;
-  return 0;
-}
-
-static int teardown(__attribute__((unused)) void **state) {
-  kernel_reset();
-  ta_local_destroy(local);
-  ta_world_close(local);
-  ta_depot_give_back_all(&world.depot);
   return 0;
 }
 
@@ -54,16 +33,6 @@ static ta_word *allocate(size_t words) {
 
 static size_t lane_of(const ta_word *block) {
   return ta_radix_leaf(&space->heap.holes.radix, block)->lane_words;
-}
-
-static void begin_cycle(void) {
-  ta_world_turn_cycle(&world, dead, 1);
-  assert_true(ta_world_begin_cycle(local));
-}
-
-static void collect(void) {
-  begin_cycle();
-  ta_local_sweep(local, SIZE_MAX);
 }
 
 static void grow_until_lanes_begin(void) {
@@ -279,7 +248,7 @@ TEST(the_rest_of_a_hole_is_joined_to_what_the_sweeper_frees_next) {
   assert_int_equal(ta_words(*blocks[first - 9]), 19 * 4);
 }
 
-#define LANE_TEST(test) cmocka_unit_test_setup_teardown(test, setup, teardown)
+#define LANE_TEST(test) cmocka_unit_test_setup_teardown(test, setup, close_world)
 
 int main(void) {
   const struct CMUnitTest tests[] = {

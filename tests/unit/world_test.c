@@ -1,46 +1,22 @@
 /* What the heaps of domains decide: whom to adopt, and what to move. fuzz/domains checks that they
- * stay sound, whatever they decide. Here a block is white until a test kills it. */
+ * stay sound, whatever they decide. */
 #include "tests/unit/unit.h"
 
 #include "alloc/domains/evacuate.h"
+#include "tests/unit/one_world.h"
 #include "tests/unit/rig.h"
 
-#include <stdlib.h>
-#include <string.h>
+enum { MOST_BLOCKS = 80000, SEEDS = 8 };
 
-enum { MOST_BLOCKS = 40000, SEEDS = 8 };
-static const enum ta_colour dead = TA_BLUE;
-
-static struct ta_world world;
 static struct ta_evacuation evacuation;
-static struct ta_local *local;
 
 /* The headers of the blocks in order of allocation, or NULL for those that were killed. */
 static ta_word *blocks[MOST_BLOCKS];
 static size_t block_count;
 
-static int setup(__attribute__((unused)) void **state) {
-  kernel_reset();
-  memset(&world, 0, sizeof world);
-  ta_world_init(&world, (struct ta_world_settings){.base = ta_arena_choose_base(),
-                                                   .gives_back = true,
-                                                   .source = {calloc, free},
-                                                   .dead = dead,
-                                                   .discount.least_brisk_slabs = SIZE_MAX,
-                                                   .least_lane_slabs = 4});
-  local = ta_world_open(&world);
-  block_count = rig.seed = 0;
-  return 0;
-}
-
-static int teardown(__attribute__((unused)) void **state) {
-  kernel_reset();
-  assert_true(ta_world_adopt_all(local));
-  ta_local_destroy(local);
-  ta_world_close(local);
-  ta_depot_give_back_all(&world.depot);
-  assert_null(world.locals);
-  return 0;
+static int setup(void **state) {
+  block_count = 0;
+  return open_world(state);
 }
 
 static void allocate_in(struct ta_local *heap, size_t words) {
@@ -58,16 +34,6 @@ static size_t slabs_of(const struct ta_local *heap) {
 static void kill_block(size_t number) {
   *blocks[number] |= dead;
   blocks[number] = NULL;
-}
-
-static void begin_cycle(void) {
-  ta_world_turn_cycle(&world, dead, 1);
-  assert_true(ta_world_begin_cycle(local));
-}
-
-static void collect(void) {
-  begin_cycle();
-  ta_local_sweep(local, SIZE_MAX);
 }
 
 /* As Gc.compact does. Returns how many blocks moved, of those from number `first` up. */
@@ -121,18 +87,18 @@ static void assert_compact(void) {
 }
 
 TEST(a_full_heap_is_not_moved) {
-  local->spaces[TA_MOVABLE].policy.least_lane_slabs = SIZE_MAX; /* each would end part-filled */
-  scatter(4000, TA_MOST_MOVABLE_WORDS, 1);
+  /* Each lane ends part-filled, but in a heap of this size that is too little to move for. */
+  scatter(MOST_BLOCKS, TA_MOST_MOVABLE_WORDS, 1);
   assert_int_equal(compact(), 0);
   assert_compact();
 }
 
 TEST(a_sparse_heap_shrinks_to_its_live_words_and_then_stays) {
   for (uint64_t i = 0; i < SEEDS; i++) {
-    teardown(NULL);
+    close_world(NULL);
     setup(NULL);
     rig.seed = i;
-    scatter(i % 2 == 0 ? 8000 : MOST_BLOCKS, i % 2 == 0 ? TA_MOST_MOVABLE_WORDS : 12, 2 + i);
+    scatter(i % 2 == 0 ? 8000 : 40000, i % 2 == 0 ? TA_MOST_MOVABLE_WORDS : 12, 2 + i);
     collect();
     const size_t slabs = slabs_of(local);
     compact();
@@ -296,7 +262,7 @@ TEST(without_memory_a_small_block_takes_a_hole_among_large_ones) {
   assert_int_equal(ta_local_figures(local).free_words, 0);
 }
 
-#define WORLD_TEST(test) cmocka_unit_test_setup_teardown(test, setup, teardown)
+#define WORLD_TEST(test) cmocka_unit_test_setup_teardown(test, setup, close_world)
 
 int main(void) {
   const struct CMUnitTest tests[] = {

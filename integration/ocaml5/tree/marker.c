@@ -1,5 +1,6 @@
 #include "integration/ocaml5/tree/marker.h"
 
+#include "alloc/bounds.h"
 #include "integration/common/tree/marking.h"
 #include "integration/ocaml5/releases/pacing.h"
 #include "integration/ocaml5/tree/mark_stack.h"
@@ -69,10 +70,6 @@ static struct pace {
   uintnat hidden_cycle; /* in which they were marked */
 } pace;
 
-static size_t least(size_t a, size_t b) {
-  return a < b ? a : b;
-}
-
 void ta_marker_start(bool is_brisk) {
   pace.is_brisk = is_brisk && TA_SWEEPS_BEFORE_MARKING;
 }
@@ -91,7 +88,7 @@ size_t ta_marker_after_sweeping(size_t done_words, size_t budget_words) {
    * would make one cycle far too long. */
   if (done_words < budget_words && caml_major_cycles_completed == pace.hidden_cycle + 1) {
     const size_t revealed_words =
-        least(budget_words - done_words + LEAST_REVEALED_WORDS, pace.hidden_words);
+        ta_least(budget_words - done_words + LEAST_REVEALED_WORDS, pace.hidden_words);
     pace.hidden_words -= revealed_words;
     done_words += revealed_words;
   }
@@ -131,11 +128,11 @@ void ta_marker_work(void) {
   const bool is_forced = domain->slice_budget > 0;
   const size_t share = (size_t)share_words;
   const size_t extra_words =
-      pace.is_brisk && !is_forced ? least(EXTRA_FACTOR * share, MOST_EXTRA_WORDS) : 0;
+      pace.is_brisk && !is_forced ? ta_least(EXTRA_FACTOR * share, MOST_EXTRA_WORDS) : 0;
   const size_t done_words = mark(domain, share + extra_words);
   /* One large block can take the work far beyond both amounts. */
-  const size_t paid_words = least(done_words, share);
-  const size_t hidden_words = least(done_words - paid_words, extra_words);
+  const size_t paid_words = ta_least(done_words, share);
+  const size_t hidden_words = ta_least(done_words - paid_words, extra_words);
   if (pace.hidden_cycle != caml_major_cycles_completed)
     pace.hidden_words = 0;
   pace.hidden_cycle = caml_major_cycles_completed;

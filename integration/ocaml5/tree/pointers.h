@@ -15,7 +15,8 @@ ta_each_pointer_in_heap(const struct ta_local *local, scanning_action visit, voi
   for (const struct ta_space *space = local->spaces; space < local->spaces + TA_SPACES; space++)
     for (struct ta_chunk chunk = {0};
          (chunk = ta_space_chunk_from(space, chunk.end)).start != NULL;)
-      for (ta_word *block = chunk.start; block < chunk.end; block += ta_words(*block))
+      for (ta_word *block = chunk.start; block < chunk.end;
+           block = ta_step_over(block, ta_words(*block)))
         if (ta_space_is_block(*block) && ta_colour(*block) != dead)
           ta_each_field(block, visit, context);
 }

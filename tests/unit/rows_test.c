@@ -1,0 +1,84 @@
+/* Where large blocks of one size go, such as the rows of a matrix, and how their padding is swept.
+ */
+#include "tests/unit/unit.h"
+
+#include "tests/unit/one_world.h"
+
+enum { ROWS = 600 };
+
+static ta_word *rows[ROWS];
+
+static ta_word *allocate(size_t words) {
+  ta_word *const block = ta_local_allocate(local, words, TA_DENSE);
+  assert_non_null(block);
+  *block = ta_header(words, TA_WHITE, TA_ABSTRACT_TAG);
+  return block;
+}
+
+/* Returns the distance from the second row to the third, and checks that it hardly ever changes. */
+static size_t allocate_rows(size_t words) {
+  for (size_t i = 0; i < ROWS; i++)
+    rows[i] = allocate(words);
+  size_t changes = 0;
+  for (size_t i = 3; i < ROWS; i++)
+    changes += rows[i] - rows[i - 1] != rows[2] - rows[1];
+  /* The distance changes only where growth finds no room left for the padding. */
+  assert_in_range(changes, 0, 3 + local->spaces[TA_FIXED].slabs * 2 * TA_LARGE_WORDS / words);
+  return (size_t)(rows[2] - rows[1]);
+}
+
+static void kill_rows(void) {
+  for (size_t i = 0; i < ROWS; i++)
+    *rows[i] |= dead;
+  collect();
+}
+
+TEST(rows_lie_evenly_and_whole_lines_apart_however_often_the_heap_grows) {
+  static const size_t steps[][2] = {{129, 132}, {241, 244},   {253, 260},   {257, 264},
+                                    {505, 520}, {1001, 1008}, {2504, 2504}, {20001, 20008}};
+  for (size_t i = 0; i < COUNT(steps); i++) {
+    close_world(NULL);
+    open_world(NULL);
+    assert_int_equal(allocate_rows(steps[i][0]), steps[i][1]);
+  }
+}
+
+TEST(blocks_of_differing_sizes_have_no_padding) {
+  const ta_word *previous = allocate(301);
+  for (size_t words = 302; words < 310; words++) {
+    const ta_word *const block = allocate(words);
+    assert_ptr_equal(block, previous + words - 1);
+    previous = block;
+  }
+}
+
+TEST(padding_is_free_again_with_its_rows) {
+  allocate_rows(505);
+  collect();
+  const struct ta_figures figures = ta_local_figures(local);
+  assert_int_equal(figures.used_words[TA_FIXED], ROWS * 505);
+  assert_int_equal(figures.free_words, figures.words - (size_t)ROWS * 505);
+  kill_rows();
+  assert_int_equal(ta_local_figures(local).words, 0);
+}
+
+TEST(a_block_takes_a_lower_hole_before_the_bump_region) {
+  ta_word *const low = allocate(400);
+  allocate(401);
+  *low |= dead;
+  collect();
+  assert_true(allocate(500) > low);
+  assert_ptr_equal(allocate(399), low);
+}
+
+#define ROWS_TEST(test) cmocka_unit_test_setup_teardown(test, open_world, close_world)
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      ROWS_TEST(rows_lie_evenly_and_whole_lines_apart_however_often_the_heap_grows),
+      ROWS_TEST(blocks_of_differing_sizes_have_no_padding),
+      ROWS_TEST(padding_is_free_again_with_its_rows),
+      ROWS_TEST(a_block_takes_a_lower_hole_before_the_bump_region),
+  };
+  return cmocka_run_group_tests_name("rows", tests, NULL, NULL);
+}
