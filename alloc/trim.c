@@ -1,5 +1,7 @@
 #include "alloc/trim.h"
 
+#include "alloc/bounds.h"
+
 enum { PAGE_WORDS = TA_HUGE_PAGE_BYTES / sizeof(ta_word) };
 
 /* Runs through the arena's pages that lie wholly inside a hole, past its header and link. */
@@ -83,14 +85,16 @@ size_t ta_trim_footprint_words(const struct ta_trim *trim, const struct ta_arena
   return arena->mapped_bytes / sizeof(ta_word) - trim->purged_pages * PAGE_WORDS;
 }
 
-size_t ta_trim_words_to_keep(const struct ta_trim *trim) {
-  if (trim->surveys < TA_TRIM_SURVEYS)
-    return SIZE_MAX;
+/* Half as much again as recent surveys found in use, plus `slack_words`; or what is held. */
+static size_t wanted_words(const struct ta_trim *trim, size_t slack_words) {
   size_t peak_words = 0;
   for (size_t i = 0; i < TA_TRIM_SURVEYS; i++)
-    peak_words = trim->used_words[i] > peak_words ? trim->used_words[i] : peak_words;
-  const size_t words = peak_words + peak_words / 2 + TA_TRIM_SLACK_WORDS;
-  return words > trim->backoff.held_words ? words : trim->backoff.held_words;
+    peak_words = ta_most(peak_words, trim->used_words[i]);
+  return ta_most(peak_words + peak_words / 2 + slack_words, trim->backoff.held_words);
+}
+
+size_t ta_trim_words_to_keep(const struct ta_trim *trim) {
+  return trim->surveys < TA_TRIM_SURVEYS ? SIZE_MAX : wanted_words(trim, TA_TRIM_SLACK_WORDS);
 }
 
 void ta_trim_purge(struct ta_trim *trim, struct ta_heap *heap, const struct ta_arena *arena,
@@ -100,8 +104,7 @@ void ta_trim_purge(struct ta_trim *trim, struct ta_heap *heap, const struct ta_a
   struct free_pages candidates = free_pages(heap, arena);
   for (size_t index = 0; pages > 0;) {
     const size_t footprint_words = ta_trim_footprint_words(trim, arena);
-    if (footprint_words < trim->backoff.held_words + PAGE_WORDS ||
-        !next_page(&candidates, &index)) {
+    if (footprint_words < wanted_words(trim, 0) + PAGE_WORDS || !next_page(&candidates, &index)) {
       trim->due_pages = 0;
       return;
     }

@@ -189,7 +189,7 @@ FREELIST_FAULTS = (
     Fault(
         "held-page-purged",
         "alloc/trim.c",
-        "footprint_words < trim->backoff.held_words + PAGE_WORDS ||",
+        "footprint_words < wanted_words(trim, 0) + PAGE_WORDS ||",
         "",
     ),
     Fault(

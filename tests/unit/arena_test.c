@@ -251,6 +251,17 @@ TEST(slow_huge_pages_are_avoided_for_longer_each_time_until_one_is_quick) {
   unmap_all();
 }
 
+TEST(the_rest_of_a_mapping_gets_small_pages_if_its_first_huge_page_is_slow) {
+  start_large();
+  kernel.tick_ns = 100000;
+  map((size_t)4 * TA_HUGE_PAGE_BYTES);
+  assert_int_equal(kernel.last_advice, MADV_HUGEPAGE);
+  kernel.tick_ns = 4000000;
+  map((size_t)4 * TA_HUGE_PAGE_BYTES);
+  assert_int_equal(kernel.last_advice, MADV_NOHUGEPAGE);
+  unmap_all();
+}
+
 TEST(huge_pages_are_not_slow_where_small_ones_are_as_slow) {
   start_large();
   assert_int_equal(grow_until_huge(8000, 4000000), 0);
@@ -309,6 +320,7 @@ int main(void) {
       RIG_TEST(only_a_large_heap_is_rounded_to_huge_pages_and_only_to_those_of_2_mib),
       RIG_TEST(memory_that_may_stay_unwritten_does_not_make_a_heap_large),
       RIG_TEST(slow_huge_pages_are_avoided_for_longer_each_time_until_one_is_quick),
+      RIG_TEST(the_rest_of_a_mapping_gets_small_pages_if_its_first_huge_page_is_slow),
       RIG_TEST(huge_pages_are_not_slow_where_small_ones_are_as_slow),
       RIG_TEST(sparse_memory_gets_small_pages_and_stays_untouched),
       RIG_TEST(mappings_never_overlap),

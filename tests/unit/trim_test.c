@@ -60,6 +60,13 @@ TEST(a_page_with_a_header_a_link_or_a_live_word_stays) {
   assert_int_equal(purge(SIZE_MAX), 1 << 2 | 1 << 5);
 }
 
+TEST(a_heap_that_is_two_thirds_used_keeps_its_idle_pages) {
+  start();
+  LAYOUT(rig.space, LIVE(5 * PAGE), FREE(3 * PAGE));
+  survey(TA_TRIM_SURVEYS);
+  assert_int_equal(purge(SIZE_MAX), 0);
+}
+
 TEST(purging_keeps_to_its_budget) {
   start();
   rig_grow(rig.space, 4 * PAGE);
@@ -204,6 +211,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       RIG_TEST(a_page_is_purged_once_after_enough_surveys),
       RIG_TEST(a_page_with_a_header_a_link_or_a_live_word_stays),
+      RIG_TEST(a_heap_that_is_two_thirds_used_keeps_its_idle_pages),
       RIG_TEST(purging_keeps_to_its_budget),
       RIG_TEST(a_page_that_is_taken_after_the_survey_stays),
       RIG_TEST(a_page_that_was_used_between_surveys_starts_again),

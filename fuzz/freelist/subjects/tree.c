@@ -55,7 +55,11 @@ size_t subject_held_words(void) {
 }
 
 bool subject_purges(void) {
-  return ta_backend.options.release != 0 && subject_held_words() == 0;
+  const struct ta_trim *const trim = &ta_backend.trim;
+  const size_t kept_words = ta_trim_words_to_keep(trim) - TA_TRIM_SLACK_WORDS;
+  const size_t footprint_words = ta_trim_footprint_words(trim, &ta_backend.arena);
+  return ta_backend.options.release != 0 && subject_held_words() == 0 &&
+         footprint_words >= kept_words + TA_HUGE_PAGE_BYTES / sizeof(ta_word);
 }
 
 value treealloc_stock_alloc_custom_mem(struct custom_operations *operations, uintnat bytes,
