@@ -24,6 +24,9 @@ void ta_branch_retarget(uint8_t *branch, const uint8_t *target);
 /* How many bytes of a function ta_write_entry_jump needs. */
 size_t ta_entry_jump_bytes(const uint8_t *function);
 
+/* False only if the function is sure to have that many bytes. */
+bool ta_may_end_within_entry_jump(const uint8_t *function);
+
 /* Makes a function go straight on to a `target` within reach. */
 void ta_write_entry_jump(uint8_t *function, const uint8_t *target);
 

@@ -1,5 +1,6 @@
 #include "integration/common/patch/patch.h"
 
+#include "alloc/bounds.h"
 #include "integration/common/patch/machine.h"
 
 #include <dlfcn.h>
@@ -33,6 +34,8 @@ static const char *because(const char *name, const char *flaw) {
   return reason;
 }
 
+/* This searches all the symbols of the program, which for a compiler takes a tenth of a
+ * millisecond. */
 static size_t function_bytes(const void *function) {
   Dl_info info;
   const ElfW(Sym) *symbol = NULL;
@@ -50,7 +53,8 @@ static const char *find_sites(struct plan *plan, void *program, void *module) {
       continue;
     if (theirs == NULL)
       return because(patch->name, "is not exported");
-    if (patch->new_name == NULL && function_bytes(theirs) < ta_entry_jump_bytes(theirs)) {
+    if (patch->new_name == NULL && ta_may_end_within_entry_jump(theirs) &&
+        function_bytes(theirs) < ta_entry_jump_bytes(theirs)) {
       if (patch->least_calls == 0)
         continue; /* it does nothing but return */
       return because(patch->name, "is too short to be replaced");
@@ -97,9 +101,18 @@ static struct site *next_call(struct plan *plan, uint8_t **branch) {
 }
 
 static const char *check_calls(struct plan *plan) {
+  uintptr_t first = plan->lowest, last = plan->highest;
   uint8_t *branch = plan->start;
-  for (struct site *site; (site = next_call(plan, &branch)) != NULL;)
+  for (struct site *site; (site = next_call(plan, &branch)) != NULL;) {
     site->calls++;
+    first = ta_least(first, (uintptr_t)branch);
+    last = ta_most(last, (uintptr_t)branch);
+  }
+  /* The second search need not read the rest. What is patched at `last` may reach into a next page.
+   */
+  const uintptr_t page_bytes = (uintptr_t)getpagesize();
+  plan->start = (uint8_t *)ta_most((uintptr_t)plan->start, (first - 1) & -page_bytes);
+  plan->end = (uint8_t *)ta_least((uintptr_t)plan->end, (last + 2 * page_bytes) & -page_bytes);
   for (const struct site *site = plan->sites; site < plan->sites + plan->count; site++)
     if (site->calls < site->patch->least_calls)
       return because(site->patch->name, "is not called directly: it was inlined by link-time "

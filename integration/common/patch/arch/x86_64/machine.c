@@ -35,6 +35,17 @@ size_t ta_entry_jump_bytes(const uint8_t *function) {
   return landing_bytes(function) + BRANCH_BYTES;
 }
 
+bool ta_may_end_within_entry_jump(const uint8_t *function) {
+  /* Each instruction that is shorter than the jump and can end a function has one of these bytes:
+   * the returns, the short and the indirect jumps and calls, and the traps. */
+  static const uint8_t endings[] = {0xc3, 0xc2, 0xeb, 0xff, 0xcc, 0x0b};
+  const uint8_t *const code = function + landing_bytes(function);
+  for (size_t i = 0; i < BRANCH_BYTES - 1; i++)
+    if (memchr(endings, code[i], sizeof endings) != NULL)
+      return true;
+  return false;
+}
+
 void ta_write_entry_jump(uint8_t *function, const uint8_t *target) {
   uint8_t *const jump = function + landing_bytes(function);
   *jump = JUMP;
