@@ -59,8 +59,9 @@ PACKAGES_compiler := ocaml-source
 PACKAGES_install-compiler := ocaml-source
 PACKAGES_testsuite := ocaml-source python3
 PACKAGES_coverage := libcmocka-dev python3
+OPTIONAL_PACKAGES := frama-c-base
 deps:
-	@$(SRC)/integration/build/install-deps $(sort $(PACKAGES) \
+	@OPTIONAL_PACKAGES='$(OPTIONAL_PACKAGES)' $(SRC)/integration/build/install-deps $(sort $(PACKAGES) \
 	  $(foreach goal,$(or $(LATER_GOALS),demo test bench lint fuzz),$(PACKAGES_$(goal))))
 
 clean:

@@ -16,7 +16,6 @@ NOT_LINKABLE = ("Debian has no library with the code of menhir or of dune, so on
                 "`preload` runs them.")
 
 _SOURCES = PROGRAMS / "real"
-_LIBRARIES = Path("/usr/lib/ocaml")
 _FRAMA_C = Path("/usr/lib/frama-c")
 # coqc sets these unless it finds OCAMLRUNPARAM, which every timed run has.
 _COQC_SPACE_OVERHEAD = 200
@@ -28,7 +27,8 @@ _FILTERS = 8
 class Program:
     name: str
     job: Callable[[Toolchain, float], Job]
-    # Libraries that it needs from Debian, each with the package that has it.
+    # Libraries that it needs from Debian, each with the package that has it. A relative path
+    # starts at OCaml's standard library.
     libraries: Mapping[Path, str] = field(default_factory=dict)
     space_overhead: int = DEFAULT_SPACE_OVERHEAD
 
@@ -36,7 +36,9 @@ class Program:
         """Why it cannot be linked, if it cannot."""
         if self.libraries and not toolchain.is_debians:
             return f"{self.name} is left out: its libraries are for Debian's own OCaml."
-        missing = [package for path, package in self.libraries.items() if not path.is_file()]
+        folder = Path(toolchain.config("standard_library"))
+        missing = [package for path, package in self.libraries.items()
+                   if not (folder / path).is_file()]
         if missing:
             return f"{self.name} is left out: it needs Debian's {' and '.join(missing)}."
         return None
@@ -57,7 +59,8 @@ def _coqc(toolchain: Toolchain, scale: float) -> Job:
 
 
 def _js_of_ocaml(toolchain: Toolchain, scale: float) -> Job:
-    folder = toolchain.link("js_of_ocaml", [_SOURCES / "js_of_ocaml_main.ml"], ["-linkall"],
+    main = _SOURCES / f"ocaml{toolchain.major}" / "js_of_ocaml_main.ml"
+    folder = toolchain.link("js_of_ocaml", [main], ["-linkall"],
                             packages="js_of_ocaml-compiler.runtime-files")
     _prepare(folder, "js_of_ocaml", scale)
     job = Job(folder, ("input.byte", "output.js"), products=("output.js",))
@@ -97,13 +100,13 @@ def _frama_c(toolchain: Toolchain, scale: float) -> Job:
 ALL = (
     Program(compiler.NAME, compiler.job),
     Program("coqc", _coqc,
-            {_LIBRARIES / "coq-core/toplevel/toplevel.cmxa": "libcoq-core-ocaml-dev"},
+            {Path("coq-core/toplevel/toplevel.cmxa"): "libcoq-core-ocaml-dev"},
             _COQC_SPACE_OVERHEAD),
     Program("js_of_ocaml", _js_of_ocaml,
-            {_LIBRARIES / "js_of_ocaml-compiler/js_of_ocaml_compiler.cmxa": "libjs-of-ocaml-dev"}),
+            {Path("js_of_ocaml-compiler/js_of_ocaml_compiler.cmxa"): "libjs-of-ocaml-dev"}),
     Program("frama-c", _frama_c,
             {_FRAMA_C / "frama-c.cmxa": "frama-c-base",
-             _LIBRARIES / "ppx_deriving/runtime/ppx_deriving_runtime.cmxa":
+             Path("ppx_deriving/runtime/ppx_deriving_runtime.cmxa"):
              "libppx-deriving-ocaml-dev"}))
 
 

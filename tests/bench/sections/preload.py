@@ -1,6 +1,7 @@
 """`treealloc run` against the stock runtime, and against linking."""
 import re
 import shlex
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import geometric_mean
@@ -100,6 +101,9 @@ def _real_programs(options: Options) -> list[Target]:
     rows, targets = [], []
     for name, package in REAL.items():
         if not options.selects(name):
+            continue
+        if not options.only and shutil.which(name) is None:
+            report.paragraph(f"{name} is left out: it needs Debian's {package}.")
             continue
         process.require_tool(name, package)
         report.progress(name)
