@@ -142,7 +142,7 @@ fuzz-replay-program-stock: build/fuzz/program-stock-replay
 
 .PHONY: fuzz-faults-program
 fuzz-faults-program: fuzz-faults-apply
-	$Qbats $(SRC)/fuzz/program/faults.bats
+	$QFAMILY=$(FAMILY) bats $(SRC)/fuzz/program/faults.bats
 
 ## The goals.
 
@@ -159,7 +159,7 @@ $(FUZZ_REPLAY_GOALS): fuzz-replay-%: build/fuzz/%-replay
 # Finding the planted faults takes minutes. This takes seconds, so CI can notice one that a change to
 # the source has made stale.
 fuzz-faults-apply:
-	$Qpython3 -B $(SRC)/fuzz/faults/apply.py $(SRC) --check $(CC) $(BASE_FLAGS)
+	$Qpython3 -B $(SRC)/fuzz/faults/apply.py $(SRC) --family $(FAMILY) --check $(CC) $(BASE_FLAGS)
 
 fuzz-faults: fuzz-faults-apply
 	$QPYTHONDONTWRITEBYTECODE=1 python3 $(SRC)/fuzz/faults/plant.py $(FAULT_FLAGS)

@@ -10,25 +10,27 @@ from catalogue import DOMAINS_FAULTS, FREELIST_FAULTS, PROGRAM_FAULTS, Fault
 BY_NAME = {fault.name: fault for fault in FREELIST_FAULTS + DOMAINS_FAULTS + PROGRAM_FAULTS}
 
 
-def staleness(fault: Fault, tree: Path, compiler: list[str]) -> str | None:
+def staleness(fault: Fault, tree: Path, compiler: list[str], family: str) -> str | None:
     """Why the fault can no longer be planted, or None if it can.
 
     A rename can leave the right text in place and still break the wrong one, so the result is
-    compiled too.
+    compiled too, unless it needs the headers of the other family of OCaml.
     """
     try:
         text = fault.planted_in((tree / fault.path).read_text())
     except (OSError, ValueError) as error:
         return str(error)
+    if fault.path.startswith("integration/ocaml") and family not in Path(fault.path).parts:
+        return None
     command = [*compiler, "-Werror=implicit-function-declaration", "-fsyntax-only", "-xc", "-"]
     result = subprocess.run(command, input=text, capture_output=True, text=True)
     return None if result.returncode == 0 else f"{fault.path} does not compile:\n{result.stderr}"
 
 
-def check(tree: Path, compiler: list[str]) -> None:
+def check(tree: Path, compiler: list[str], family: str) -> None:
     stale = 0
     for fault in BY_NAME.values():
-        reason = staleness(fault, tree, compiler)
+        reason = staleness(fault, tree, compiler, family)
         if reason is not None:
             print(f"{fault.name}: {reason}", file=sys.stderr)
             stale += 1
@@ -48,6 +50,7 @@ def plant(tree: Path, fault: Fault) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tree", type=Path, help="the top of a source tree")
+    parser.add_argument("--family", default="ocaml4", help="of the headers that --check has")
     action = parser.add_mutually_exclusive_group(required=True)
     action.add_argument(
         "--plant",
@@ -64,7 +67,7 @@ def main() -> None:
     if arguments.plant is not None:
         plant(arguments.tree, BY_NAME[arguments.plant])
     elif arguments.check:
-        check(arguments.tree, arguments.check)
+        check(arguments.tree, arguments.check, arguments.family)
     else:
         parser.error("--check needs the command of a C compiler")
 

@@ -18,6 +18,7 @@ class Fault:
 
 
 ADAPTER = "integration/ocaml4/tree"
+ADAPTER5 = "integration/ocaml5/tree"
 DOMAINS = "alloc/domains"
 
 # The free-list harness must find each of these by fuzzing: see plant.py.
@@ -457,5 +458,29 @@ PROGRAM_FAULTS = (
         "alloc/sweep.c",
         "heap->free_words -= ta_words(header);\n    } else {",
         "} else {",
+    ),
+    Fault(
+        "copy-lacks-a-word",
+        f"{ADAPTER5}/copier.c",
+        "early_words = words;",
+        "early_words = words - 1;",
+    ),
+    Fault(
+        "infix-offset-lost",
+        f"{ADAPTER5}/copier.c",
+        "publish(place, (ta_word)(block + 1) + offset_bytes);",
+        "publish(place, (ta_word)(block + 1));",
+    ),
+    Fault(
+        "fiber-not-promoted",
+        f"{ADAPTER5}/copier.c",
+        "copier->unscanned = scan_stack(copier->unscanned, block[1]);",
+        "(void)scan_stack;",
+    ),
+    Fault(
+        "fields-not-mended",
+        f"{ADAPTER5}/compact.c",
+        "if (present != old)",
+        "if (present != old && !ta_depot_has_mapped(&ta_world.depot, (const void *)place))",
     ),
 )

@@ -20,6 +20,8 @@ setup() { cd "$BATS_FILE_TMPDIR" || return; }
 # Writing the file, rather than moving it back, dates it after the faulty object.
 teardown() { [ -z "${planted:-}" ] || cat "$planted.right" >"$planted"; }
 
+only_on() { [ "$FAMILY" = "ocaml$1" ] || skip "the fault is in the code for OCaml $1"; }
+
 # is_found FAULT [HARNESS]: FAULT is a name in fuzz/faults/catalogue.py.
 is_found() {
   planted=$(python3 -B source/fuzz/faults/apply.py source --plant "$1")
@@ -33,18 +35,22 @@ is_found() {
 }
 
 @test "promotion drops the last word of an unscanned block" {
+  only_on 4
   is_found last-word-dropped
 }
 
 @test "promotion takes an infix pointer for a block" {
+  only_on 4
   is_found infix-as-block
 }
 
 @test "promotion copies a shared block twice" {
+  only_on 4
   is_found shared-copied-twice
 }
 
 @test "a new block ahead of the sweeper is white" {
+  only_on 4
   is_found white-ahead-of-sweeper
 }
 
@@ -53,6 +59,7 @@ is_found() {
 }
 
 @test "a forced cycle ends while blocks wait in the write barrier's ring" {
+  only_on 4
   is_found ring-outlives-marking
 }
 
@@ -61,10 +68,32 @@ is_found() {
 }
 
 @test "the marker is told that a block is outside the heap" {
+  only_on 4
   is_found block-outside-heap
 }
 
 @test "the count of free words is wrong, which only the checker sees" {
+  only_on 4
   is_found hole-counted-twice program
   [[ $output == *"fails with status 99"* ]]
+}
+
+@test "OCaml 5's copier drops the last word of an unscanned block" {
+  only_on 5
+  is_found copy-lacks-a-word
+}
+
+@test "OCaml 5's copier loses the offset of an infix pointer" {
+  only_on 5
+  is_found infix-offset-lost
+}
+
+@test "OCaml 5's copier skips the stack of a continuation" {
+  only_on 5
+  is_found fiber-not-promoted
+}
+
+@test "a compaction mends the roots, and not the fields" {
+  only_on 5
+  is_found fields-not-mended
 }
