@@ -11,8 +11,8 @@
  * TA_BUMP_WORDS. A request is refused only if no hole fits, and then loses no free word.
  *
  * OCaml 5 keeps large blocks in a heap of their own. There a block above TA_LANDMARK_WORDS always
- * takes the lowest hole that fits, and the rest of it stays the bump region, since no small block
- * will scatter into it. If the last such block had the same size, up to TA_MOST_PADDING_WORDS
+ * takes the lowest hole that fits, and the rest of it stays the bump region, since few small blocks
+ * will scatter into it. If the last such block had the same size, up to 15
  * fragments follow this one (see padding_words in heap.c).
  */
 #ifndef TREEALLOC_ALLOC_HEAP_H
@@ -23,11 +23,9 @@
 /* The largest block that a minor collection promotes. */
 enum { TA_BUMP_WORDS = 257 };
 
-/* One request can turn this many free words into fragments: the old bump region, and one word after
- * the new block. */
+/* Padding aside, one request can turn this many free words into fragments: the old bump region, and
+ * one word after the new block. */
 enum { TA_MOST_LOST_WORDS = TA_LARGE_WORDS };
-
-enum { TA_MOST_PADDING_WORDS = 15 };
 
 struct ta_heap {
   size_t free_words; /* in holes, the bump region included; not in fragments */

@@ -24,8 +24,8 @@ ta_word *ta_tree_lowest_fit(struct ta_radix *radix, size_t words);
 /* The same, among the holes above `hole`, which is in the tree. */
 ta_word *ta_tree_next_fit(struct ta_radix *radix, const ta_word *hole, size_t words);
 
-/* The hole that ends at `end`, which starts a leaf, or NULL. It looks only in the leaves of the
- * `words` before `end`. */
+/* The hole of the tree that ends at `end`, which starts a leaf, or NULL. It looks only in the
+ * leaves of the `words` before `end`. */
 ta_word *ta_tree_ending_at(const struct ta_radix *radix, const ta_word *end, size_t words);
 
 static inline ta_word *ta_tree_link(const ta_word *hole) {

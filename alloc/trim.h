@@ -54,9 +54,9 @@ size_t ta_trim_footprint_words(const struct ta_trim *trim, const struct ta_arena
  * use, and some slack; or what is held, if that is more. */
 size_t ta_trim_words_to_keep(const struct ta_trim *trim);
 
-/* Purges at most `pages` of those that stayed unused and still are. The footprint stays at that
- * size, but for the slack: a heap of large blocks has idle pages that it needs again a little
- * later. */
+/* Purges at most `pages` of those that stayed unused and still are. It keeps a footprint of
+ * ta_trim_words_to_keep, less the slack: a heap of large blocks has idle pages that it needs again
+ * a little later. */
 void ta_trim_purge(struct ta_trim *trim, struct ta_heap *heap, const struct ta_arena *arena,
                    size_t pages);
 

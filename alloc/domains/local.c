@@ -86,8 +86,6 @@ static ta_word *sweep_for(struct ta_local *local, size_t words, size_t most_word
 
 static ta_word *find_room(struct ta_local *local, size_t words, enum ta_use use) {
   struct ta_space *const space = ta_local_space(local, words);
-  /* A minor collection cannot raise Out_of_memory, and it promotes no larger block than this. */
-  const enum ta_source source = words <= TA_BUMP_WORDS ? TA_FROM_THE_LAST : TA_FROM_SYSTEM;
   ta_word *block = reuse(space, words);
   if (block == NULL)
     block = sweep_for(local, words, SEARCH_WORDS + SEARCH_WORDS_PER_WORD * words);
@@ -96,7 +94,7 @@ static ta_word *find_room(struct ta_local *local, size_t words, enum ta_use use)
   if (block == NULL)
     block = ta_space_place_by_mixing(space, words);
   if (block == NULL)
-    block = ta_space_grow(space, words, source, use);
+    block = ta_space_grow(space, words, TA_FROM_SYSTEM, use);
   if (block != NULL)
     return block;
 
@@ -105,6 +103,8 @@ static ta_word *find_room(struct ta_local *local, size_t words, enum ta_use use)
   ta_local_sweep(local, SIZE_MAX);
   ta_space_mix_all(space);
   block = ta_heap_allocate(&space->heap, words);
+  /* A minor collection cannot raise Out_of_memory, and it promotes no larger block than this. */
+  const enum ta_source source = words <= TA_BUMP_WORDS ? TA_FROM_THE_LAST : TA_FROM_SYSTEM;
   return block != NULL ? block : ta_space_grow(space, words, source, use);
 }
 

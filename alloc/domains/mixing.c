@@ -16,8 +16,8 @@ static bool needs_lane(const struct ta_space *space, size_t words) {
          space->heap.holes.buckets.lowest[words] == NULL;
 }
 
-/* Cuts a small block from a hole outside the lanes, which counts against `owed_words`. Returns
- * NULL, and cancels that debt, if only whole slabs are left. */
+/* Cuts a small block from whatever hole the heap chooses, which counts against `owed_words`.
+ * Returns NULL, and cancels that debt, if only whole slabs are left. */
 static ta_word *place_where_owed(struct ta_space *space, size_t words) {
   struct ta_heap *const heap = &space->heap;
   ta_word *const block = heap->bump_words < TA_SLAB_WORDS ? ta_heap_allocate(heap, words) : NULL;

@@ -12,8 +12,8 @@
 
 #include "alloc/domains/space.h"
 
-/* Returns the place for the header of a block in the slabs that the space has, or NULL. It leaves
- * the lanes of other sizes alone. */
+/* Returns the place for the header of a block in the slabs that the space has, or NULL. It takes
+ * from the lane of a larger size only if no hole of the tree fits. */
 ta_word *ta_space_place(struct ta_space *space, size_t words);
 
 /* The common case of ta_space_place for a size that has lanes, when its bucket is empty. NULL only

@@ -64,7 +64,8 @@ static ta_word *take_rest_before(struct ta_space *space, ta_word *start, size_t 
   ta_word *const rest = heap->bump_words != 0 && heap->bump + heap->bump_words == start
                             ? heap->bump
                             : ta_tree_ending_at(&heap->holes.radix, start, words);
-  if (rest == NULL)
+  /* A hole that starts in a lane serves only the lane's size. */
+  if (rest == NULL || ta_radix_leaf(&heap->holes.radix, rest)->lane_words != 0)
     return start;
   ta_heap_withdraw(heap, rest);
   return rest;

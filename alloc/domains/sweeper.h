@@ -22,7 +22,8 @@ struct ta_swept {
 
 /* Sweeps every header from `cursor` to the end of its leaf, adds to `swept`, and returns the next
  * header, which a block that crosses that end puts beyond it. Blocks of the colour `dead` are dead,
- * and so is any header without fields. Each finaliser runs once. Needs no memory.
+ * and so is any header without fields. Needs no memory. Each finaliser runs once, during the
+ * first pass: the headers tile the heap then, but a finaliser must not allocate in it or sweep it.
  *
  * Free space at `cursor` is joined to the hole that ends there, if *heap->last_hole is a note of
  * that hole or of one that it is the rest of. The call leaves a note of the free space that ends at

@@ -56,6 +56,21 @@ TEST(a_small_heap_has_all_sizes_in_one_slab) {
   assert_int_equal(space->slabs, 1);
 }
 
+TEST(new_slabs_are_not_joined_to_the_rest_of_a_lane) {
+  enum { REST_WORDS = 6, WORDS = 100 };
+  ta_word *const slab = allocate(3);
+  struct ta_heap *const heap = &space->heap;
+  ta_heap_withdraw(heap, slab + 3);
+  ta_radix_leaf(&heap->holes.radix, slab)->lane_words = 3;
+  slab[3] = ta_header(TA_SLAB_WORDS - 3 - REST_WORDS, TA_WHITE, TA_ABSTRACT_TAG);
+  ta_heap_add_free(heap, slab + TA_SLAB_WORDS - REST_WORDS, REST_WORDS);
+  allocate(2);
+  assert_int_equal(heap->bump_words, REST_WORDS - 2);
+  ta_word *const block = ta_space_allocate(space, WORDS, TA_FROM_SYSTEM);
+  assert_ptr_equal(block, slab + TA_SLAB_WORDS);
+  *block = ta_header(WORDS, TA_WHITE, TA_ABSTRACT_TAG);
+}
+
 TEST(the_cells_of_a_list_lie_together_whatever_its_elements_are) {
   grow_until_lanes_begin();
   const ta_word *previous = allocate(3);
@@ -253,6 +268,7 @@ TEST(the_rest_of_a_hole_is_joined_to_what_the_sweeper_frees_next) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       LANE_TEST(a_small_heap_has_all_sizes_in_one_slab),
+      LANE_TEST(new_slabs_are_not_joined_to_the_rest_of_a_lane),
       LANE_TEST(the_cells_of_a_list_lie_together_whatever_its_elements_are),
       LANE_TEST(the_holes_of_a_lane_are_filled_in_address_order),
       LANE_TEST(sizes_stay_apart_while_blocks_are_replaced_at_random),

@@ -93,6 +93,12 @@ TEST(a_full_heap_is_not_moved) {
   assert_compact();
 }
 
+TEST(a_heap_moves_if_that_frees_a_few_percent_of_it) {
+  scatter(MOST_BLOCKS / 20, TA_MOST_MOVABLE_WORDS, 10);
+  scatter(MOST_BLOCKS - block_count, TA_MOST_MOVABLE_WORDS, 1);
+  assert_true(compact() > 0);
+}
+
 TEST(a_sparse_heap_shrinks_to_its_live_words_and_then_stays) {
   for (uint64_t i = 0; i < SEEDS; i++) {
     close_world(NULL);
@@ -267,6 +273,7 @@ TEST(without_memory_a_small_block_takes_a_hole_among_large_ones) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       WORLD_TEST(a_full_heap_is_not_moved),
+      WORLD_TEST(a_heap_moves_if_that_frees_a_few_percent_of_it),
       WORLD_TEST(a_sparse_heap_shrinks_to_its_live_words_and_then_stays),
       WORLD_TEST(only_the_sparse_part_of_a_heap_moves),
       WORLD_TEST(slabs_whose_holes_are_too_small_move_to_new_ones),
