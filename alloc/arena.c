@@ -158,7 +158,7 @@ void ta_arena_unmap(struct ta_arena *arena, struct ta_mapping mapping) {
   const size_t first = ((uintptr_t)mapping.start - arena->base) / TA_UNIT_BYTES;
   memset(arena->mapped + first, 0, mapping.bytes / TA_UNIT_BYTES);
   arena->mapped_bytes -= mapping.bytes;
-  arena->dense_bytes = ta_least(arena->dense_bytes, arena->mapped_bytes);
+  arena->dense_bytes = ta_smaller(arena->dense_bytes, arena->mapped_bytes);
   /* Splitting a mapping fails at the kernel's limit on their number. The memory can still go back,
    * and the addresses are then like a stranger's. */
   const int saved_errno = errno;

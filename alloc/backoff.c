@@ -6,7 +6,7 @@
 
 /* How far the footprint has risen again, if it is at `words` too soon after the last fall. */
 static size_t early_rise(const struct ta_backoff *backoff, size_t words) {
-  const size_t rise_words = words - ta_least(words, backoff->low_words);
+  const size_t rise_words = words - ta_smaller(words, backoff->low_words);
   return backoff->elapsed_work_words / TA_BACKOFF_MOST_PATIENCE < rise_words ? rise_words : 0;
 }
 
@@ -14,8 +14,9 @@ void ta_backoff_fell(struct ta_backoff *backoff, size_t before_words, size_t aft
   backoff->risen_words =
       backoff->high_words == 0
           ? 0
-          : backoff->risen_words + early_rise(backoff, ta_least(before_words, backoff->high_words));
-  backoff->high_words = ta_most(backoff->high_words, before_words);
+          : backoff->risen_words +
+                early_rise(backoff, ta_smaller(before_words, backoff->high_words));
+  backoff->high_words = ta_larger(backoff->high_words, before_words);
   backoff->low_words = after_words;
   backoff->elapsed_work_words = 0;
 }
@@ -30,8 +31,8 @@ static bool is_regretted(const struct ta_backoff *backoff, size_t words) {
 
 static void hold(struct ta_backoff *backoff, size_t words) {
   if (backoff->held_words == 0) {
-    backoff->patience = ta_least(ta_most(4 * backoff->patience, TA_BACKOFF_LEAST_PATIENCE),
-                                 TA_BACKOFF_MOST_PATIENCE);
+    backoff->patience = ta_smaller(ta_larger(4 * backoff->patience, TA_BACKOFF_LEAST_PATIENCE),
+                                   TA_BACKOFF_MOST_PATIENCE);
     backoff->peak_used_words = 0;
   }
   backoff->held_words = words;
@@ -39,7 +40,7 @@ static void hold(struct ta_backoff *backoff, size_t words) {
 }
 
 static void watch_falls(struct ta_backoff *backoff, size_t footprint_words, size_t work_words) {
-  const size_t regained_words = ta_least(footprint_words, backoff->high_words);
+  const size_t regained_words = ta_smaller(footprint_words, backoff->high_words);
   if (regained_words > backoff->held_words && is_regretted(backoff, regained_words))
     hold(backoff, regained_words);
   backoff->elapsed_work_words += work_words;
@@ -51,12 +52,12 @@ static void watch_falls(struct ta_backoff *backoff, size_t footprint_words, size
 }
 
 static void watch_hold(struct ta_backoff *backoff, size_t used_words, size_t work_words) {
-  backoff->peak_used_words = ta_most(backoff->peak_used_words, used_words);
+  backoff->peak_used_words = ta_larger(backoff->peak_used_words, used_words);
   if (used_words > backoff->peak_used_words / 4 * 3)
     backoff->idle_work_words = 0;
   else
     backoff->idle_work_words +=
-        ta_most(work_words, backoff->held_words / TA_BACKOFF_IDLE_CYCLES + 1);
+        ta_larger(work_words, backoff->held_words / TA_BACKOFF_IDLE_CYCLES + 1);
   if (backoff->idle_work_words >= backoff->patience * backoff->held_words)
     backoff->held_words = backoff->high_words = 0;
 }

@@ -4,11 +4,11 @@
 
 #include <stddef.h>
 
-static inline size_t ta_least(size_t a, size_t b) {
+static inline size_t ta_smaller(size_t a, size_t b) {
   return a < b ? a : b;
 }
 
-static inline size_t ta_most(size_t a, size_t b) {
+static inline size_t ta_larger(size_t a, size_t b) {
   return a > b ? a : b;
 }
 

@@ -44,7 +44,7 @@ static inline void ta_landmarks_look_ahead(const struct ta_radix *radix, const t
   const uintptr_t here = (uintptr_t)cursor & -(uintptr_t)TA_LEAF_BYTES;
   if (__builtin_expect(here + ahead_bytes <= *prefetched, 1))
     return;
-  const uintptr_t start = ta_most(here, *prefetched);
+  const uintptr_t start = ta_larger(here, *prefetched);
   *prefetched = here + 2 * ahead_bytes;
   ta_landmarks_prefetch(radix, start, *prefetched);
 }

@@ -89,8 +89,8 @@ size_t ta_trim_footprint_words(const struct ta_trim *trim, const struct ta_arena
 static size_t wanted_words(const struct ta_trim *trim, size_t slack_words) {
   size_t peak_words = 0;
   for (size_t i = 0; i < TA_TRIM_SURVEYS; i++)
-    peak_words = ta_most(peak_words, trim->used_words[i]);
-  return ta_most(peak_words + peak_words / 2 + slack_words, trim->backoff.held_words);
+    peak_words = ta_larger(peak_words, trim->used_words[i]);
+  return ta_larger(peak_words + peak_words / 2 + slack_words, trim->backoff.held_words);
 }
 
 size_t ta_trim_words_to_keep(const struct ta_trim *trim) {

@@ -7,7 +7,6 @@
 #ifndef TREEALLOC_TIMER_RECORD_H
 #define TREEALLOC_TIMER_RECORD_H
 
-#include "alloc/bounds.h"
 #include "timer/allocator.h"
 #include "timer/cause.h"
 
@@ -255,6 +254,10 @@ static inline void ta_raise_to(uint64_t *peak, uint64_t figure) {
 /* For a figure to which several threads may add at once. */
 static inline void ta_add_to(uint64_t *figure, uint64_t amount) {
   __atomic_fetch_add(figure, amount, __ATOMIC_RELAXED);
+}
+
+static inline uint64_t ta_least(uint64_t a, uint64_t b) {
+  return a < b ? a : b;
 }
 
 /* `a` - `b`, or 0 if `b` is the larger. */

@@ -40,8 +40,8 @@ static void set_due(struct ta_depot *depot, size_t slabs) {
 static size_t cool(struct ta_depot *depot, struct range range) {
   const size_t were_warm = ta_bits_fill(depot->warm, range.first, range.end, false);
   depot->figures.warm_slabs -= were_warm;
-  depot->idle_slabs = ta_least(depot->idle_slabs, depot->figures.warm_slabs);
-  set_due(depot, ta_least(depot->due_slabs, depot->figures.warm_slabs));
+  depot->idle_slabs = ta_smaller(depot->idle_slabs, depot->figures.warm_slabs);
+  set_due(depot, ta_smaller(depot->due_slabs, depot->figures.warm_slabs));
   return were_warm;
 }
 
@@ -99,7 +99,7 @@ static void give_back_range(struct ta_depot *depot, struct range range) {
         end += UNIT_SLABS;
       unmap(depot, (struct range){unit, end});
     } else {
-      purge(depot, (struct range){slab, ta_least(end, range.end)});
+      purge(depot, (struct range){slab, ta_smaller(end, range.end)});
     }
     slab = end;
   }
@@ -111,7 +111,7 @@ static size_t give_back_highest(struct ta_depot *depot, const uint64_t *set, siz
   const size_t warm_before = depot->figures.warm_slabs;
   size_t end = depot->end_slab;
   while (slabs > 0 && (end = ta_bits_find_last(set, 0, end, true)) > 0) {
-    const size_t first = ta_bits_find_last(set, end - ta_least(end, slabs), end, false);
+    const size_t first = ta_bits_find_last(set, end - ta_smaller(end, slabs), end, false);
     give_back_range(depot, (struct range){first, end});
     slabs -= end - first;
     end = first;
@@ -129,8 +129,8 @@ void ta_depot_give_back(struct ta_depot *depot, size_t slabs) {
     return;
   pthread_mutex_lock(&depot->lock);
   const size_t due_slabs = depot->due_slabs;
-  const size_t gone = give_back_highest(depot, depot->warm, ta_least(slabs, due_slabs));
-  set_due(depot, due_slabs - ta_least(due_slabs, gone));
+  const size_t gone = give_back_highest(depot, depot->warm, ta_smaller(slabs, due_slabs));
+  set_due(depot, due_slabs - ta_smaller(due_slabs, gone));
   note_given_back(depot, gone);
   pthread_mutex_unlock(&depot->lock);
 }
@@ -143,7 +143,7 @@ void ta_depot_give_back_all(struct ta_depot *depot) {
 
 static void adjust_patience(struct ta_depot *depot) {
   if (depot->regretted_slabs > depot->recent_slabs / 2)
-    depot->patience = (uint32_t)ta_least(4 * (size_t)depot->patience, MOST_PATIENCE);
+    depot->patience = (uint32_t)ta_smaller(4 * (size_t)depot->patience, MOST_PATIENCE);
   else if (++depot->recent_cycles <= REGRET_WAITS * depot->patience)
     return;
   else if (depot->recent_slabs > 0 && depot->patience > TA_LEAST_PATIENCE)
@@ -156,7 +156,7 @@ void ta_depot_end_cycle(struct ta_depot *depot) {
   adjust_patience(depot);
   if (depot->gives_back && ++depot->waited_cycles >= depot->patience) {
     const size_t kept_slabs = slack_slabs(depot->figures.lent_slabs);
-    set_due(depot, depot->idle_slabs - ta_least(depot->idle_slabs, kept_slabs));
+    set_due(depot, depot->idle_slabs - ta_smaller(depot->idle_slabs, kept_slabs));
     depot->idle_slabs = depot->figures.warm_slabs;
     depot->waited_cycles = 0;
   }
@@ -170,7 +170,8 @@ static struct range find(const struct ta_depot *depot, const uint64_t *set,
                          struct ta_request request) {
   const size_t top = depot->end_slab;
   for (size_t first = 0; (first = ta_bits_find(set, first, top, true)) < top;) {
-    const size_t end = ta_bits_find(set, first, ta_least(top, first + request.wanted_slabs), false);
+    const size_t end =
+        ta_bits_find(set, first, ta_smaller(top, first + request.wanted_slabs), false);
     if (end - first >= request.least_slabs)
       return (struct range){first, end};
     first = end;
@@ -239,7 +240,7 @@ struct ta_slabs ta_depot_take(struct ta_depot *depot, struct ta_request request)
   const struct range range = find_or_map(depot, request);
   const size_t count = ta_bits_fill(depot->free, range.first, range.end, false);
   const size_t cold_slabs = count - cool(depot, range);
-  depot->regretted_slabs = ta_least(depot->regretted_slabs + cold_slabs, depot->recent_slabs);
+  depot->regretted_slabs = ta_smaller(depot->regretted_slabs + cold_slabs, depot->recent_slabs);
   depot->figures.lent_slabs += count;
   if (depot->figures.most_lent_slabs < depot->figures.lent_slabs)
     depot->figures.most_lent_slabs = depot->figures.lent_slabs;

@@ -13,7 +13,7 @@ enum {
 /* Returns how many of the live words go uncounted: at most half, so that a slice stays bounded. */
 static size_t take_rebate(struct ta_local *local, struct ta_swept swept) {
   const size_t earned_words = local->rebate_words + swept.dead_words / 2;
-  const size_t words = ta_least(earned_words, swept.live_words / 2);
+  const size_t words = ta_smaller(earned_words, swept.live_words / 2);
   local->rebate_words = earned_words - words;
   return words;
 }

@@ -65,5 +65,5 @@ void ta_space_offer_lane(struct ta_space *space, ta_word *hole, size_t words) {
 
 void ta_space_rethink_mixing(struct ta_space *space) {
   stop_mixing(space);
-  space->owed_words = ta_least(space->owed_words, space->heap.free_words);
+  space->owed_words = ta_smaller(space->owed_words, space->heap.free_words);
 }

@@ -156,7 +156,7 @@ static size_t make_holes(const struct survey *survey, struct ta_relisting *relis
   for (size_t i = first; i + 1 < survey->count; i += 2) {
     ta_word *const hole = edge(survey, i);
     const size_t words = (size_t)(edge(survey, i + 1) - hole);
-    const size_t listed_words = ta_least(words, most_listed_words);
+    const size_t listed_words = ta_smaller(words, most_listed_words);
     run_words += words;
     if (words < TA_MIN_HOLE_WORDS) {
       *hole = TA_FRAGMENT;

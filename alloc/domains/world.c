@@ -188,7 +188,7 @@ bool ta_world_begin_cycle(struct ta_local *local) {
   /* Dead blocks may come last in a sweep, so a rebate carries over. That of a burst does not. */
   const size_t most_words =
       (local->spaces[TA_MOVABLE].used_words + local->spaces[TA_FIXED].used_words) / 4;
-  local->rebate_words = ta_least(local->rebate_words, most_words);
+  local->rebate_words = ta_smaller(local->rebate_words, most_words);
   return adopted;
 }
 

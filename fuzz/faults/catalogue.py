@@ -349,7 +349,7 @@ DOMAINS_FAULTS = (
     Fault(
         "live-slab-purged",
         f"{DOMAINS}/depot.c",
-        "purge(depot, (struct range){slab, ta_least(end, range.end)});",
+        "purge(depot, (struct range){slab, ta_smaller(end, range.end)});",
         "purge(depot, (struct range){slab, end});",
     ),
     Fault(

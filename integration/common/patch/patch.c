@@ -105,14 +105,14 @@ static const char *check_calls(struct plan *plan) {
   uint8_t *branch = plan->start;
   for (struct site *site; (site = next_call(plan, &branch)) != NULL;) {
     site->calls++;
-    first = ta_least(first, (uintptr_t)branch);
-    last = ta_most(last, (uintptr_t)branch);
+    first = ta_smaller(first, (uintptr_t)branch);
+    last = ta_larger(last, (uintptr_t)branch);
   }
   /* The second search need not read the rest. What is patched at `last` may reach into a next page.
    */
   const uintptr_t page_bytes = (uintptr_t)getpagesize();
-  plan->start = (uint8_t *)ta_most((uintptr_t)plan->start, (first - 1) & -page_bytes);
-  plan->end = (uint8_t *)ta_least((uintptr_t)plan->end, (last + 2 * page_bytes) & -page_bytes);
+  plan->start = (uint8_t *)ta_larger((uintptr_t)plan->start, (first - 1) & -page_bytes);
+  plan->end = (uint8_t *)ta_smaller((uintptr_t)plan->end, (last + 2 * page_bytes) & -page_bytes);
   for (const struct site *site = plan->sites; site < plan->sites + plan->count; site++)
     if (site->calls < site->patch->least_calls)
       return because(site->patch->name, "is not called directly: it was inlined by link-time "

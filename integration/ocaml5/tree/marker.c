@@ -88,7 +88,7 @@ size_t ta_marker_after_sweeping(size_t done_words, size_t budget_words) {
    * would make one cycle far too long. */
   if (done_words < budget_words && caml_major_cycles_completed == pace.hidden_cycle + 1) {
     const size_t revealed_words =
-        ta_least(budget_words - done_words + LEAST_REVEALED_WORDS, pace.hidden_words);
+        ta_smaller(budget_words - done_words + LEAST_REVEALED_WORDS, pace.hidden_words);
     pace.hidden_words -= revealed_words;
     done_words += revealed_words;
   }
@@ -128,11 +128,11 @@ void ta_marker_work(void) {
   const bool is_forced = domain->slice_budget > 0;
   const size_t share = (size_t)share_words;
   const size_t extra_words =
-      pace.is_brisk && !is_forced ? ta_least(EXTRA_FACTOR * share, MOST_EXTRA_WORDS) : 0;
+      pace.is_brisk && !is_forced ? ta_smaller(EXTRA_FACTOR * share, MOST_EXTRA_WORDS) : 0;
   const size_t done_words = mark(domain, share + extra_words);
   /* One large block can take the work far beyond both amounts. */
-  const size_t paid_words = ta_least(done_words, share);
-  const size_t hidden_words = ta_least(done_words - paid_words, extra_words);
+  const size_t paid_words = ta_smaller(done_words, share);
+  const size_t hidden_words = ta_smaller(done_words - paid_words, extra_words);
   if (pace.hidden_cycle != caml_major_cycles_completed)
     pace.hidden_words = 0;
   pace.hidden_cycle = caml_major_cycles_completed;
