@@ -152,6 +152,29 @@ static void refill_lane(struct step step) {
   allocate_many_tiny((struct step){.who = step.who, .x = step.x % 32U, .y = step.y / 4});
 }
 
+/* Makes dead blocks that cross from slab to slab. Then it sweeps slab by slab, and each time asks
+ * for nearly all of the hole that the sweeper has just left, which single steps seldom hit. */
+static void chase_sweeper(struct step step) {
+  struct model_heap *const heap = running_heap(step);
+  const size_t first = model.block_count, rest_words = step.y % 4U * (size_t)7;
+  allocate_many((struct step){.who = step.who, .y = 7}, 2000 + 8 * (size_t)step.x, 31);
+  for (size_t i = first; i < model.block_count; i++)
+    model.blocks[i].is_reachable &= (step.y >> (2 + (i - first) % 6) & 1) != 0;
+  collect((struct step){.x = (uint8_t)(third(step) % 2)});
+  harness_say("heap %td: sweep, and leave %zu words of each last hole", number_of(heap),
+              rest_words);
+  for (size_t slabs = 0; slabs < 8; slabs++) {
+    runtime_sweep(heap, 1);
+    const ta_word *const field = (const ta_word *)heap->local->spaces[TA_FIXED].last_hole;
+    if (field != NULL && ta_words(field[-1]) >= 2 + rest_words)
+      runtime_allocate(heap, ta_words(field[-1]) - rest_words, MODEL_RECORD);
+  }
+}
+
+static void allocate_large_or_chase(struct step step) {
+  (third(step) >= 24 ? chase_sweeper : allocate_large)(step);
+}
+
 /* Takes a heap to the next stage of its life, or for an odd `x` two stages towards its end. */
 static void open_or_close(struct step step) {
   struct model_heap *const heap = chosen_heap(step);
@@ -200,7 +223,7 @@ static void refuse(struct step step) {
  * whole corpus. The steps that matter most appear more than once, to be chosen more often. */
 static void (*const operations[])(struct step) = {
     allocate_small,
-    allocate_large,
+    allocate_large_or_chase,
     allocate_slabs,
     allocate_many_small,
     allocate_many_medium,

@@ -255,7 +255,12 @@ DOMAINS_FAULTS = (
         "if (*heap->last_hole == 0)",
         "if (*heap->last_hole != 1)",
     ),
-    Fault("noted-hole-not-followed", f"{DOMAINS}/sweeper.c", "    last = next;", "    break;"),
+    Fault(
+        "noted-hole-has-been-used",
+        f"{DOMAINS}/sweeper.c",
+        "if (!ta_is_unmarkable_hole(ta_load_header(last)))",
+        "if (ta_words(ta_load_header(last)) == 1)",
+    ),
     Fault("continuation-taken-for-hole", f"{DOMAINS}/sweeper.c", " || kind > TA_UNMARKABLE", ""),
     Fault(
         "custom-block-only-tallied",

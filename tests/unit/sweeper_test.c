@@ -1,4 +1,5 @@
-/* OCaml 5's sweeper on the leaves that strain its counts. fuzz/domains tries all the others. */
+/* OCaml 5's sweeper on the leaves that strain its counts, and where two leaves meet. fuzz/domains
+ * tries all the others. */
 #include "tests/unit/unit.h"
 
 #include "tests/unit/one_world.h"
@@ -44,12 +45,42 @@ TEST(the_most_dead_blocks_and_holes_are_counted_apart) {
   assert_ptr_equal(ta_tree_lowest_fit(&space->heap.holes.radix, TA_SLAB_WORDS), slab);
 }
 
+/* Sweeps a slab that ends in a hole across its end, and then allocates all but 10 words of that.
+ * The block after the hole is dead or alive. Returns the header of those words. */
+static ta_word *cut_hole_behind_sweeper(enum ta_colour colour) {
+  enum { WORDS = 3000 };
+  ta_word *blocks[4];
+  for (size_t i = 0; i < COUNT(blocks); i++) {
+    blocks[i] = ta_local_allocate(local, WORDS + i, TA_DENSE);
+    *blocks[i] = ta_header(WORDS + i, i == 2 ? dead : i == 3 ? colour : TA_WHITE, 0);
+  }
+  *ta_local_allocate(local, WORDS, TA_DENSE) = ta_header(WORDS, TA_WHITE, 0);
+  begin_cycle();
+  ta_local_sweep(local, 1);
+  assert_ptr_equal(local->spaces[TA_FIXED].cursor, blocks[3]);
+  assert_ptr_equal(ta_local_allocate(local, WORDS + 2 - 10, TA_DENSE), blocks[2]);
+  *blocks[2] = ta_header(WORDS + 2 - 10, TA_WHITE, 0);
+  ta_local_sweep(local, SIZE_MAX);
+  return blocks[3] - 10;
+}
+
+TEST(a_hole_behind_the_sweeper_in_its_next_leaf_stays_listed) {
+  const ta_word *const rest = cut_hole_behind_sweeper(TA_WHITE);
+  assert_ptr_equal(ta_heap_allocate(&local->spaces[TA_FIXED].heap, 10), rest);
+}
+
+TEST(what_is_left_of_the_last_hole_is_joined_to_the_next_run) {
+  assert_int_equal(ta_words(*cut_hole_behind_sweeper(dead)), 10 + 3003);
+}
+
 #define SWEEPER_TEST(test) cmocka_unit_test_setup_teardown(test, open_world, close_world)
 
 int main(void) {
   const struct CMUnitTest tests[] = {
       SWEEPER_TEST(the_most_runs_that_a_leaf_can_have_all_fit),
       SWEEPER_TEST(the_most_dead_blocks_and_holes_are_counted_apart),
+      SWEEPER_TEST(a_hole_behind_the_sweeper_in_its_next_leaf_stays_listed),
+      SWEEPER_TEST(what_is_left_of_the_last_hole_is_joined_to_the_next_run),
   };
   return cmocka_run_group_tests_name("sweeper", tests, NULL, NULL);
 }
