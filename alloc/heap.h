@@ -12,8 +12,8 @@
  *
  * OCaml 5 keeps large blocks in a heap of their own. There a block above TA_LANDMARK_WORDS always
  * takes the lowest hole that fits, and the rest of it stays the bump region, since few small blocks
- * will scatter into it. If the last such block had the same size, up to 15
- * fragments follow this one (see padding_words in heap.c).
+ * will scatter into it. If the last such block had the same size, a few fragments follow this one
+ * (see padding_words in heap.c).
  */
 #ifndef TREEALLOC_ALLOC_HEAP_H
 #define TREEALLOC_ALLOC_HEAP_H

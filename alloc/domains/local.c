@@ -7,6 +7,7 @@ enum {
    * That is several times what it then grows by, and still a short pause. */
   SEARCH_WORDS = 64 * TA_SLAB_WORDS,
   SEARCH_WORDS_PER_WORD = 4,
+  SPARED_REQUESTS = 4096,                               /* a refusal costs several system calls */
   GIVE_BACK_SLABS = TA_HUGE_PAGE_BYTES / TA_SLAB_BYTES, /* after each call of ta_local_sweep */
 };
 
@@ -110,11 +111,21 @@ static ta_word *find_room(struct ta_local *local, size_t words, enum ta_use use)
 
 ta_word *ta_local_allocate(struct ta_local *local, size_t words, enum ta_use use) {
   struct ta_space *space = ta_local_space(local, words);
-  ta_word *block = find_room(local, words, use);
-  /* A small block that can never move is better than none: promotion cannot fail gracefully. */
-  if (block == NULL && space == &local->spaces[TA_MOVABLE]) {
-    space = &local->spaces[TA_FIXED];
+  struct ta_space *const fixed = &local->spaces[TA_FIXED];
+  ta_word *block = NULL;
+  if (local->spared_requests > 0 && space != fixed) {
+    local->spared_requests--;
     block = ta_heap_allocate(&space->heap, words);
+    if (block == NULL && (block = ta_heap_allocate(&fixed->heap, words)) != NULL)
+      space = fixed;
+  }
+  if (block == NULL)
+    block = find_room(local, words, use);
+  /* A small block that can never move is better than none: promotion cannot fail gracefully. */
+  if (block == NULL && space != fixed) {
+    space = fixed;
+    block = ta_heap_allocate(&space->heap, words);
+    local->spared_requests = SPARED_REQUESTS;
   }
   if (block != NULL) {
     space->used_words += words;

@@ -2,7 +2,7 @@
  *
  * C code may rely on a block of more than 128 words never moving. Such blocks have a space of their
  * own, so that they cannot pin the slabs that a compaction wants to empty. A small block goes there
- * only when the system has no more memory.
+ * only when the system has just refused more memory.
  *
  * Only the thread that holds the domain calls these functions, and none of them takes a lock unless
  * slabs come or go. world.h opens and closes heaps, and starts their cycles.
@@ -28,6 +28,8 @@ struct ta_local {
   /* Sweeping since the host last took these two: as work for the GC's pacing, and words freed. */
   size_t work_words, freed_words;
   size_t rebate_words; /* earned and not yet used: see ta_discount */
+  /* The system has refused a small block. This many more take any hole before it is asked again. */
+  size_t spared_requests;
   struct ta_world *world;
 
   /* These belong to world.c. */

@@ -268,6 +268,21 @@ TEST(without_memory_a_small_block_takes_a_hole_among_large_ones) {
   assert_int_equal(ta_local_figures(local).free_words, 0);
 }
 
+TEST(after_a_refusal_the_system_is_asked_again_but_seldom) {
+  enum { BLOCKS = 10000 };
+  allocate_in(local, (size_t)2 * TA_SLAB_WORDS);
+  ta_depot_give_back_all(&world.depot);
+  kernel.largest_bytes = kernel.mappings = 0;
+  for (size_t i = 0; i < BLOCKS; i++)
+    allocate_in(local, 2);
+  assert_int_equal(local->spaces[TA_MOVABLE].slabs, 0);
+  assert_in_range(kernel.mappings, 1, BLOCKS / 50);
+  kernel_reset();
+  for (size_t i = 0; i < BLOCKS / 2; i++)
+    allocate_in(local, 2);
+  assert_true(local->spaces[TA_MOVABLE].blocks > 0);
+}
+
 #define WORLD_TEST(test) cmocka_unit_test_setup_teardown(test, setup, close_world)
 
 int main(void) {
@@ -282,6 +297,7 @@ int main(void) {
       WORLD_TEST(large_blocks_do_not_move_however_sparse),
       WORLD_TEST(a_giant_block_needs_few_nodes_and_leaves_none),
       WORLD_TEST(without_memory_a_small_block_takes_a_hole_among_large_ones),
+      WORLD_TEST(after_a_refusal_the_system_is_asked_again_but_seldom),
       WORLD_TEST(a_heap_sweeps_before_it_grows),
       WORLD_TEST(the_search_for_room_sweeps_only_so_far),
       WORLD_TEST(a_heap_adopts_an_orphan_with_room_before_it_grows),
