@@ -118,9 +118,9 @@ static ta_word *cut_bump(struct ta_heap *heap, size_t words) {
  * and the processor overlaps those misses. At other distances it takes up to 1.7 times as long. A
  * multiple of 512 bytes is avoided, since the rows would compete for a few sets of the cache. */
 static size_t padding_words(size_t words) {
-  const size_t unit_words = words < 32 * TA_LINE_WORDS ? TA_LINE_WORDS / 2 : TA_LINE_WORDS;
+  const size_t unit_words = words < (size_t)32 * TA_LINE_WORDS ? TA_LINE_WORDS / 2 : TA_LINE_WORDS;
   const size_t short_words = -words & (unit_words - 1);
-  return short_words + ((words + short_words) % (8 * TA_LINE_WORDS) == 0 ? unit_words : 0);
+  return short_words + ((words + short_words) % ((size_t)8 * TA_LINE_WORDS) == 0 ? unit_words : 0);
 }
 
 /* Makes fragments of the next few words of the bump region, if a hole is then left. */
