@@ -95,8 +95,8 @@ static void choose_pages(struct ta_arena *arena, struct ta_mapping mapping, enum
     ta_paging_learn(&arena->paging, mapping.start, mapping.bytes);
   /* If the first huge page was too slow, the others of a large mapping would be too. */
   if (huge && !ta_paging_prefers_huge(&arena->paging) && mapping.bytes > TA_HUGE_PAGE_BYTES)
-    madvise((char *)mapping.start + TA_HUGE_PAGE_BYTES, mapping.bytes - TA_HUGE_PAGE_BYTES,
-            MADV_NOHUGEPAGE);
+    ta_arena_use_small_pages((struct ta_mapping){(char *)mapping.start + TA_HUGE_PAGE_BYTES,
+                                                 mapping.bytes - TA_HUGE_PAGE_BYTES});
 }
 
 struct ta_mapping ta_arena_map(struct ta_arena *arena, size_t bytes, enum ta_use use) {

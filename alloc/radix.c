@@ -5,7 +5,7 @@
 #include <errno.h>
 #include <string.h>
 
-static const uintptr_t leaf_bytes = (uintptr_t)1 << TA_LEAF_LOG;
+static const uintptr_t leaf_bytes = TA_LEAF_BYTES;
 
 static bool spans(const struct ta_node *node, uintptr_t address) {
   return (address ^ node->base) >> node->shift < TA_FANOUT;

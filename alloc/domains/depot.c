@@ -202,7 +202,7 @@ static bool map(struct ta_depot *depot, size_t slabs, struct ta_request request)
   const size_t first = ta_depot_slab_of(depot, (uintptr_t)mapping.start);
   const size_t end = first + mapping.bytes / TA_SLAB_BYTES;
   ta_bits_fill(depot->free, first, end, true);
-  depot->end_slab = end > depot->end_slab ? end : depot->end_slab;
+  depot->end_slab = ta_larger(depot->end_slab, end);
   return true;
 }
 

@@ -67,7 +67,7 @@ static size_t usable_words(struct ta_radix *radix, const ta_word *start, size_t 
   for (unsigned granule = 0; granule < TA_FANOUT; granule++) {
     for (const ta_word *hole = leaf->first[granule]; hole != NULL; hole = ta_tree_link(hole)) {
       const size_t within_words = (size_t)(start + TA_SLAB_WORDS - hole);
-      const size_t words = ta_words(*hole) < within_words ? ta_words(*hole) : within_words;
+      const size_t words = ta_smaller(ta_words(*hole), within_words);
       usable += words - words % block_words;
     }
   }

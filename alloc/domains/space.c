@@ -27,10 +27,8 @@ static size_t slabs_for(size_t words) {
 }
 
 static size_t wanted_slabs(const struct ta_space *space, size_t words) {
-  size_t slabs = slabs_for(BLOCKS_PER_GROWTH * words);
-  if (slabs < space->slabs / GROWTH_SHARE)
-    slabs = space->slabs / GROWTH_SHARE;
-  return slabs < MOST_GROWTH_SLABS ? slabs : MOST_GROWTH_SLABS;
+  const size_t slabs = ta_larger(slabs_for(BLOCKS_PER_GROWTH * words), space->slabs / GROWTH_SHARE);
+  return ta_smaller(slabs, MOST_GROWTH_SLABS);
 }
 
 /* Returns false, and gives the slabs back, if there is no memory for the index. */
