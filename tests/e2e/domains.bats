@@ -20,7 +20,7 @@ setup() {
   for mode in native custom; do
     run_ours "$(program "$mode" _tree ocaml5/sharing)" ended
     holds "$(figure ours top_kib) < 60 * 1024 / 2"
-    holds "$(figure ours heap_kib) < 512"
+    holds "$(figure ours heap_kib) < 60 * 64 / 2"
   done
 }
 

@@ -34,7 +34,8 @@ let relay () =
   List.iter (fun ending -> ending ()) endings;
   print_endline "three bursts"
 
-(* Each of 60 domains fills 1 MiB, and ends with a hundredth of it still in use. Later that dies. *)
+(* Each of 60 domains fills 1 MiB, and ends with a hundredth of it still in use. Later that dies.
+   Each collects before it ends, or the peak would depend on how the threads are scheduled. *)
 let ended () =
   let work () =
     let all = rows ~kib:1024 ~fields:30 in
@@ -46,7 +47,10 @@ let ended () =
   in
   let kept = Array.make 60 [||] in
   for i = 0 to 59 do
-    Domain.join (Domain.spawn (fun () -> kept.(i) <- work ()))
+    Domain.join
+      (Domain.spawn (fun () ->
+           kept.(i) <- work ();
+           Gc.full_major ()))
   done;
   Array.iter check kept;
   Array.fill kept 0 60 [||];
