@@ -19,7 +19,7 @@ setup() {
 @test "domains that have ended strand nothing" {
   for mode in native custom; do
     run_ours "$(program "$mode" _tree ocaml5/sharing)" ended
-    holds "$(figure ours top_kib) < 60 * 1024 / 2"
+    holds "$(figure ours top_kib) < 60 * 1024 / 4"
     holds "$(figure ours heap_kib) < 60 * 64 / 2"
   done
 }
