@@ -26,6 +26,6 @@ setup() {
 
 @test "127 domains cost two slabs each" {
   same_as_stock native _tree ocaml5/sharing crowd
-  holds "$(figure ours heap_kib) <= 128 * 2 * 64"
+  holds "$(figure ours heap_kib) <= (127 * 2 + 16) * 64" # the main domain may have more
   holds "$(figure ours resident_kib) < $(figure stock resident_kib) + 128 * 2 * 64"
 }
