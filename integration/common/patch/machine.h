@@ -12,12 +12,13 @@ enum { TA_FAR_JUMP_BYTES = 16 };
 /* How far a direct call or jump reaches. */
 extern const size_t ta_branch_reach_bytes;
 
-/* The first direct call or jump in [from, end) to an address in [low, high), or NULL. It goes by
- * bytes alone, so the caller must want one exact target: a chance match of that is not to be
- * feared.
- */
-uint8_t *ta_next_branch(uint8_t *from, const uint8_t *end, uintptr_t low, uintptr_t high);
+/* Visits, in address order, each direct call or jump within [start, end) that leads to
+ * an address in [low, high). It goes by bytes alone, so the visitor must want exact targets: a
+ * chance match of one is not to be feared. */
+void ta_find_branches(uint8_t *start, const uint8_t *end, uintptr_t low, uintptr_t high,
+                      void (*visit)(uint8_t *branch, void *context), void *context);
 
+const uint8_t *ta_branch_end(const uint8_t *branch);
 uintptr_t ta_branch_target(const uint8_t *branch);
 void ta_branch_retarget(uint8_t *branch, const uint8_t *target);
 

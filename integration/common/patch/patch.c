@@ -24,8 +24,11 @@ struct site {
 struct plan {
   struct site sites[TA_MOST_PATCHES];
   size_t count;
-  uintptr_t lowest, highest; /* of `theirs` */
-  uint8_t *start, *end;      /* the whole pages of code that may be the runtime's */
+  uintptr_t lowest, highest;       /* of `theirs` */
+  uintptr_t object_start;          /* the lowest address of the file that holds the runtime */
+  uint8_t *start, *end;            /* the whole pages of code that may be the runtime's */
+  uint8_t *first_call, *last_call; /* of any site; NULL if there is none */
+  uint8_t *jumps;                  /* the page of far jumps, one for each site */
 };
 
 static const char *because(const char *name, const char *flaw) {
@@ -74,9 +77,12 @@ static int find_code(struct dl_phdr_info *object, size_t bytes, void *context) {
   (void)bytes;
   struct plan *const plan = context;
   const uintptr_t page_bytes = (uintptr_t)getpagesize();
+  plan->object_start = UINTPTR_MAX;
   for (size_t i = 0; i < object->dlpi_phnum; i++) {
     const ElfW(Phdr) *const segment = &object->dlpi_phdr[i];
     uintptr_t start = object->dlpi_addr + segment->p_vaddr, end = start + segment->p_memsz;
+    if (segment->p_type == PT_LOAD)
+      plan->object_start = ta_smaller(plan->object_start, start);
     if (segment->p_type != PT_LOAD || segment->p_flags != (PF_R | PF_X) || plan->lowest < start ||
         plan->highest >= end)
       continue;
@@ -89,30 +95,28 @@ static int find_code(struct dl_phdr_info *object, size_t bytes, void *context) {
   return 0;
 }
 
-/* The next direct call of a site after `*branch`, which it moves there. NULL at the end. */
-static struct site *next_call(struct plan *plan, uint8_t **branch) {
-  while ((*branch = ta_next_branch(*branch + 1, plan->end, plan->lowest, plan->highest + 1)) !=
-         NULL)
-    for (struct site *site = plan->sites; site < plan->sites + plan->count; site++)
-      if (ta_branch_target(*branch) == (uintptr_t)site->theirs &&
-          (uintptr_t)*branch - site->caller < site->caller_bytes)
-        return site;
+/* The site that `branch` is a direct call of, or NULL. */
+static struct site *called_site(struct plan *plan, const uint8_t *branch) {
+  const uintptr_t target = ta_branch_target(branch);
+  for (struct site *site = plan->sites; site < plan->sites + plan->count; site++)
+    if (target == (uintptr_t)site->theirs && (uintptr_t)branch - site->caller < site->caller_bytes)
+      return site;
   return NULL;
 }
 
-static const char *check_calls(struct plan *plan) {
-  uintptr_t first = plan->lowest, last = plan->highest;
-  uint8_t *branch = plan->start;
-  for (struct site *site; (site = next_call(plan, &branch)) != NULL;) {
-    site->calls++;
-    first = ta_smaller(first, (uintptr_t)branch);
-    last = ta_larger(last, (uintptr_t)branch);
-  }
-  /* The second search need not read the rest. What is patched at `last` may reach into a next page.
-   */
-  const uintptr_t page_bytes = (uintptr_t)getpagesize();
-  plan->start = (uint8_t *)ta_larger((uintptr_t)plan->start, (first - 1) & -page_bytes);
-  plan->end = (uint8_t *)ta_smaller((uintptr_t)plan->end, (last + 2 * page_bytes) & -page_bytes);
+static void count_call(uint8_t *branch, void *context) {
+  struct plan *const plan = context;
+  struct site *const site = called_site(plan, branch);
+  if (site == NULL)
+    return;
+  site->calls++;
+  if (plan->first_call == NULL)
+    plan->first_call = branch;
+  plan->last_call = branch;
+}
+
+static const char *count_calls(struct plan *plan) {
+  ta_find_branches(plan->start, plan->end, plan->lowest, plan->highest + 1, count_call, plan);
   for (const struct site *site = plan->sites; site < plan->sites + plan->count; site++)
     if (site->calls < site->patch->least_calls)
       return because(site->patch->name, "is not called directly: it was inlined by link-time "
@@ -120,9 +124,9 @@ static const char *check_calls(struct plan *plan) {
   return NULL;
 }
 
-/* A writable page below the runtime and within reach of it, or NULL. */
+/* A writable page below the runtime's file and within reach of the runtime, or NULL. */
 static uint8_t *map_near(const struct plan *plan, size_t bytes) {
-  const uintptr_t start = (uintptr_t)plan->start, end = (uintptr_t)plan->end;
+  const uintptr_t start = plan->object_start, end = (uintptr_t)plan->end;
   for (size_t step = 1 << 16; step < start && step < ta_branch_reach_bytes / 2; step += step / 2) {
     void *const page = mmap((void *)((start - step) & -bytes), bytes, PROT_READ | PROT_WRITE,
                             MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -135,9 +139,16 @@ static uint8_t *map_near(const struct plan *plan, size_t bytes) {
   return NULL;
 }
 
+static void redirect_call(uint8_t *branch, void *context) {
+  struct plan *const plan = context;
+  const struct site *const site = called_site(plan, branch);
+  if (site != NULL)
+    ta_branch_retarget(branch, plan->jumps + (site - plan->sites) * TA_FAR_JUMP_BYTES);
+}
+
 static const char *apply(struct plan *plan) {
   const size_t page_bytes = (size_t)getpagesize(), code_bytes = (size_t)(plan->end - plan->start);
-  uint8_t *const jumps = map_near(plan, page_bytes);
+  uint8_t *const jumps = plan->jumps = map_near(plan, page_bytes);
   if (jumps == NULL)
     return "there is no free page near its code";
   for (size_t i = 0; i < plan->count; i++)
@@ -149,9 +160,9 @@ static const char *apply(struct plan *plan) {
     munmap(jumps, page_bytes);
     return "the system does not let its code be patched";
   }
-  uint8_t *branch = plan->start;
-  for (const struct site *site; (site = next_call(plan, &branch)) != NULL;)
-    ta_branch_retarget(branch, jumps + (site - plan->sites) * TA_FAR_JUMP_BYTES);
+  if (plan->first_call != NULL)
+    ta_find_branches(plan->first_call, ta_branch_end(plan->last_call), plan->lowest,
+                     plan->highest + 1, redirect_call, plan);
   for (size_t i = 0; i < plan->count; i++)
     if (plan->sites[i].patch->new_name == NULL)
       ta_write_entry_jump(plan->sites[i].theirs, jumps + i * TA_FAR_JUMP_BYTES);
@@ -170,6 +181,6 @@ const char *ta_patch_runtime(void *program) {
   if (reason == NULL && dl_iterate_phdr(find_code, &plan) == 0)
     reason = "its runtime's code is not in one piece";
   if (reason == NULL)
-    reason = check_calls(&plan);
+    reason = count_calls(&plan);
   return reason != NULL ? reason : apply(&plan);
 }

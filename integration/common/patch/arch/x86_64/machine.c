@@ -1,11 +1,18 @@
 #include "integration/common/patch/machine.h"
 
+#include <emmintrin.h>
 #include <string.h>
 
 /* Both take a signed 32-bit distance from the end of the instruction. */
 enum { CALL = 0xe8, JUMP = 0xe9, BRANCH_BYTES = 5 };
 
+enum { WINDOW_BYTES = 64 };
+
 const size_t ta_branch_reach_bytes = INT32_MAX;
+
+const uint8_t *ta_branch_end(const uint8_t *branch) {
+  return branch + BRANCH_BYTES;
+}
 
 uintptr_t ta_branch_target(const uint8_t *branch) {
   int32_t distance = 0;
@@ -13,11 +20,30 @@ uintptr_t ta_branch_target(const uint8_t *branch) {
   return (uintptr_t)branch + BRANCH_BYTES + (uintptr_t)(intptr_t)distance;
 }
 
-uint8_t *ta_next_branch(uint8_t *from, const uint8_t *end, uintptr_t low, uintptr_t high) {
-  for (; from + BRANCH_BYTES <= end; from++)
-    if ((*from == CALL || *from == JUMP) && ta_branch_target(from) - low < high - low)
-      return from;
-  return NULL;
+/* Bit i says that byte i of the WINDOW_BYTES at `code` is CALL or JUMP. */
+static uint64_t opcodes_in_window(const uint8_t *code) {
+  uint64_t found = 0;
+  for (size_t offset = 0; offset < WINDOW_BYTES; offset += sizeof(__m128i)) {
+    const __m128i bytes = _mm_load_si128((const __m128i *)(code + offset));
+    const __m128i matches = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8((char)CALL)),
+                                         _mm_cmpeq_epi8(bytes, _mm_set1_epi8((char)JUMP)));
+    found |= (uint64_t)(unsigned)_mm_movemask_epi8(matches) << offset;
+  }
+  return found;
+}
+
+/* Every process under `treealloc run` pays for this search, so it reads a window at a time. */
+void ta_find_branches(uint8_t *start, const uint8_t *end, uintptr_t low, uintptr_t high,
+                      void (*visit)(uint8_t *branch, void *context), void *context) {
+  /* An aligned window lies within one page, so all of it can be read. */
+  for (uint8_t *window = start - (uintptr_t)start % WINDOW_BYTES; window < end;
+       window += WINDOW_BYTES)
+    for (uint64_t found = opcodes_in_window(window); found != 0; found &= found - 1) {
+      uint8_t *const branch = window + __builtin_ctzll(found);
+      if (branch >= start && end - branch >= BRANCH_BYTES &&
+          ta_branch_target(branch) - low < high - low)
+        visit(branch, context);
+    }
 }
 
 void ta_branch_retarget(uint8_t *branch, const uint8_t *target) {
