@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 
 /* A huge page becomes resident all at once, which only a heap of some size can afford. */
-enum { HUGE_PAGES_FROM_BYTES = 8 << 20, UNITS_PER_HUGE_PAGE = TA_HUGE_PAGE_BYTES / TA_UNIT_BYTES };
+enum { HUGE_PAGES_FROM_BYTES = 16 << 20, UNITS_PER_HUGE_PAGE = TA_HUGE_PAGE_BYTES / TA_UNIT_BYTES };
 
 uintptr_t ta_arena_base_within(uintptr_t top, uintptr_t seed) {
   /* Mappings grow down from the top of the address space, and the C heap up from two thirds of it

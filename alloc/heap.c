@@ -63,18 +63,26 @@ static void make_fragments(ta_word *start, size_t words) {
     start[i] = TA_FRAGMENT;
 }
 
-/* Ends a bump region of a bucket's size. Indexing it behind other holes of that size would take a
- * walk along their list, which has long left the cache, and sizes that the program seldom asks for
- * have long lists. So it is left to the next sweep, as fragments. */
+/* Ends the bump region. Indexing a small one behind other holes of its size would take a walk along
+ * their list, which has long left the cache, and sizes that the program seldom asks for have long
+ * lists. So such a region is left to the next sweep, as fragments. */
 static void leave_bump(struct ta_heap *heap) {
   const size_t words = heap->bump_words;
-  if (words == 0 || ta_buckets_would_lead(&heap->holes.radix, heap->bump, words)) {
+  if (words == 0 || words >= TA_LARGE_WORDS ||
+      ta_buckets_would_lead(&heap->holes.radix, heap->bump, words)) {
     ta_heap_close_bump(heap);
     return;
   }
   make_fragments(heap->bump, words);
   heap->free_words -= words;
   heap->bump_words = 0;
+}
+
+/* `hole` has been taken out of the index. */
+static void replace_bump(struct ta_heap *heap, ta_word *hole) {
+  leave_bump(heap);
+  heap->bump = heap->bump_origin = hole;
+  heap->bump_words = ta_words(*hole);
 }
 
 /* Moves the hole that steps 3 and 4 of the policy choose from the index to the bump region. A small
@@ -92,9 +100,7 @@ static bool open_bump(struct ta_heap *heap, size_t words) {
       return false;
     hole = ta_buckets_take(&holes->buckets, fit);
   }
-  leave_bump(heap);
-  heap->bump = heap->bump_origin = hole;
-  heap->bump_words = ta_words(*hole);
+  replace_bump(heap, hole);
   return true;
 }
 
@@ -149,16 +155,13 @@ static ta_word *place(struct ta_heap *heap, size_t words) {
   return block;
 }
 
-/* Whether the bump region is lower than any hole of the tree that fits, and fits too. */
-static bool is_bump_lowest(struct ta_heap *heap, size_t words) {
-  if (words > heap->bump_words)
-    return false;
-  const ta_word *const hole = ta_tree_lowest_fit(&heap->holes.radix, words);
-  return hole == NULL || hole > heap->bump;
-}
-
 static ta_word *place_among_large(struct ta_heap *heap, size_t words) {
-  if (!is_bump_lowest(heap, words) && !open_bump(heap, words))
+  ta_word *const hole = ta_tree_lowest_fit(&heap->holes.radix, words);
+  if (hole != NULL && (words > heap->bump_words || hole < heap->bump)) {
+    ta_tree_take(&heap->holes.radix, hole);
+    replace_bump(heap, hole);
+  }
+  if (words > heap->bump_words)
     return NULL;
   ta_word *const block = cut_bump(heap, words);
   if (words == heap->latest_words)

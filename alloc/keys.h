@@ -16,6 +16,16 @@ static inline int32_t ta_keys_max(const int32_t keys[TA_FANOUT]) {
   return largest;
 }
 
+/* The caller can then store the key of `skipped`. Storing it first would stall the wide loads. */
+static inline int32_t ta_keys_max_but(const int32_t keys[TA_FANOUT], unsigned skipped) {
+  int32_t largest = 0;
+  for (unsigned slot = 0; slot < TA_FANOUT; slot++) {
+    const int32_t key = keys[slot] & -(int32_t)(slot != skipped);
+    largest = key > largest ? key : largest;
+  }
+  return largest;
+}
+
 #ifdef __SSE2__
 #include <emmintrin.h>
 

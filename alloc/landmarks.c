@@ -1,5 +1,7 @@
 #include "alloc/landmarks.h"
 
+#include "alloc/keys.h"
+
 /* GCC drops the calls of a function that only prefetches, unless it is inlined first. */
 static inline __attribute__((always_inline)) void prefetch_leaf(const struct ta_node *leaf) {
   for (uint64_t slots = leaf->landmarks; slots != 0; slots &= slots - 1) {
@@ -7,9 +9,9 @@ static inline __attribute__((always_inline)) void prefetch_leaf(const struct ta_
     __builtin_prefetch((const void *)(leaf->base + (slot << TA_STRETCH_LOG) +
                                       ((uintptr_t)leaf->landmark_line[slot] << TA_LINE_LOG)));
   }
-  /* To avoid a branch, this fetches the leaf itself for a granule without holes. */
-  for (unsigned granule = 0; granule < TA_FANOUT; granule++)
-    __builtin_prefetch(leaf->first[granule] != NULL ? (const void *)leaf->first[granule] : leaf);
+  for (unsigned granules = ta_keys_at_least(leaf->largest, 1); granules != 0;
+       granules &= granules - 1)
+    __builtin_prefetch(leaf->first[__builtin_ctz(granules)]);
 }
 
 void ta_landmarks_prefetch(const struct ta_radix *radix, uintptr_t start, uintptr_t end) {

@@ -44,9 +44,15 @@ void ta_tree_remove(struct ta_radix *radix, const ta_word *hole) {
   const int32_t key = ta_key(ta_words(*hole));
   if (node->largest[granule] != key)
     return;
-  node->largest[granule] = largest_in_list(node->first[granule]);
-  for (; node->parent != NULL && node->parent->largest[node->slot] == key; node = node->parent)
-    node->parent->largest[node->slot] = ta_keys_max(node->largest);
+  int32_t largest = largest_in_list(node->first[granule]);
+  unsigned slot = granule;
+  for (; node->parent != NULL && node->parent->largest[node->slot] == key; node = node->parent) {
+    const int32_t others = ta_keys_max_but(node->largest, slot);
+    node->largest[slot] = largest;
+    largest = others > largest ? others : largest;
+    slot = node->slot;
+  }
+  node->largest[slot] = largest;
 }
 
 void ta_tree_take(struct ta_radix *radix, const ta_word *hole) {

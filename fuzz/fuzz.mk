@@ -17,7 +17,7 @@ FREELIST_HARNESS := fuzz/driver/driver.c $(call sources,fuzz/freelist)
 FREELIST_TREE := $(FREELIST_HARNESS) fuzz/freelist/subjects/tree.c $(ALLOC_SOURCES) \
   $(filter-out %/marker.c %/barrier.c,$(call sources,integration/ocaml4/tree alloc/options))
 FREELIST_BEST_FIT := $(FREELIST_HARNESS) fuzz/freelist/subjects/best_fit.c
-FREELIST_LINK = $(LDFLAGS) -Wl,--wrap=mmap,--wrap=munmap $^ -o $@
+FREELIST_LINK = $(LDFLAGS) -Wl,--wrap=mmap,--wrap=munmap,--wrap=getrusage $^ -o $@
 
 # The model takes most of the time, and its branches say nothing of the allocator's. So the fuzzer
 # has it without instrumentation; the replay has it with the sanitizers.

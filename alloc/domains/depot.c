@@ -36,12 +36,25 @@ static void set_due(struct ta_depot *depot, size_t slabs) {
   __atomic_store_n(&depot->due_slabs, slabs, __ATOMIC_RELAXED);
 }
 
+static size_t surplus_slabs(const struct ta_depot *depot) {
+  const size_t warm_slabs = depot->figures.warm_slabs;
+  return warm_slabs - ta_smaller(warm_slabs, slack_slabs(depot->figures.lent_slabs));
+}
+
+/* ta_depot_yield reads the field without the lock. */
+static void note_surplus(struct ta_depot *depot) {
+  __atomic_store_n(&depot->has_surplus, surplus_slabs(depot) > 0, __ATOMIC_RELAXED);
+  if (!depot->has_surplus)
+    ta_peak_forget(&depot->peak);
+}
+
 /* Takes a range out of the warm set, and returns how much of it was there. */
 static size_t cool(struct ta_depot *depot, struct range range) {
   const size_t were_warm = ta_bits_fill(depot->warm, range.first, range.end, false);
   depot->figures.warm_slabs -= were_warm;
   depot->idle_slabs = ta_smaller(depot->idle_slabs, depot->figures.warm_slabs);
   set_due(depot, ta_smaller(depot->due_slabs, depot->figures.warm_slabs));
+  note_surplus(depot);
   return were_warm;
 }
 
@@ -56,7 +69,7 @@ void ta_depot_init(struct ta_depot *depot, uintptr_t base, bool huge_pages, bool
 
 /* ---- To the system ---- */
 
-/* The kernel would soon make a huge page of what is left around purged memory, and so undo it. */
+/* For the huge page that holds `slab`. There can be none unless all of it is mapped. */
 static void forbid_huge_page(struct ta_depot *depot, size_t slab) {
   const struct ta_arena *const arena = arena_of(depot, slab);
   const size_t first = slab - slab % HUGE_PAGE_SLABS;
@@ -71,6 +84,7 @@ static void forbid_huge_page(struct ta_depot *depot, size_t slab) {
 static void purge(struct ta_depot *depot, struct range range) {
   if (range.first >= range.end)
     return;
+  /* The kernel would soon make a huge page of what is left around the range, and so undo this. */
   forbid_huge_page(depot, range.first);
   const size_t were_warm = cool(depot, range);
   if (ta_arena_purge(mapping_of(depot, range)))
@@ -132,6 +146,15 @@ void ta_depot_give_back(struct ta_depot *depot, size_t slabs) {
   const size_t gone = give_back_highest(depot, depot->warm, ta_smaller(slabs, due_slabs));
   set_due(depot, due_slabs - ta_smaller(due_slabs, gone));
   note_given_back(depot, gone);
+  pthread_mutex_unlock(&depot->lock);
+}
+
+void ta_depot_yield(struct ta_depot *depot) {
+  if (!depot->gives_back || !__atomic_load_n(&depot->has_surplus, __ATOMIC_RELAXED))
+    return;
+  pthread_mutex_lock(&depot->lock);
+  const size_t wanted_slabs = ta_peak_watch(&depot->peak) / TA_SLAB_BYTES;
+  give_back_highest(depot, depot->warm, ta_smaller(wanted_slabs, surplus_slabs(depot)));
   pthread_mutex_unlock(&depot->lock);
 }
 
@@ -224,13 +247,25 @@ static struct range find_or_map(struct ta_depot *depot, struct ta_request reques
 }
 
 /* A large block may need new memory while shorter runs lie warm. They then go back, so that the
- * resident size stays near the most that heaps ever held. */
+ * resident size stays near the most that heaps ever held. If that keeps happening, each round pays
+ * for its faults again, so up to an eighth more may then stay. */
 static void limit_peak(struct ta_depot *depot) {
   const struct ta_depot_figures *const figures = &depot->figures;
   const size_t resident_slabs = figures->lent_slabs + figures->warm_slabs;
-  const size_t allowed_slabs = figures->most_lent_slabs + slack_slabs(figures->most_lent_slabs / 2);
+  const size_t most_slabs = figures->most_lent_slabs;
+  const size_t repeated_slabs = depot->limited_slabs - ta_smaller(depot->limited_slabs, most_slabs);
+  const size_t allowed_slabs =
+      most_slabs + slack_slabs(most_slabs / 2) + ta_smaller(repeated_slabs, most_slabs) / 8;
   if (depot->gives_back && resident_slabs > allowed_slabs)
-    give_back_highest(depot, depot->warm, resident_slabs - allowed_slabs);
+    depot->limited_slabs += give_back_highest(depot, depot->warm, resident_slabs - allowed_slabs);
+}
+
+/* An array that doubles as it grows is a few words longer than some huge pages. Those words must
+ * not make one more resident. */
+static void spare_last_huge_page(struct ta_depot *depot, struct range range) {
+  const size_t last = range.end - 1;
+  if (range.end - range.first > HUGE_PAGE_SLABS && last % HUGE_PAGE_SLABS < HUGE_PAGE_SLABS / 2)
+    forbid_huge_page(depot, last);
 }
 
 struct ta_slabs ta_depot_take(struct ta_depot *depot, struct ta_request request) {
@@ -244,8 +279,12 @@ struct ta_slabs ta_depot_take(struct ta_depot *depot, struct ta_request request)
   depot->figures.lent_slabs += count;
   if (depot->figures.most_lent_slabs < depot->figures.lent_slabs)
     depot->figures.most_lent_slabs = depot->figures.lent_slabs;
-  if (cold_slabs > 0)
+  if (cold_slabs > 0) {
+    ta_peak_forget(&depot->peak);
     limit_peak(depot);
+    if (request.use == TA_DENSE)
+      spare_last_huge_page(depot, range);
+  }
   pthread_mutex_unlock(&depot->lock);
   return (struct ta_slabs){count == 0 ? NULL : mapping_of(depot, range).start, count};
 }
@@ -266,6 +305,7 @@ void ta_depot_bring_back(struct ta_depot *depot, struct ta_slabs slabs) {
   ta_bits_fill(depot->free, range.first, range.end, true);
   depot->figures.warm_slabs += ta_bits_fill(depot->warm, range.first, range.end, true);
   depot->figures.lent_slabs -= slabs.count;
+  note_surplus(depot);
   if (goes_back_at_once(depot, range)) {
     give_back_range(depot, range);
     note_given_back(depot, slabs.count);

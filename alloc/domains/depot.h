@@ -20,6 +20,7 @@
 #define TREEALLOC_ALLOC_DOMAINS_DEPOT_H
 
 #include "alloc/arena.h"
+#include "alloc/peak.h"
 #include "alloc/radix.h"
 
 #include <pthread.h>
@@ -77,6 +78,9 @@ struct ta_depot {
   size_t recent_slabs;    /* given back within the last `recent_cycles` */
   size_t regretted_slabs; /* how many of those had to be faulted in again */
   uint32_t recent_cycles;
+  size_t limited_slabs; /* ever given back to make up for new memory */
+  bool has_surplus;     /* of warm slabs, beyond those that a heap keeps for its ups and downs */
+  struct ta_peak peak;
 
   uint64_t free[TA_DEPOT_SLABS / 64]; /* warm or cold */
   uint64_t warm[TA_DEPOT_SLABS / 64];
@@ -97,6 +101,10 @@ void ta_depot_end_cycle(struct ta_depot *depot);
 
 /* Gives back at most `slabs` of what is due, highest first. Takes no lock if nothing is due. */
 void ta_depot_give_back(struct ta_depot *depot, size_t slabs);
+
+/* Gives back warm slabs if something else is raising the process's peak (see peak.h). Call it now
+ * and then. It takes no lock and makes no system call unless there are slabs to spare. */
+void ta_depot_yield(struct ta_depot *depot);
 
 /* Gives back every free slab, due or not. */
 void ta_depot_give_back_all(struct ta_depot *depot);

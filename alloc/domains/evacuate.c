@@ -203,6 +203,7 @@ void ta_evacuation_sweep(struct ta_local *local) {
   struct ta_space *const fixed = &local->spaces[TA_FIXED];
   const size_t least_cut_slabs = fixed->policy.least_cut_slabs;
   fixed->policy.least_cut_slabs = 1;
+  fixed->kept_words = 0;
   ta_local_sweep(local, SIZE_MAX);
   fixed->policy.least_cut_slabs = least_cut_slabs;
   local->work_words = local->freed_words = 0;

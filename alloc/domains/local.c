@@ -19,11 +19,11 @@ static size_t take_rebate(struct ta_local *local, struct ta_swept swept) {
   return words;
 }
 
-/* What the swept words of a slab count for in the GC's pacing. */
+/* What the swept words of a step count for in the GC's pacing. */
 static size_t work_for(struct ta_local *local, enum ta_space_kind kind, struct ta_swept swept,
                        size_t passed_words) {
   const struct ta_discount *const discount = &local->world->discount;
-  /* A slab of holes is work too, if only a little: the runtime takes no work for the end. */
+  /* A step over holes is work too, if only a little: the runtime takes no work for the end. */
   size_t work_words = 1 + swept.live_words;
   if (discount->counts_holes && kind == TA_MOVABLE)
     work_words += passed_words - swept.live_words - swept.dead_words;
@@ -35,9 +35,9 @@ static size_t work_for(struct ta_local *local, enum ta_space_kind kind, struct t
 }
 
 /* Returns how many words of blocks it has visited. */
-static size_t sweep_slab(struct ta_local *local, struct ta_space *space) {
-  struct ta_swept swept = {0};
-  const size_t passed_words = ta_space_sweep_slab(space, local->world->dead, &swept);
+static size_t sweep_step(struct ta_local *local, struct ta_space *space) {
+  struct ta_swept swept;
+  const size_t passed_words = ta_space_sweep_step(space, local->world->dead, &swept);
   local->work_words +=
       work_for(local, (enum ta_space_kind)(space - local->spaces), swept, passed_words);
   local->freed_words += swept.dead_words;
@@ -53,7 +53,7 @@ static struct ta_space *unswept_space(struct ta_local *local) {
 size_t ta_local_sweep(struct ta_local *local, size_t budget_words) {
   const size_t before = local->work_words;
   while (local->work_words - before < budget_words && !ta_local_is_swept(local))
-    sweep_slab(local, unswept_space(local));
+    sweep_step(local, unswept_space(local));
   ta_depot_give_back(&local->world->depot, GIVE_BACK_SLABS);
   return local->work_words - before;
 }
@@ -77,7 +77,7 @@ static ta_word *sweep_for(struct ta_local *local, size_t words, size_t most_word
   tell_watcher(local->world, true);
   for (size_t visited = 0; block == NULL && visited < most_words && !ta_local_is_swept(local);) {
     const size_t freed_words = local->freed_words;
-    visited += sweep_slab(local, space->cursor != NULL ? space : unswept_space(local));
+    visited += sweep_step(local, space->cursor != NULL ? space : unswept_space(local));
     if (local->freed_words != freed_words || ta_local_is_swept(local))
       block = reuse(space, words);
   }
@@ -90,6 +90,8 @@ static ta_word *find_room(struct ta_local *local, size_t words, enum ta_use use)
   ta_word *block = reuse(space, words);
   if (block == NULL)
     block = sweep_for(local, words, SEARCH_WORDS + SEARCH_WORDS_PER_WORD * words);
+  if (block == NULL && ta_space_shed(&local->spaces[TA_FIXED]))
+    block = reuse(space, words);
   if (block == NULL && ta_world_adopt_for(local, words))
     block = ta_space_place(space, words);
   if (block == NULL)
@@ -102,6 +104,7 @@ static ta_word *find_room(struct ta_local *local, size_t words, enum ta_use use)
   /* The system has refused, so a long pause is the lesser evil. */
   ta_world_adopt_all(local);
   ta_local_sweep(local, SIZE_MAX);
+  ta_space_shed(&local->spaces[TA_FIXED]);
   ta_space_mix_all(space);
   block = ta_heap_allocate(&space->heap, words);
   /* A minor collection cannot raise Out_of_memory, and it promotes no larger block than this. */
@@ -109,27 +112,31 @@ static ta_word *find_room(struct ta_local *local, size_t words, enum ta_use use)
   return block != NULL ? block : ta_space_grow(space, words, source, use);
 }
 
+/* A small block that can never move is better than none: promotion cannot fail gracefully. */
+static ta_word *take_any_hole(struct ta_local *local, size_t words) {
+  for (struct ta_space *space = local->spaces; space < local->spaces + TA_SPACES; space++) {
+    ta_word *const block = ta_heap_allocate(&space->heap, words);
+    if (block != NULL) {
+      ta_space_count(space, words);
+      return block;
+    }
+  }
+  return NULL;
+}
+
 ta_word *ta_local_allocate(struct ta_local *local, size_t words, enum ta_use use) {
-  struct ta_space *space = ta_local_space(local, words);
-  struct ta_space *const fixed = &local->spaces[TA_FIXED];
+  const bool is_small = words <= TA_MOST_MOVABLE_WORDS;
   ta_word *block = NULL;
-  if (local->spared_requests > 0 && space != fixed) {
+  if (is_small && local->spared_requests > 0) {
     local->spared_requests--;
-    block = ta_heap_allocate(&space->heap, words);
-    if (block == NULL && (block = ta_heap_allocate(&fixed->heap, words)) != NULL)
-      space = fixed;
+    if ((block = take_any_hole(local, words)) != NULL)
+      return block;
   }
-  if (block == NULL)
-    block = find_room(local, words, use);
-  /* A small block that can never move is better than none: promotion cannot fail gracefully. */
-  if (block == NULL && space != fixed) {
-    space = fixed;
-    block = ta_heap_allocate(&space->heap, words);
+  if ((block = find_room(local, words, use)) != NULL) {
+    ta_space_count(ta_local_space(local, words), words);
+  } else if (is_small) {
     local->spared_requests = SPARED_REQUESTS;
-  }
-  if (block != NULL) {
-    space->used_words += words;
-    space->blocks++;
+    block = take_any_hole(local, words);
   }
   return block;
 }

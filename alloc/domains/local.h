@@ -11,6 +11,7 @@
 #define TREEALLOC_ALLOC_DOMAINS_LOCAL_H
 
 #include "alloc/domains/mixing.h"
+#include "alloc/domains/reclaim.h"
 
 enum ta_space_kind { TA_MOVABLE, TA_FIXED, TA_SPACES };
 
@@ -47,8 +48,9 @@ static inline struct ta_space *ta_local_space(struct ta_local *local, size_t wor
 /* Returns the place for the header of a new block of `words` (two or more), or NULL if there is no
  * memory. The caller writes the header before it calls any other function here.
  *
- * If no hole fits, this takes warm slabs, then sweeps for a bounded time, then adopts an orphan,
- * then mixes sizes, and only then asks the system. So finalisers of custom blocks may run. */
+ * If no hole fits, this takes warm slabs, then sweeps for a bounded time, then takes the slabs
+ * that were kept for large blocks, then adopts an orphan, then mixes sizes, and only then asks the
+ * system. So finalisers of custom blocks may run. */
 ta_word *ta_local_allocate(struct ta_local *local, size_t words, enum ta_use use);
 
 /* The common cases of ta_local_allocate, for inlining. NULL only means that it has to be called. */
@@ -70,7 +72,7 @@ ta_local_allocate_quickly(struct ta_local *local, size_t words) {
   return block;
 }
 
-/* Sweeps until `work_words` has grown by `budget_words`, or up to a slab's worth more, or until the
+/* Sweeps until `work_words` has grown by `budget_words`, or up to a step's worth more, or until the
  * sweep has ended. Returns the work done, which is less than the budget only in the last case. */
 size_t ta_local_sweep(struct ta_local *local, size_t budget_words);
 

@@ -9,7 +9,6 @@ enum {
   /* What is left at the end of a chunk may be too short for the next large block, so such blocks
    * get room for several. */
   BLOCKS_PER_GROWTH = 4,
-  GIANT_SLABS = 8,
   /* These have leaves: the last for the hole after a giant, and the one before it for a filler. */
   GIANT_END_SLABS = 2,
 };
@@ -72,7 +71,7 @@ static ta_word *take_rest_before(struct ta_space *space, ta_word *start, size_t 
 ta_word *ta_space_grow(struct ta_space *space, size_t words, enum ta_source source,
                        enum ta_use use) {
   const size_t least_slabs = slabs_for(words);
-  const bool is_giant = words >= (size_t)GIANT_SLABS * TA_SLAB_WORDS;
+  const bool is_giant = words >= TA_GIANT_WORDS;
   const struct ta_slabs slabs = ta_depot_take(
       space->depot,
       (struct ta_request){least_slabs, is_giant ? least_slabs : wanted_slabs(space, words), source,
@@ -93,15 +92,12 @@ ta_word *ta_space_allocate(struct ta_space *space, size_t words, enum ta_source 
   ta_word *block = ta_heap_allocate(&space->heap, words);
   if (block == NULL)
     block = ta_space_grow(space, words, source, TA_DENSE);
-  if (block != NULL) {
-    space->used_words += words;
-    space->blocks++;
-  }
+  if (block != NULL)
+    ta_space_count(space, words);
   return block;
 }
 
-/* `address` if it is in a slab of the space, or else the start of the next chunk, or NULL. */
-static ta_word *first_from(const struct ta_space *space, const ta_word *address) {
+ta_word *ta_space_first_from(const struct ta_space *space, const ta_word *address) {
   const struct ta_node *const leaf =
       ta_radix_leaf_from(&space->heap.holes.radix, (uintptr_t)address);
   if (leaf == NULL)
@@ -109,25 +105,7 @@ static ta_word *first_from(const struct ta_space *space, const ta_word *address)
   return (ta_word *)(leaf->base > (uintptr_t)address ? leaf->base : (uintptr_t)address);
 }
 
-/* The cursor never rests in a gap, where a new chunk could put a block across it. Slabs above
- * `sweep_end` came after the cycle began, and hold nothing dead. */
-static void move_cursor(struct ta_space *space, const ta_word *address) {
-  ta_word *const header = first_from(space, address);
-  space->cursor = (uintptr_t)header < (uintptr_t)space->sweep_end ? header : NULL;
-}
-
-void ta_space_begin_sweep(struct ta_space *space) {
-  ta_sweep_begin(&space->heap);
-  ta_space_rethink_mixing(space);
-  space->sweep_end = space->top;
-  move_cursor(space, NULL);
-}
-
-static ta_word *slab_start(const ta_word *address) {
-  return (ta_word *)((uintptr_t)address & -(uintptr_t)TA_SLAB_BYTES);
-}
-
-static void bring_back(struct ta_space *space, struct ta_slabs slabs) {
+void ta_space_bring_back(struct ta_space *space, struct ta_slabs slabs) {
   for (size_t i = 0; i < slabs.count; i++) {
     const ta_word *const slab = slabs.start + i * TA_SLAB_WORDS;
     i += ta_radix_leaf(&space->heap.holes.radix, slab)->bridged;
@@ -135,49 +113,6 @@ static void bring_back(struct ta_space *space, struct ta_slabs slabs) {
   }
   space->slabs -= slabs.count;
   ta_depot_bring_back(space->depot, slabs);
-}
-
-/* Takes the whole slabs out of the hole that the sweeper has just noted, which ends at `end`. */
-static void cut_slabs(struct ta_space *space, ta_word *end) {
-  if (space->last_hole == 0)
-    return;
-  ta_word *const hole = (ta_word *)space->last_hole - 1;
-  ta_word *const low = slab_start(hole + TA_SLAB_WORDS - 1), *const high = slab_start(end);
-  if (low >= high)
-    return;
-  const size_t count = (size_t)(high - low) / TA_SLAB_WORDS;
-  /* Cutting a chunk in two makes two ends at which space is wasted. Shortening one makes none. */
-  if (count < space->policy.least_cut_slabs && first_from(space, hole - 1) == hole - 1 &&
-      first_from(space, end) == end)
-    return;
-  ta_heap_withdraw(&space->heap, hole);
-  if (hole < low)
-    ta_heap_add_free(&space->heap, hole, (size_t)(low - hole));
-  if (high < end) {
-    ta_heap_add_free(&space->heap, high, (size_t)(end - high));
-    space->last_hole = (uintptr_t)(high + 1);
-  }
-  bring_back(space, (struct ta_slabs){low, count});
-}
-
-size_t ta_space_sweep_slab(struct ta_space *space, enum ta_colour dead, struct ta_swept *swept) {
-  const struct ta_swept before = *swept;
-  if (space->dissolved_end > (uintptr_t)slab_start(space->cursor))
-    space->dissolved_end = (uintptr_t)slab_start(space->cursor);
-  ta_word *const next = ta_sweep_leaf(&space->heap, space->cursor, dead, swept);
-  const size_t dead_words = swept->dead_words - before.dead_words;
-  const size_t dead_blocks = swept->dead_blocks - before.dead_blocks;
-  space->used_words -= dead_words;
-  space->blocks -= dead_blocks;
-  if (dead_words <= dead_blocks * TA_MOST_LANE_WORDS &&
-      ta_radix_leaf(&space->heap.holes.radix, space->cursor)->lane_words == 0)
-    space->owed_words += dead_words;
-  const size_t passed_words = (size_t)(next - space->cursor);
-  cut_slabs(space, next);
-  move_cursor(space, next);
-  if (space->cursor != next)
-    space->last_hole = 0; /* no hole is joined across a gap */
-  return passed_words;
 }
 
 void ta_space_absorb(struct ta_space *space, struct ta_space *other) {
@@ -194,7 +129,7 @@ void ta_space_absorb(struct ta_space *space, struct ta_space *other) {
 }
 
 struct ta_chunk ta_space_chunk_from(const struct ta_space *space, const ta_word *address) {
-  struct ta_chunk chunk = {.start = first_from(space, address)};
+  struct ta_chunk chunk = {.start = ta_space_first_from(space, address)};
   chunk.end = chunk.start;
   for (const struct ta_node *leaf;
        chunk.start != NULL &&
@@ -213,8 +148,8 @@ void ta_space_finalise_all(const struct ta_space *space) {
 void ta_space_empty(struct ta_space *space) {
   ta_heap_reset(&space->heap);
   for (struct ta_chunk chunk; (chunk = ta_space_chunk_from(space, NULL)).start != NULL;)
-    bring_back(space,
-               (struct ta_slabs){chunk.start, (size_t)(chunk.end - chunk.start) / TA_SLAB_WORDS});
+    ta_space_bring_back(
+        space, (struct ta_slabs){chunk.start, (size_t)(chunk.end - chunk.start) / TA_SLAB_WORDS});
   space->used_words = space->blocks = 0;
   space->cursor = NULL;
 }

@@ -15,7 +15,7 @@
  * go straight to the depot. So a giant costs the same whatever its size, also if it is never
  * touched.
  *
- * mixing.h says where in a space a block goes.
+ * mixing.h says where in a space a block goes, and reclaim.h how the space is swept.
  *
  * One thread at a time uses a space. Others may meanwhile change the colour or the tag of its live
  * blocks, so the space reads their headers atomically and never writes them.
@@ -26,6 +26,8 @@
 #include "alloc/domains/depot.h"
 #include "alloc/domains/lanes.h"
 #include "alloc/domains/sweeper.h"
+
+enum { TA_GIANT_WORDS = 8 * TA_SLAB_WORDS };
 
 /* How a space treats its slabs. */
 struct ta_space_policy {
@@ -45,8 +47,11 @@ struct ta_space {
   bool has_lanes;          /* false only if it has none */
   size_t owed_words;       /* freed by small blocks outside the lanes, and not yet used by others */
   uintptr_t dissolved_end; /* lanes below this have been dissolved since their last sweep */
-  const ta_word *top;      /* no slab of the space has been higher */
-  ta_word *cursor;         /* the next header to sweep, or NULL if the sweep has ended */
+  size_t recent_words;     /* that ta_space_count has seen since the sweep began */
+  bool has_recent_giant;
+  size_t kept_words;  /* so much free space may keep its slabs: see reclaim.h */
+  const ta_word *top; /* no slab of the space has been higher */
+  ta_word *cursor;    /* the next header to sweep, or NULL if the sweep has ended */
   const ta_word *sweep_end;
   struct ta_depot *depot;
 };
@@ -69,16 +74,23 @@ ta_word *ta_space_grow(struct ta_space *space, size_t words, enum ta_source sour
  * this never sweeps, and the caller chooses the space. NULL as for ta_space_grow. */
 ta_word *ta_space_allocate(struct ta_space *space, size_t words, enum ta_source source);
 
-/* Makes all of the space unswept. */
-void ta_space_begin_sweep(struct ta_space *space);
+/* Counts a new block. */
+static inline void ta_space_count(struct ta_space *space, size_t words) {
+  space->used_words += words;
+  space->blocks++;
+  space->recent_words += words;
+  space->has_recent_giant |= words >= TA_GIANT_WORDS;
+}
 
-/* Sweeps the headers in one slab of a space whose `cursor` is set, adds to `swept`, and brings
- * empty slabs back to the depot. Returns how many words it has passed, those of holes included. */
-size_t ta_space_sweep_slab(struct ta_space *space, enum ta_colour dead, struct ta_swept *swept);
+/* Hands the depot some slabs in which the index has no hole. */
+void ta_space_bring_back(struct ta_space *space, struct ta_slabs slabs);
 
 /* Moves all of `other`, which has been swept, into `space`. ta_radix_align has succeeded on their
  * indexes. */
 void ta_space_absorb(struct ta_space *space, struct ta_space *other);
+
+/* `address` if it is in a slab of the space, or else the start of the next chunk, or NULL. */
+ta_word *ta_space_first_from(const struct ta_space *space, const ta_word *address);
 
 /* The lowest chunk from `address` up. `address` is NULL or the end of another chunk. */
 struct ta_chunk ta_space_chunk_from(const struct ta_space *space, const ta_word *address);

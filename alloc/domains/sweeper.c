@@ -28,10 +28,6 @@ static inline size_t opaque(size_t number) {
   return number;
 }
 
-static bool is_free(ta_word header, enum ta_colour dead) {
-  return ta_colour(header) == dead || ta_words(header) == 1 || ta_is_unmarkable_hole(header);
-}
-
 static void note_edge(struct survey *survey, const ta_word *block) {
   survey->edges[survey->count++] = (uint16_t)(uintptr_t)block;
 }
@@ -173,9 +169,7 @@ static size_t make_holes(const struct survey *survey, struct ta_relisting *relis
   return run_words;
 }
 
-/* Takes the hole that ends at `cursor` out of the index, and returns its header, or else `cursor`.
- */
-static ta_word *take_hole_before(struct ta_heap *heap, ta_word *cursor) {
+ta_word *ta_take_hole_before(struct ta_heap *heap, ta_word *cursor) {
   if (*heap->last_hole == 0)
     return cursor;
   /* Blocks may since have been cut from the noted hole. */
@@ -193,7 +187,7 @@ ta_word *ta_sweep_leaf(struct ta_heap *heap, ta_word *cursor, enum ta_colour dea
   ta_landmarks_look_ahead(&heap->holes.radix, cursor, &heap->prefetched);
   ta_heap_close_bump(heap);
   ta_word *const start =
-      is_free(ta_load_header(cursor), dead) ? take_hole_before(heap, cursor) : cursor;
+      ta_is_free(ta_load_header(cursor), dead) ? ta_take_hole_before(heap, cursor) : cursor;
   struct survey survey; /* too large to be cleared */
   survey.heap = heap;
   survey.leaf = ta_radix_leaf(&heap->holes.radix, cursor);

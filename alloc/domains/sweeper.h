@@ -31,6 +31,15 @@ struct ta_swept {
 ta_word *ta_sweep_leaf(struct ta_heap *heap, ta_word *cursor, enum ta_colour dead,
                        struct ta_swept *swept);
 
+/* Takes the hole that ends at `cursor` out of the index, and returns its header, or else `cursor`.
+ * It goes by *heap->last_hole, as described above. */
+ta_word *ta_take_hole_before(struct ta_heap *heap, ta_word *cursor);
+
+/* Whether a sweep makes free space of what this header starts. */
+static inline bool ta_is_free(ta_word header, enum ta_colour dead) {
+  return ta_colour(header) == dead || ta_words(header) == 1 || ta_is_unmarkable_hole(header);
+}
+
 /* The header after a block of `words`, for a walk through the heap. Prefetches those further on. */
 static inline __attribute__((always_inline)) ta_word *ta_step_over(ta_word *block, size_t words) {
   /* Among blocks of several cache lines, one prefetch would seldom hit. Larger ones have landmarks.

@@ -118,6 +118,10 @@ static ta_word *allocate(struct model_heap *heap, size_t words, bool is_sparse) 
   if (header == NULL)
     check_refusal(heap, words, refusals);
   model.allocations += header != NULL;
+  if (header != NULL && (words > TA_MOST_MOVABLE_WORDS || system_refusals() > 0)) {
+    heap->recent_words += words;
+    heap->has_recent_giant |= words >= TA_GIANT_WORDS;
+  }
   return header;
 }
 
@@ -269,7 +273,9 @@ static void begin_cycle(struct model_heap *heap, bool is_last) {
     if (is_last && other->state == MODEL_ENDING)
       model_adopt(heap, other);
   }
-  heap->has_changed = false;
+  heap->may_keep_words = heap->has_recent_giant ? 0 : heap->recent_words * 3 / 2;
+  heap->recent_words = 0;
+  heap->has_changed = heap->has_recent_giant = false;
 }
 
 static void close_ending_heaps(void) {

@@ -26,8 +26,8 @@ FREELIST_FAULTS = (
     Fault(
         "maximum-too-low",
         "alloc/tree.c",
-        "node->largest[granule] = largest_in_list(node->first[granule]);",
-        "node->largest[granule] = node->first[granule] == NULL\n"
+        "largest = largest_in_list(node->first[granule]);",
+        "largest = node->first[granule] == NULL\n"
         "    ? largest_in_list(NULL) : ta_key(ta_words(*node->first[granule]));",
     ),
     Fault(
@@ -281,6 +281,43 @@ DOMAINS_FAULTS = (
         "run_words - fragments / 2;",
     ),
     Fault(
+        "large-hole-stays-indexed",
+        f"{DOMAINS}/large_sweeper.c",
+        "ta_holes_remove(&step->heap->holes, piece);",
+        "if (words < TA_LEAF_WORDS) ta_holes_remove(&step->heap->holes, piece);",
+    ),
+    Fault(
+        "lone-dead-block-taken-for-hole",
+        f"{DOMAINS}/large_sweeper.c",
+        "if (!is_lone || !ta_is_unmarkable_hole(*run)) {",
+        "if (!is_lone || ta_tag(*run) != 0) {",
+    ),
+    Fault(
+        "step-leaves-its-chunk",
+        f"{DOMAINS}/large_sweeper.c",
+        "while (!ends_at(step, piece) && ",
+        "while (",
+    ),
+    Fault(
+        "hole-before-step-lost",
+        f"{DOMAINS}/large_sweeper.c",
+        "is_lone = start == run && ",
+        "is_lone = ",
+    ),
+    Fault(
+        "dead-giant-kept",
+        f"{DOMAINS}/reclaim.c",
+        " && swept->dead_words < TA_GIANT_WORDS",
+        "",
+    ),
+    Fault("kept-for-good", f"{DOMAINS}/reclaim.c", "space->recent_words = 0;", ""),
+    Fault(
+        "shedding-under-the-sweeper",
+        f"{DOMAINS}/reclaim.c",
+        "if (space->cursor != NULL)",
+        "if (space->slabs == 0)",
+    ),
+    Fault(
         "relisting-drops-earlier-holes",
         "alloc/buckets.c",
         "*tail <= last_kept",
@@ -334,7 +371,7 @@ DOMAINS_FAULTS = (
     Fault("adopted-slabs-not-swept", f"{DOMAINS}/space.c", "space->top = other->top;", "{}"),
     Fault(
         "cut-leaves-no-header",
-        f"{DOMAINS}/space.c",
+        f"{DOMAINS}/reclaim.c",
         "ta_heap_add_free(&space->heap, high, (size_t)(end - high));",
         "",
     ),

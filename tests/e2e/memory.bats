@@ -110,3 +110,19 @@ if is_ocaml5; then MINOR_HEAPS_KIB=262144 EXTRA_MIB=14; fi
   same_as_stock native "$VARIANT" buffers sparse
   holds "$(figure ours resident_kib) < $(figure stock resident_kib) * 2"
 }
+
+@test "a queue of read buffers makes no more pages resident than on the stock heap" {
+  same_as_stock native "$VARIANT" buffers queue
+  holds "$(figure ours added_kib) < $(figure stock added_kib) * 3 / 2"
+}
+
+@test "malloc stops mapping each large request, as it does beside the stock heap" {
+  MIN_ALLOCATIONS=20 same_as_stock native "$VARIANT" neighbours limits
+}
+
+@test "memory that the heap keeps for later goes back when bigarrays need as much" {
+  tree_only
+  run_ours "$(program native "$VARIANT" neighbours)" peak
+  holds "$(figure ours idle_kib) > $(figure ours heap_peak_kib) * 3 / 4"
+  holds "$(figure ours last_peak_kib) < $(figure ours heap_peak_kib) + 8192"
+}

@@ -222,7 +222,7 @@ static void start_large(void) {
   if (getpagesize() != 4096)
     skip();
   start(true);
-  map((size_t)4 * TA_HUGE_PAGE_BYTES);
+  map((size_t)8 * TA_HUGE_PAGE_BYTES);
 }
 
 static void unmap_all(void) {

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -10,6 +11,7 @@ __typeof__(mmap) __real_mmap, __wrap_mmap;
 __typeof__(munmap) __real_munmap, __wrap_munmap;
 __typeof__(madvise) __real_madvise, __wrap_madvise;
 __typeof__(clock_gettime) __wrap_clock_gettime;
+int __wrap_getrusage(int who, struct rusage *usage);
 
 struct kernel kernel = {.largest_bytes = SIZE_MAX};
 
@@ -55,5 +57,12 @@ int __wrap_clock_gettime(clockid_t clock, struct timespec *now) {
   (void)clock;
   ns += kernel.tick_ns;
   *now = (struct timespec){(time_t)(ns / 1000000000), (long)(ns % 1000000000)};
+  return 0;
+}
+
+int __wrap_getrusage(int who, struct rusage *usage) {
+  (void)who;
+  kernel.usage_readings++;
+  *usage = (struct rusage){.ru_maxrss = (long)(kernel.peak_bytes / 1024)};
   return 0;
 }

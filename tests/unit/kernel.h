@@ -1,6 +1,6 @@
 /* The kernel as the unit tests see it. The linker's --wrap sends mmap, munmap and madvise here, so
- * that a test can have them refused: qemu-user ignores the limits that would do it. The clock is
- * here too, so that no test depends on what a page fault really costs. */
+ * that a test can have them refused: qemu-user ignores the limits that would do it. The clock and
+ * the peak RSS are here too, so that no test depends on what the machine really does. */
 #ifndef TREEALLOC_TESTS_UNIT_KERNEL_H
 #define TREEALLOC_TESTS_UNIT_KERNEL_H
 
@@ -13,7 +13,8 @@ struct kernel {
   bool ignores_hints, refuses_unmapping, refuses_advice;
   size_t mappings; /* asked for */
   int last_advice;
-  uint64_t tick_ns; /* from each reading of the clock to the next */
+  uint64_t tick_ns;                  /* from each reading of the clock to the next */
+  size_t peak_bytes, usage_readings; /* for getrusage */
 };
 
 extern struct kernel kernel;

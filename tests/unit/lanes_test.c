@@ -16,17 +16,8 @@ static int setup(void **state) {
   return 0;
 }
 
-static ta_word *try_to_allocate(size_t words) {
-  ta_word *block = ta_local_allocate_quickly(local, words);
-  if (block == NULL)
-    block = ta_local_allocate(local, words, TA_DENSE);
-  if (block != NULL)
-    *block = ta_header(words, TA_WHITE, TA_ABSTRACT_TAG);
-  return block;
-}
-
 static ta_word *allocate(size_t words) {
-  ta_word *const block = try_to_allocate(words);
+  ta_word *const block = try_to_allocate_white(words);
   assert_true(block != NULL && space->slabs < MOST_SLABS);
   return block;
 }
@@ -237,7 +228,7 @@ TEST(a_block_is_refused_only_when_no_lane_has_room_for_it) {
   const size_t slabs = space->slabs;
   ta_depot_give_back_all(&world.depot);
   kernel.largest_bytes = 0;
-  while (try_to_allocate(TA_MOST_MOVABLE_WORDS) != NULL)
+  while (try_to_allocate_white(TA_MOST_MOVABLE_WORDS) != NULL)
     continue;
   assert_int_equal(lane_of(blocks[0]), 0);
   assert_true(space->slabs >= slabs && space->heap.free_words < 20 * (size_t)TA_MOST_MOVABLE_WORDS);

@@ -33,6 +33,25 @@ int close_world(__attribute__((unused)) void **state) {
   return 0;
 }
 
+ta_word *try_to_allocate_white(size_t words) {
+  ta_word *block = ta_local_allocate_quickly(local, words);
+  if (block == NULL)
+    block = ta_local_allocate(local, words, TA_DENSE);
+  if (block != NULL)
+    *block = ta_header(words, TA_WHITE, TA_ABSTRACT_TAG);
+  return block;
+}
+
+ta_word *allocate_white(size_t words) {
+  ta_word *const block = try_to_allocate_white(words);
+  assert_non_null(block);
+  return block;
+}
+
+void kill_at(ta_word *block) {
+  *block |= dead;
+}
+
 void begin_cycle(void) {
   ta_world_turn_cycle(&world, dead, 1);
   assert_true(ta_world_begin_cycle(local));

@@ -15,6 +15,12 @@ extern struct ta_local *local;
 int open_world(void **state);
 int close_world(void **state);
 
+/* As the runtime allocates. The first returns NULL if there is no memory, and the second fails. */
+ta_word *try_to_allocate_white(size_t words);
+ta_word *allocate_white(size_t words);
+
+void kill_at(ta_word *block);
+
 void begin_cycle(void);
 
 /* Begins a cycle, and sweeps all of `local`. */

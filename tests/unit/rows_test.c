@@ -8,17 +8,10 @@ enum { ROWS = 600 };
 
 static ta_word *rows[ROWS];
 
-static ta_word *allocate(size_t words) {
-  ta_word *const block = ta_local_allocate(local, words, TA_DENSE);
-  assert_non_null(block);
-  *block = ta_header(words, TA_WHITE, TA_ABSTRACT_TAG);
-  return block;
-}
-
 /* Returns the distance from the second row to the third, and checks that it hardly ever changes. */
 static size_t allocate_rows(size_t words) {
   for (size_t i = 0; i < ROWS; i++)
-    rows[i] = allocate(words);
+    rows[i] = allocate_white(words);
   size_t changes = 0;
   for (size_t i = 3; i < ROWS; i++)
     changes += rows[i] - rows[i - 1] != rows[2] - rows[1];
@@ -29,7 +22,7 @@ static size_t allocate_rows(size_t words) {
 
 static void kill_rows(void) {
   for (size_t i = 0; i < ROWS; i++)
-    *rows[i] |= dead;
+    kill_at(rows[i]);
   collect();
 }
 
@@ -44,9 +37,9 @@ TEST(rows_lie_evenly_and_whole_lines_apart_however_often_the_heap_grows) {
 }
 
 TEST(blocks_of_differing_sizes_have_no_padding) {
-  const ta_word *previous = allocate(301);
+  const ta_word *previous = allocate_white(301);
   for (size_t words = 302; words < 310; words++) {
-    const ta_word *const block = allocate(words);
+    const ta_word *const block = allocate_white(words);
     assert_ptr_equal(block, previous + words - 1);
     previous = block;
   }
@@ -55,20 +48,18 @@ TEST(blocks_of_differing_sizes_have_no_padding) {
 TEST(padding_is_free_again_with_its_rows) {
   allocate_rows(505);
   collect();
-  const struct ta_figures figures = ta_local_figures(local);
-  assert_int_equal(figures.used_words[TA_FIXED], ROWS * 505);
-  assert_int_equal(figures.free_words, figures.words - (size_t)ROWS * 505);
+  assert_int_equal(ta_local_figures(local).used_words[TA_FIXED], ROWS * 505);
   kill_rows();
   assert_int_equal(ta_local_figures(local).words, 0);
 }
 
 TEST(a_block_takes_a_lower_hole_before_the_bump_region) {
-  ta_word *const low = allocate(400);
-  allocate(401);
-  *low |= dead;
+  ta_word *const low = allocate_white(400);
+  allocate_white(401);
+  kill_at(low);
   collect();
-  assert_true(allocate(500) > low);
-  assert_ptr_equal(allocate(399), low);
+  assert_true(allocate_white(500) > low);
+  assert_ptr_equal(allocate_white(399), low);
 }
 
 #define ROWS_TEST(test) cmocka_unit_test_setup_teardown(test, open_world, close_world)

@@ -49,16 +49,16 @@ TEST(the_most_dead_blocks_and_holes_are_counted_apart) {
  * The block after the hole is dead or alive. Returns the header of those words. */
 static ta_word *cut_hole_behind_sweeper(enum ta_colour colour) {
   enum { WORDS = 3000 };
-  ta_word *blocks[4];
+  struct ta_space *const space = &local->spaces[TA_MOVABLE];
+  ta_word *blocks[5];
   for (size_t i = 0; i < COUNT(blocks); i++) {
-    blocks[i] = ta_local_allocate(local, WORDS + i, TA_DENSE);
+    blocks[i] = ta_space_allocate(space, WORDS + i, TA_FROM_SYSTEM);
     *blocks[i] = ta_header(WORDS + i, i == 2 ? dead : i == 3 ? colour : TA_WHITE, 0);
   }
-  *ta_local_allocate(local, WORDS, TA_DENSE) = ta_header(WORDS, TA_WHITE, 0);
   begin_cycle();
   ta_local_sweep(local, 1);
-  assert_ptr_equal(local->spaces[TA_FIXED].cursor, blocks[3]);
-  assert_ptr_equal(ta_local_allocate(local, WORDS + 2 - 10, TA_DENSE), blocks[2]);
+  assert_ptr_equal(space->cursor, blocks[3]);
+  assert_ptr_equal(ta_space_allocate(space, WORDS + 2 - 10, TA_FROM_SYSTEM), blocks[2]);
   *blocks[2] = ta_header(WORDS + 2 - 10, TA_WHITE, 0);
   ta_local_sweep(local, SIZE_MAX);
   return blocks[3] - 10;
@@ -66,7 +66,7 @@ static ta_word *cut_hole_behind_sweeper(enum ta_colour colour) {
 
 TEST(a_hole_behind_the_sweeper_in_its_next_leaf_stays_listed) {
   const ta_word *const rest = cut_hole_behind_sweeper(TA_WHITE);
-  assert_ptr_equal(ta_heap_allocate(&local->spaces[TA_FIXED].heap, 10), rest);
+  assert_ptr_equal(ta_heap_allocate(&local->spaces[TA_MOVABLE].heap, 10), rest);
 }
 
 TEST(what_is_left_of_the_last_hole_is_joined_to_the_next_run) {

@@ -15,6 +15,7 @@ struct walk {
   enum ta_space_kind kind;
   const struct ta_space *space;
   struct ta_figures figures;
+  size_t kept_words; /* in holes that could give slabs to the depot */
   size_t read_words;
 };
 
@@ -44,7 +45,10 @@ static void meet_hole(struct walk *walk, const ta_word *hole, const ta_word *chu
   if (next < chunk_end && (*next == TA_FRAGMENT || ta_is_unmarkable_hole(*next)))
     model_fail("the hole at %p is followed by more free space", (const void *)hole);
   const size_t first_slab = (number + TA_SLAB_WORDS - 1) / TA_SLAB_WORDS;
-  if (first_slab + walk->space->policy.least_cut_slabs <= (number + words) / TA_SLAB_WORDS)
+  if (first_slab + walk->space->policy.least_cut_slabs > (number + words) / TA_SLAB_WORDS)
+    return;
+  walk->kept_words += words;
+  if (walk->kind == TA_MOVABLE || walk->kept_words > walk->heap->may_keep_words)
     model_fail("the sweeper has left empty slabs in the hole at %p", (const void *)hole);
 }
 

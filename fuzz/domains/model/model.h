@@ -43,6 +43,10 @@ struct model_heap {
   struct ta_local *local;
   struct ta_figures unsampled;
   bool has_changed; /* by allocation or adoption, since its sweep began */
+  /* The most that the fixed space can have allocated since then, and whether that had a giant. */
+  size_t recent_words;
+  bool has_recent_giant;
+  size_t may_keep_words; /* in holes of that space whose slabs could go to the depot */
 };
 
 extern struct model {

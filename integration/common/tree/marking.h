@@ -70,6 +70,18 @@ ta_queue_fields(struct ta_queue *queue, const struct ta_marker *marker, struct t
   }
 }
 
+/* Whether `fields` are a whole batch of integers, as in many large arrays. This takes no branch for
+ * each field. */
+static inline __attribute__((always_inline)) bool ta_is_batch_of_integers(struct ta_fields fields) {
+  if (fields.end - fields.start != TA_QUEUE_BATCH)
+    return false;
+  ta_word common_bits = 1;
+#pragma GCC unroll TA_QUEUE_BATCH
+  for (size_t i = 0; i < TA_QUEUE_BATCH; i++)
+    common_bits &= fields.start[i];
+  return common_bits != 0;
+}
+
 /* Marks one block if it has the colour `unmarked`, and returns how many words that has dealt with.
  * `change` is the exclusive or of the two colours. */
 static inline __attribute__((always_inline)) size_t
@@ -148,7 +160,8 @@ static inline __attribute__((always_inline)) size_t ta_mark(struct ta_marker *ma
           ta_mark_block(marker, &queue, pointers[queue.taken++ % TA_QUEUE_SIZE], unmarked, change);
     } else if (!ta_marker_stack_is_empty(marker)) {
       const struct ta_fields fields = ta_marker_pop(marker, TA_QUEUE_BATCH);
-      ta_queue_fields(&queue, marker, fields);
+      if (!ta_is_batch_of_integers(fields))
+        ta_queue_fields(&queue, marker, fields);
       done_words += (size_t)(fields.end - fields.start);
     } else if (queue.added != queue.taken) {
       done_words += ta_mark_list(marker, &queue, budget_words - done_words, unmarked, change);

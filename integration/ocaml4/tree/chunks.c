@@ -1,5 +1,7 @@
 #include "integration/ocaml4/tree/chunks.h"
 
+#include "alloc/bounds.h"
+#include "alloc/malloc_limits.h"
 #include "integration/ocaml4/tree/seams.h"
 #include "integration/ocaml4/tree/state.h"
 
@@ -13,6 +15,7 @@ static char *from_arena(size_t bytes, enum ta_use use) {
   if (mapping.start == NULL) {
     /* Spares that are of no use here must not add to the peak. */
     ta_spares_unmap(&ta_backend.spares, &ta_backend.arena, whole_bytes);
+    ta_peak_forget(&ta_backend.peak);
     mapping = ta_arena_map(&ta_backend.arena, whole_bytes, use);
     if (mapping.start != NULL)
       ta_trim_note_untouched(&ta_backend.trim, &ta_backend.arena, mapping);
@@ -123,8 +126,11 @@ void ta_chunks_remove(char **link) {
 
 /* The compactor counts on the first chunk staying. */
 void caml_shrink_heap(char *chunk) {
-  if (chunk != caml_heap_start)
-    ta_chunks_remove(ta_chunk_list_find(chunk));
+  if (chunk == caml_heap_start)
+    return;
+  /* The stock heap's chunk would have had at least the size of its increment. */
+  ta_malloc_limits_raise(ta_larger(Chunk_size(chunk), Bsize_wsize(caml_clip_heap_chunk_wsz(0))));
+  ta_chunks_remove(ta_chunk_list_find(chunk));
 }
 
 /* In pooling mode caml_shutdown frees all that the runtime allocated, so the heap goes too. */

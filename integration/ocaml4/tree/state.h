@@ -4,6 +4,7 @@
 #define TREEALLOC_INTEGRATION_OCAML4_TREE_STATE_H
 
 #include "alloc/options/options.h"
+#include "alloc/peak.h"
 #include "alloc/spares.h"
 #include "alloc/trim.h"
 #include "integration/ocaml4/backend.h"
@@ -23,6 +24,7 @@ struct ta_backend {
   struct ta_arena arena;
   struct ta_trim trim;
   struct ta_spares spares;
+  struct ta_peak peak;
   uint64_t seams[TA_ARENA_UNITS / 64]; /* the units that begin with one: see seams.h */
 };
 

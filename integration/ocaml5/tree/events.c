@@ -1,5 +1,6 @@
 /* The runtime logs the phases of its collections, whether or not anything listens. Those calls are
- * where our copier and our marker get their turn. See the file `shortcuts.redirects`. */
+ * where our copier, our marker and the depot get their turn. See the file `shortcuts.redirects`. */
+#include "integration/ocaml5/tree/heaps.h"
 #include "integration/ocaml5/tree/marker.h"
 #include "integration/ocaml5/tree/promote.h"
 #include "integration/ocaml5/tree/slices.h"
@@ -20,5 +21,6 @@ void treealloc_ev_counter(ev_runtime_counter counter, uint64_t amount) {
   if (counter == EV_C_MAJOR_WORK_COUNTER) {
     ta_slices_hold_back(amount);
     ta_marker_begin_slice(amount);
+    ta_depot_yield(&ta_world.depot);
   }
 }

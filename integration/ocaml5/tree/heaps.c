@@ -10,8 +10,9 @@
 _Static_assert(TA_MOST_MOVABLE_WORDS == SIZECLASS_MAX, "the same blocks never move as on stock");
 _Static_assert((int)TA_UNMARKABLE == (int)NOT_MARKABLE, "alloc/block.h knows the fourth colour");
 
-/* 2 MiB. The part-filled slabs of all lanes together are then at most a fifth of a heap. */
-enum { LEAST_LANE_SLABS = 32 };
+/* A domain that allocates little cannot spare a slab for each size. In any larger heap lanes pay,
+ * since they are quicker to sweep even when they are in the cache. */
+enum { LEAST_LANE_SLABS = 4 };
 
 struct ta_world ta_world;
 

@@ -1,4 +1,4 @@
-(* Usage: buffers sparse|exhaust. Large buffers of which only the start is written. *)
+(* Usage: buffers sparse|queue|exhaust. Large buffers of which only the start is written. *)
 let buffer bytes =
   let contents = Bytes.create bytes in
   Bytes.set contents 0 'x';
@@ -12,6 +12,14 @@ let () =
       Printf.printf "%d buffers\n" (List.length !kept);
       Printf.eprintf "resident_kib=%d\n" (Process.kib "VmRSS");
       ignore (Sys.opaque_identity !kept)
+  | "queue" ->
+      let before_kib = Process.kib "VmRSS" and queue = Queue.create () in
+      for _ = 1 to 100_000 do
+        Queue.add (buffer 65536) queue;
+        if Queue.length queue > 1000 then ignore (Queue.pop queue)
+      done;
+      Printf.printf "%d buffers\n" (Queue.length queue);
+      Printf.eprintf "added_kib=%d\n" (Process.kib "VmHWM" - before_kib)
   | _ -> (
       try
         while true do

@@ -1,0 +1,32 @@
+#include "alloc/peak.h"
+
+#include <stdbool.h>
+#include <sys/resource.h>
+#include <time.h>
+
+/* About the time that it takes to fault in TA_PEAK_LEAST_RISE_BYTES. */
+enum { LOOK_EVERY_NS = 1000000 };
+
+/* Reading this clock needs no system call. */
+static bool is_time_to_look(struct ta_peak *peak) {
+  struct timespec now = {0};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  const uint64_t ns = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+  if (ns - peak->looked_ns < LOOK_EVERY_NS)
+    return false;
+  peak->looked_ns = ns;
+  return true;
+}
+
+size_t ta_peak_watch(struct ta_peak *peak) {
+  if (!is_time_to_look(peak))
+    return 0;
+  /* The figure is the whole process's, but asking as a thread spares a walk over all the others. */
+  struct rusage usage = {0};
+  getrusage(RUSAGE_THREAD, &usage);
+  const size_t before_bytes = peak->bytes, bytes = (size_t)usage.ru_maxrss * 1024;
+  if (before_bytes != 0 && bytes < before_bytes + TA_PEAK_LEAST_RISE_BYTES)
+    return 0;
+  peak->bytes = bytes;
+  return before_bytes == 0 ? 0 : TA_PEAK_YIELD_FACTOR * (bytes - before_bytes);
+}
