@@ -152,27 +152,69 @@ static void refill_lane(struct step step) {
   allocate_many_tiny((struct step){.who = step.who, .x = step.x % 32U, .y = step.y / 4});
 }
 
-/* Makes dead blocks that cross from slab to slab. Then it sweeps slab by slab, and each time asks
- * for nearly all of the hole that the sweeper has just left, which single steps seldom hit. */
-static void chase_sweeper(struct step step) {
+/* Sweeps step by step, and each time asks for nearly all of the hole that the sweeper has just left
+ * in one space, which single steps seldom hit. */
+static void chase_sweeper(struct step step, enum ta_space_kind kind) {
   struct model_heap *const heap = running_heap(step);
-  const size_t first = model.block_count, rest_words = step.y % 4U * (size_t)7;
-  allocate_many((struct step){.who = step.who, .y = 7}, 2000 + 8 * (size_t)step.x, 31);
-  for (size_t i = first; i < model.block_count; i++)
-    model.blocks[i].is_reachable &= (step.y >> (2 + (i - first) % 6) & 1) != 0;
+  const size_t rest_words = step.y % 4U * (size_t)7;
   collect((struct step){.x = (uint8_t)(third(step) % 2)});
   harness_say("heap %td: sweep, and leave %zu words of each last hole", number_of(heap),
               rest_words);
-  for (size_t slabs = 0; slabs < 8; slabs++) {
+  for (size_t steps = 0; steps < 8; steps++) {
     runtime_sweep(heap, 1);
-    const ta_word *const field = (const ta_word *)heap->local->spaces[TA_FIXED].last_hole;
+    const ta_word *const field = (const ta_word *)heap->local->spaces[kind].last_hole;
     if (field != NULL && ta_words(field[-1]) >= 2 + rest_words)
       runtime_allocate(heap, ta_words(field[-1]) - rest_words, MODEL_RECORD);
   }
 }
 
-static void allocate_large_or_chase(struct step step) {
-  (third(step) >= 24 ? chase_sweeper : allocate_large)(step);
+static void chase_among_large(struct step step) {
+  const size_t first = model.block_count;
+  allocate_many((struct step){.who = step.who, .y = 7}, 2000 + 8 * (size_t)step.x, 31);
+  for (size_t i = first; i < model.block_count; i++)
+    model.blocks[i].is_reachable &= (step.y >> (2 + (i - first) % 6) & 1) != 0;
+  chase_sweeper(step, TA_FIXED);
+}
+
+/* The blocks that die are those that cross from slab to slab, and perhaps the ones after them. */
+static void chase_among_small(struct step step) {
+  const size_t first = model.block_count;
+  allocate_many((struct step){.who = step.who, .y = 255}, 90 + step.x % 32U, 7);
+  for (size_t i = first; i < model.block_count; i++) {
+    const size_t offset_words = system_word_number(model.blocks[i].header) % TA_SLAB_WORDS;
+    if (offset_words + model.blocks[i].words <= TA_SLAB_WORDS)
+      continue;
+    model.blocks[i].is_reachable = false;
+    if (i + 1 < model.block_count && (step.y & 4) != 0)
+      model.blocks[i + 1].is_reachable = false;
+  }
+  chase_sweeper(step, TA_MOVABLE);
+}
+
+/* A giant dies in a cycle in which its space may keep empty slabs, and buffers then follow. */
+static void replace_giant(struct step step) {
+  const struct step batch = {.who = step.who, .y = (uint8_t)(15 + step.y % 16U)};
+  struct model_block *const giant =
+      runtime_allocate(running_heap(step), TA_GIANT_WORDS + 256 * (size_t)step.x, MODEL_ABSTRACT);
+  harness_say("heap %td: a giant gives way to buffers", number_of(running_heap(step)));
+  if (giant != NULL)
+    giant->is_reachable = false;
+  for (int cycle = 0; cycle < 3; cycle++) {
+    collect((struct step){0});
+    allocate_many(batch, TA_SLAB_WORDS / 2, 31);
+  }
+}
+
+/* Some values of the third number stage a scene that takes many steps. */
+static void allocate_large_or_stage(struct step step) {
+  if (third(step) >= 24)
+    chase_among_large(step);
+  else if (third(step) >= 20)
+    chase_among_small(step);
+  else if (third(step) >= 18)
+    replace_giant(step);
+  else
+    allocate_large(step);
 }
 
 /* Takes a heap to the next stage of its life, or for an odd `x` two stages towards its end. */
@@ -223,7 +265,7 @@ static void refuse(struct step step) {
  * whole corpus. The steps that matter most appear more than once, to be chosen more often. */
 static void (*const operations[])(struct step) = {
     allocate_small,
-    allocate_large_or_chase,
+    allocate_large_or_stage,
     allocate_slabs,
     allocate_many_small,
     allocate_many_medium,

@@ -287,7 +287,7 @@ DOMAINS_FAULTS = (
         "if (words < TA_LEAF_WORDS) ta_holes_remove(&step->heap->holes, piece);",
     ),
     Fault(
-        "lone-dead-block-taken-for-hole",
+        "dead-block-taken-for-hole",
         f"{DOMAINS}/large_sweeper.c",
         "if (!is_lone || !ta_is_unmarkable_hole(*run)) {",
         "if (!is_lone || ta_tag(*run) != 0) {",
@@ -311,12 +311,6 @@ DOMAINS_FAULTS = (
         "",
     ),
     Fault("kept-for-good", f"{DOMAINS}/reclaim.c", "space->recent_words = 0;", ""),
-    Fault(
-        "shedding-under-the-sweeper",
-        f"{DOMAINS}/reclaim.c",
-        "if (space->cursor != NULL)",
-        "if (space->slabs == 0)",
-    ),
     Fault(
         "relisting-drops-earlier-holes",
         "alloc/buckets.c",

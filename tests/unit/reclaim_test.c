@@ -56,6 +56,13 @@ TEST(kept_slabs_serve_small_blocks_before_the_system_does) {
   assert_int_equal(kernel.mappings, mappings);
 }
 
+TEST(nothing_is_shed_from_under_the_sweeper) {
+  keep_slabs();
+  begin_cycle();
+  assert_false(ta_space_shed(&local->spaces[TA_FIXED]));
+  assert_true(fixed_slabs() > BUFFERS);
+}
+
 TEST(a_space_with_a_recent_giant_keeps_nothing) {
   allocate_buffers();
   allocate_white(TA_GIANT_WORDS);
@@ -81,6 +88,7 @@ int main(void) {
       RECLAIM_TEST(buffers_that_keep_coming_get_the_same_places),
       RECLAIM_TEST(kept_slabs_go_in_the_first_cycle_without_allocation),
       RECLAIM_TEST(kept_slabs_serve_small_blocks_before_the_system_does),
+      RECLAIM_TEST(nothing_is_shed_from_under_the_sweeper),
       RECLAIM_TEST(a_space_with_a_recent_giant_keeps_nothing),
       RECLAIM_TEST(an_old_giant_is_never_kept),
   };

@@ -270,7 +270,9 @@ TEST(without_memory_a_small_block_takes_a_hole_among_large_ones) {
 
 TEST(after_a_refusal_the_system_is_asked_again_but_seldom) {
   enum { BLOCKS = 10000 };
-  allocate_in(local, TA_SLAB_WORDS); /* the hole after it is too short to give up its slabs */
+  /* These take all of a unit, and the hole after them is too short to give up its slabs. */
+  allocate_in(local, (size_t)2 * TA_SLAB_WORDS);
+  allocate_in(local, (size_t)2 * TA_SLAB_WORDS);
   ta_depot_give_back_all(&world.depot);
   kernel.largest_bytes = kernel.mappings = 0;
   for (size_t i = 0; i < BLOCKS; i++)
