@@ -7,6 +7,7 @@ enum {
    * That is several times what it then grows by, and still a short pause. */
   SEARCH_WORDS = 64 * TA_SLAB_WORDS,
   SEARCH_WORDS_PER_WORD = 4,
+  BRISK_WORDS_PER_BLOCK = 32,
   SPARED_REQUESTS = 4096,                               /* a refusal costs several system calls */
   GIVE_BACK_SLABS = TA_HUGE_PAGE_BYTES / TA_SLAB_BYTES, /* after each call of ta_local_sweep */
 };
@@ -19,6 +20,17 @@ static size_t take_rebate(struct ta_local *local, struct ta_swept swept) {
   return words;
 }
 
+/* More cycles cost time for each small block, and save memory for each dead word. Where a few large
+ * blocks come and go among many small ones, that is a bad bargain: those are hardly any work
+ * otherwise, and are often not resident. */
+static bool is_brisk(const struct ta_local *local, enum ta_space_kind kind) {
+  const struct ta_space *const movable = &local->spaces[TA_MOVABLE];
+  const struct ta_space *const fixed = &local->spaces[TA_FIXED];
+  return movable->slabs + fixed->slabs >= local->world->discount.least_brisk_slabs &&
+         (kind == TA_MOVABLE ||
+          fixed->slabs * TA_SLAB_WORDS >= BRISK_WORDS_PER_BLOCK * movable->blocks);
+}
+
 /* What the swept words of a step count for in the GC's pacing. */
 static size_t work_for(struct ta_local *local, enum ta_space_kind kind, struct ta_swept swept,
                        size_t passed_words) {
@@ -28,7 +40,7 @@ static size_t work_for(struct ta_local *local, enum ta_space_kind kind, struct t
   if (discount->counts_holes && kind == TA_MOVABLE)
     work_words += passed_words - swept.live_words - swept.dead_words;
   const size_t dead_words = swept.dead_words >> discount->dead_log[kind];
-  if (local->spaces[TA_MOVABLE].slabs + local->spaces[TA_FIXED].slabs < discount->least_brisk_slabs)
+  if (!is_brisk(local, kind))
     return work_words + dead_words;
   return discount->has_rebate ? work_words + dead_words - take_rebate(local, swept)
                               : work_words + dead_words / 4;

@@ -26,32 +26,52 @@ static bool is_on_stack(const struct ring *ring, const struct ta_mark_stack *sta
   return ring->entry < stack->count && stack->entries[ring->entry].start == ring->pointers;
 }
 
-/* A domain that has finished marking would not look at its stack again. */
-static __attribute__((noinline)) bool push(struct ring *ring, const caml_domain_state *domain) {
+/* Puts the ring on the stack if there is room, for the next store. This one's block does not wait.
+ */
+static __attribute__((noinline)) void push_and_darken(struct ring *ring, caml_domain_state *domain,
+                                                      value block) {
   struct ta_mark_stack *const stack = ta_mark_stack_of(domain);
-  if (domain->marking_done || stack->count == stack->capacity)
-    return false;
   if (ring->cycle != caml_major_cycles_completed + 1) {
     ring->cycle = caml_major_cycles_completed + 1;
     for (size_t i = 0; i < RING_SIZE; i++)
       ring->pointers[i] = Val_unit;
   }
-  ring->entry = stack->count++;
-  stack->entries[ring->entry] = (struct ta_mark_entry){ring->pointers, ring->pointers + RING_SIZE};
-  return true;
+  if (stack->count < stack->capacity) {
+    ring->entry = stack->count++;
+    stack->entries[ring->entry] =
+        (struct ta_mark_entry){ring->pointers, ring->pointers + RING_SIZE};
+  }
+  caml_darken(domain, block, NULL);
 }
 
+/* Whether a block that has waited in the ring needs the runtime. Most do not. */
+static bool may_be_unmarked(ta_word pointer) {
+  if (Is_long((value)pointer))
+    return false;
+  const ta_word header = ta_load_header((const ta_word *)pointer - 1);
+  return ta_colour(header) == (enum ta_colour)caml_global_heap_state.UNMARKED ||
+         ta_tag(header) == TA_INFIX_TAG;
+}
+
+/* This runs for every store while marking lasts, and a program that sorts an array may not allocate
+ * for a long time. So it has no frame, and asks only the first arena for the block. */
 void treealloc_darken_later(void *state, value block, volatile value *unused) {
-  const caml_domain_state *const domain = state;
-  struct ring *const ring = &rings[domain->id];
-  /* A block outside the heap cannot wait: C code may free it as soon as the store is done. */
-  if (ta_depot_has_mapped(&ta_world.depot, (const void *)block) &&
-      (is_on_stack(ring, ta_mark_stack_of(domain)) || push(ring, domain))) {
-    ta_word *const oldest = &ring->pointers[ring->added++ % RING_SIZE];
-    const value newest = block;
-    __builtin_prefetch((const ta_word *)newest - 1, 1);
-    block = (value)*oldest;
-    *oldest = (ta_word)newest;
+  caml_domain_state *const domain = state;
+  /* A domain that has finished marking would not look at its stack again. And a block outside the
+   * heap cannot wait: C code may free it as soon as the store is done. */
+  if (domain->marking_done || !ta_arena_owns(&ta_world.depot.arenas[0], (const void *)block)) {
+    caml_darken(domain, block, unused);
+    return;
   }
-  caml_darken(state, block, unused);
+  struct ring *const ring = &rings[domain->id];
+  if (!is_on_stack(ring, ta_mark_stack_of(domain))) {
+    push_and_darken(ring, domain, block);
+    return;
+  }
+  ta_word *const place = &ring->pointers[ring->added++ % RING_SIZE];
+  const ta_word oldest = *place;
+  __builtin_prefetch((const ta_word *)block - 1, 1);
+  *place = (ta_word)block;
+  if (may_be_unmarked(oldest))
+    caml_darken(domain, (value)oldest, unused);
 }
