@@ -65,7 +65,7 @@ static void make_fragments(ta_word *start, size_t words) {
 
 /* Ends the bump region. Indexing a small one behind other holes of its size would take a walk along
  * their list, which has long left the cache, and sizes that the program seldom asks for have long
- * lists. So such a region is left to the next sweep, as fragments. */
+ * lists. So such a region becomes fragments, for a later sweep to join. */
 static void leave_bump(struct ta_heap *heap) {
   const size_t words = heap->bump_words;
   if (words == 0 || words >= TA_LARGE_WORDS ||

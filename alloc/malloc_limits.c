@@ -3,17 +3,23 @@
 #include <errno.h>
 #include <stdlib.h>
 
-/* glibc's limit for mapping starts at the first, and a block above the second leaves it alone. */
-enum { FIRST_LIMIT_BYTES = 128 << 10, MOST_LIMIT_BYTES = 32 << 20 };
+/* Freeing a block of this size or more leaves glibc's limits alone. */
+enum { UNHEEDED_BYTES = 32 << 20 };
 
-static size_t limit_bytes = FIRST_LIMIT_BYTES;
+static size_t next_decoy_bytes = TA_LEAST_DECOY_BYTES;
 
 void ta_malloc_limits_raise(size_t bytes) {
-  if (bytes <= __atomic_load_n(&limit_bytes, __ATOMIC_RELAXED) || bytes >= MOST_LIMIT_BYTES)
+  size_t decoy_bytes = __atomic_load_n(&next_decoy_bytes, __ATOMIC_RELAXED);
+  if (bytes < decoy_bytes || bytes >= UNHEEDED_BYTES)
     return;
-  __atomic_store_n(&limit_bytes, bytes, __ATOMIC_RELAXED);
+  while (2 * decoy_bytes <= bytes && decoy_bytes < TA_MOST_DECOY_BYTES)
+    decoy_bytes *= 2;
+  __atomic_store_n(&next_decoy_bytes,
+                   decoy_bytes < TA_MOST_DECOY_BYTES ? 2 * decoy_bytes : UNHEEDED_BYTES,
+                   __ATOMIC_RELAXED);
   const int saved_errno = errno;
-  void *volatile block = malloc(bytes); /* or the compiler would remove both calls */
-  free(block);
+  /* The compiler would remove both calls if the pointer were not volatile. */
+  void *volatile decoy = malloc(decoy_bytes + TA_DECOY_EXTRA_BYTES);
+  free(decoy);
   errno = saved_errno;
 }

@@ -3,6 +3,9 @@
  * The stock heap hands the memory of large blocks back to malloc, where bigarrays and C libraries
  * use it again. They cannot use ours. So when something else raises the peak while we keep memory
  * for later, some of that has to go back to the system.
+ *
+ * Linux starts a program's peak at the size of the process that started it, so no rise shows below
+ * that.
  */
 #ifndef TREEALLOC_ALLOC_PEAK_H
 #define TREEALLOC_ALLOC_PEAK_H
@@ -16,17 +19,20 @@ enum {
   /* After memory has gone back, the next rise shows only once that much has been used up again. So
    * this multiple goes back, and the peak then creeps up by a sixteenth of the other growth. */
   TA_PEAK_YIELD_FACTOR = 16,
+  /* To keep pauses short, this much goes back at a time, or as much as has just come. */
+  TA_PEAK_PORTION_BYTES = 8 << 20,
 };
 
 /* Starts all zero. */
 struct ta_peak {
   size_t bytes; /* when the watch began; 0 if there is no watch */
+  size_t due_bytes;
   uint64_t looked_ns;
 };
 
 /* Ends the watch, because no memory is idle or the heap itself grows. */
 static inline void ta_peak_forget(struct ta_peak *peak) {
-  peak->bytes = 0;
+  peak->bytes = peak->due_bytes = 0;
 }
 
 /* Starts a watch or goes on with one, and returns how many idle bytes should go back now. It makes

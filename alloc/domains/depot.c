@@ -247,17 +247,13 @@ static struct range find_or_map(struct ta_depot *depot, struct ta_request reques
 }
 
 /* A large block may need new memory while shorter runs lie warm. They then go back, so that the
- * resident size stays near the most that heaps ever held. If that keeps happening, each round pays
- * for its faults again, so up to an eighth more may then stay. */
+ * resident size stays near the most that heaps ever held. */
 static void limit_peak(struct ta_depot *depot) {
   const struct ta_depot_figures *const figures = &depot->figures;
   const size_t resident_slabs = figures->lent_slabs + figures->warm_slabs;
-  const size_t most_slabs = figures->most_lent_slabs;
-  const size_t repeated_slabs = depot->limited_slabs - ta_smaller(depot->limited_slabs, most_slabs);
-  const size_t allowed_slabs =
-      most_slabs + slack_slabs(most_slabs / 2) + ta_smaller(repeated_slabs, most_slabs) / 8;
+  const size_t allowed_slabs = figures->most_lent_slabs + slack_slabs(figures->most_lent_slabs / 2);
   if (depot->gives_back && resident_slabs > allowed_slabs)
-    depot->limited_slabs += give_back_highest(depot, depot->warm, resident_slabs - allowed_slabs);
+    give_back_highest(depot, depot->warm, resident_slabs - allowed_slabs);
 }
 
 /* An array that doubles as it grows is a few words longer than some huge pages. Those words must

@@ -78,8 +78,7 @@ struct ta_depot {
   size_t recent_slabs;    /* given back within the last `recent_cycles` */
   size_t regretted_slabs; /* how many of those had to be faulted in again */
   uint32_t recent_cycles;
-  size_t limited_slabs; /* ever given back to make up for new memory */
-  bool has_surplus;     /* of warm slabs, beyond those that a heap keeps for its ups and downs */
+  bool has_surplus; /* of warm slabs, beyond those that a heap keeps for its ups and downs */
   struct ta_peak peak;
 
   uint64_t free[TA_DEPOT_SLABS / 64]; /* warm or cold */

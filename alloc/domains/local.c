@@ -117,7 +117,8 @@ static ta_word *find_room(struct ta_local *local, size_t words, enum ta_use use)
   ta_world_adopt_all(local);
   ta_local_sweep(local, SIZE_MAX);
   ta_space_shed(&local->spaces[TA_FIXED]);
-  ta_space_mix_all(space);
+  for (enum ta_space_kind kind = 0; kind < TA_SPACES; kind++)
+    ta_space_mix_all(&local->spaces[kind]);
   block = ta_heap_allocate(&space->heap, words);
   /* A minor collection cannot raise Out_of_memory, and it promotes no larger block than this. */
   const enum ta_source source = words <= TA_BUMP_WORDS ? TA_FROM_THE_LAST : TA_FROM_SYSTEM;

@@ -53,7 +53,6 @@ static void cut_slabs(struct ta_space *space, ta_word *hole) {
 }
 
 static ta_word *sweep_small(struct ta_space *space, enum ta_colour dead, struct ta_swept *swept) {
-  space->dissolved_end = ta_smaller(space->dissolved_end, (uintptr_t)slab_start(space->cursor));
   ta_word *const next = ta_sweep_leaf(&space->heap, space->cursor, dead, swept);
   if (swept->dead_words <= swept->dead_blocks * TA_MOST_LANE_WORDS &&
       ta_radix_leaf(&space->heap.holes.radix, space->cursor)->lane_words == 0)
@@ -63,16 +62,20 @@ static ta_word *sweep_small(struct ta_space *space, enum ta_colour dead, struct 
 
 size_t ta_space_sweep_step(struct ta_space *space, enum ta_colour dead, struct ta_swept *swept) {
   *swept = (struct ta_swept){0};
+  space->dissolved_end = ta_smaller(space->dissolved_end, (uintptr_t)slab_start(space->cursor));
   ta_word *const next = space->policy.is_for_large
                             ? ta_sweep_large(&space->heap, space->cursor, dead, swept)
                             : sweep_small(space, dead, swept);
   space->used_words -= swept->dead_words;
   space->blocks -= swept->dead_blocks;
   const size_t passed_words = (size_t)(next - space->cursor);
-  /* The middle of a dead giant has no leaves, so no block may ever be put there. */
-  const bool may_keep =
-      space->heap.free_words <= space->kept_words && swept->dead_words < TA_GIANT_WORDS;
-  if (space->last_hole != 0 && !may_keep)
+  /* The middle of a dead giant has no leaves, so it must go before a block is put there. The slabs
+   * around it go too, or the next giant would find its run a little too short. */
+  if (swept->dead_words >= TA_GIANT_WORDS) {
+    space->kept_words = 0;
+    space->has_recent_giant = true;
+  }
+  if (space->last_hole != 0 && space->heap.free_words > space->kept_words)
     cut_slabs(space, (ta_word *)space->last_hole - 1);
   move_cursor(space, next);
   if (space->cursor != next)

@@ -68,6 +68,13 @@ static ta_word *take_rest_before(struct ta_space *space, ta_word *start, size_t 
   return rest;
 }
 
+/* A block that outlived a giant in its last slab would leave the run too short for the next one. So
+ * that slab is a lane, in which no large block is put until the space has much free room. */
+static void set_tail_aside(struct ta_space *space, const ta_word *tail) {
+  ta_radix_leaf(&space->heap.holes.radix, tail)->lane_words = TA_MIN_HOLE_WORDS;
+  space->has_lanes = true;
+}
+
 ta_word *ta_space_grow(struct ta_space *space, size_t words, enum ta_source source,
                        enum ta_use use) {
   const size_t least_slabs = slabs_for(words);
@@ -82,6 +89,8 @@ ta_word *ta_space_grow(struct ta_space *space, size_t words, enum ta_source sour
   ta_word *const hole =
       is_giant ? slabs.start + words : take_rest_before(space, slabs.start, words);
   const ta_word *const end = slabs.start + slabs.count * TA_SLAB_WORDS;
+  if (is_giant && hole < end)
+    set_tail_aside(space, hole);
   if (hole < end)
     ta_heap_add_free(&space->heap, hole, (size_t)(end - hole));
   ta_space_offer_lane(space, slabs.start, words);

@@ -48,10 +48,10 @@ struct ta_space {
   size_t owed_words;       /* freed by small blocks outside the lanes, and not yet used by others */
   uintptr_t dissolved_end; /* lanes below this have been dissolved since their last sweep */
   size_t recent_words;     /* that ta_space_count has seen since the sweep began */
-  bool has_recent_giant;
-  size_t kept_words;  /* so much free space may keep its slabs: see reclaim.h */
-  const ta_word *top; /* no slab of the space has been higher */
-  ta_word *cursor;    /* the next header to sweep, or NULL if the sweep has ended */
+  bool has_recent_giant;   /* one has come or died since then */
+  size_t kept_words;       /* so much free space may keep its slabs: see reclaim.h */
+  const ta_word *top;      /* no slab of the space has been higher */
+  ta_word *cursor;         /* the next header to sweep, or NULL if the sweep has ended */
   const ta_word *sweep_end;
   struct ta_depot *depot;
 };

@@ -248,6 +248,10 @@ static void give_back(struct step step) {
   if (step.x == 0) {
     harness_say("give back every free slab");
     ta_depot_give_back_all(&runtime_world.depot);
+  } else if (third(step) >= 24) {
+    harness_say("the process's peak rises by %u MiB", step.x);
+    system_raise_peak((size_t)step.x << 20);
+    ta_depot_yield(&runtime_world.depot);
   } else {
     harness_say("give back up to %u slabs that are due", step.x);
     ta_depot_give_back(&runtime_world.depot, step.x);

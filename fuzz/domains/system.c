@@ -8,11 +8,15 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
+#include <time.h>
 
 /* The linker's --wrap sends the arena's calls here. */
 __typeof__(mmap) __real_mmap, __wrap_mmap;
 __typeof__(munmap) __real_munmap, __wrap_munmap;
 __typeof__(madvise) __real_madvise, __wrap_madvise;
+__typeof__(clock_gettime) __wrap_clock_gettime;
+int __wrap_getrusage(int who, struct rusage *usage);
 
 enum { WINDOW_BYTES = SYSTEM_WINDOW_SLABS * TA_SLAB_BYTES };
 static const uintptr_t arena_bytes = (uintptr_t)1 << TA_ARENA_LOG;
@@ -25,6 +29,8 @@ static struct run {
     size_t granted, refused;
   } quotas[SYSTEM_REQUESTS];
   size_t refusals, nodes;
+  size_t peak_bytes;
+  time_t seconds;
   bool is_mapped[SYSTEM_SLABS];
 } run;
 
@@ -159,4 +165,21 @@ int __wrap_madvise(void *address, size_t bytes, int advice) {
   if (advice != MADV_DONTNEED)
     return 0;
   return grant(SYSTEM_ADVICE) ? __real_madvise(address, bytes, advice) : -1;
+}
+
+void system_raise_peak(size_t bytes) {
+  run.peak_bytes += bytes;
+  run.seconds++;
+}
+
+int __wrap_getrusage(int who, struct rusage *usage) {
+  (void)who;
+  *usage = (struct rusage){.ru_maxrss = (long)(run.peak_bytes / 1024)};
+  return 0;
+}
+
+int __wrap_clock_gettime(clockid_t clock, struct timespec *now) {
+  (void)clock;
+  *now = (struct timespec){.tv_sec = run.seconds};
+  return 0;
 }

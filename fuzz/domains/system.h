@@ -28,6 +28,9 @@ enum system_request { SYSTEM_MAPPING, SYSTEM_NODE, SYSTEM_ADVICE, SYSTEM_REQUEST
 /* Grants the next `granted` requests of one kind, and refuses `refused` after them. */
 void system_refuse(enum system_request request, size_t granted, size_t refused);
 
+/* Lets a second pass, in which something else raises the process's peak RSS. */
+void system_raise_peak(size_t bytes);
+
 /* How many requests for memory have been refused. */
 size_t system_refusals(void);
 

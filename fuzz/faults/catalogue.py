@@ -307,9 +307,22 @@ DOMAINS_FAULTS = (
     Fault(
         "dead-giant-kept",
         f"{DOMAINS}/reclaim.c",
-        " && swept->dead_words < TA_GIANT_WORDS",
+        "space->kept_words = 0;",
         "",
     ),
+    Fault(
+        "shed-hole-still-the-bump-region",
+        f"{DOMAINS}/reclaim.c",
+        "ta_heap_close_bump(&space->heap);",
+        "ta_holes_insert(&space->heap.holes, space->heap.bump, space->heap.bump_words);",
+    ),
+    Fault(
+        "yield-gives-lent-slabs",
+        f"{DOMAINS}/depot.c",
+        "give_back_highest(depot, depot->warm, ta_smaller(wanted_slabs, surplus_slabs(depot)));",
+        "give_back_range(depot, (struct range){0, ta_smaller(wanted_slabs, surplus_slabs(depot))});",
+    ),
+    Fault("tail-never-dissolved", f"{DOMAINS}/space.c", "space->has_lanes = true;", ""),
     Fault("kept-for-good", f"{DOMAINS}/reclaim.c", "space->recent_words = 0;", ""),
     Fault(
         "relisting-drops-earlier-holes",
@@ -354,7 +367,12 @@ DOMAINS_FAULTS = (
         "if (ta_words(*hole) > lane_words) {",
         "if (ta_words(*hole) > 2 * lane_words) {",
     ),
-    Fault("refusal-with-room-in-lanes", f"{DOMAINS}/local.c", "ta_space_mix_all(space);", ""),
+    Fault(
+        "refusal-with-room-in-lanes",
+        f"{DOMAINS}/local.c",
+        "ta_space_mix_all(&local->spaces[kind]);",
+        "ta_space_mix_all(&local->spaces[TA_FIXED]);",
+    ),
     Fault("bridge-too-long", f"{DOMAINS}/space.c", "GIANT_END_SLABS = 2,", "GIANT_END_SLABS = 0,"),
     Fault(
         "half-a-giant-indexed",

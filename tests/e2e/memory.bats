@@ -118,6 +118,7 @@ if is_ocaml5; then MINOR_HEAPS_KIB=262144 EXTRA_MIB=14; fi
 
 @test "malloc stops mapping each large request, as it does beside the stock heap" {
   MIN_ALLOCATIONS=20 same_as_stock native "$VARIANT" neighbours limits
+  printed "mapped alone: false"
 }
 
 @test "memory that the heap keeps for later goes back when bigarrays need as much" {

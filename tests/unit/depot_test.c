@@ -182,19 +182,6 @@ TEST(short_warm_runs_go_back_when_a_long_one_raises_the_peak) {
   assert_in_range(figures.warm_slabs, 1, SLACK + figures.most_lent_slabs / 8);
 }
 
-TEST(more_short_runs_stay_once_the_whole_heap_has_gone_back_that_way) {
-  start(false, true);
-  outgrow_short_runs();
-  const size_t at_first = warm_slabs(), most_slabs = ta_depot_figures(&depot).most_lent_slabs;
-  for (size_t limited_heaps = 2; limited_heaps <= 100; limited_heaps *= 50) {
-    start(false, true);
-    depot.limited_slabs = limited_heaps * most_slabs;
-    outgrow_short_runs();
-    assert_in_range(warm_slabs(), at_first + most_slabs / 8 - UNIT,
-                    at_first + most_slabs / 8 + UNIT);
-  }
-}
-
 /* Something else takes `bytes` more, and a millisecond passes. Returns the slabs that go back. */
 static size_t yield_after_rise(size_t bytes) {
   const size_t before = warm_slabs();
@@ -205,26 +192,33 @@ static size_t yield_after_rise(size_t bytes) {
 }
 
 TEST(warm_slabs_yield_to_what_else_raises_the_peak) {
-  enum { PART = TA_PEAK_YIELD_FACTOR * (TA_PEAK_LEAST_RISE_BYTES / TA_SLAB_BYTES) };
+  enum {
+    PART = TA_PEAK_YIELD_FACTOR * (TA_PEAK_LEAST_RISE_BYTES / TA_SLAB_BYTES),
+    PORTION = TA_PEAK_PORTION_BYTES / TA_SLAB_BYTES,
+  };
   start(false, true);
   take(PART + BURST);
   for (size_t first = 0; first < PART + BURST; first += UNIT)
     bring_back(first, UNIT);
   assert_int_equal(yield_after_rise(100 << 20), 0); /* that rise came before the watch */
   assert_int_equal(yield_after_rise(TA_PEAK_LEAST_RISE_BYTES / 2), 0);
-  assert_int_equal(yield_after_rise(TA_PEAK_LEAST_RISE_BYTES / 2), PART);
+  assert_int_equal(yield_after_rise(TA_PEAK_LEAST_RISE_BYTES / 2), PORTION);
+  for (size_t gone = PORTION; gone < PART; gone += PORTION)
+    assert_int_equal(yield_after_rise(0), PORTION);
   assert_int_equal(yield_after_rise(0), 0);
-  assert_int_equal(yield_after_rise(TA_PEAK_LEAST_RISE_BYTES), BURST - SLACK);
+  assert_int_equal(yield_after_rise(100 << 20), BURST - SLACK);
 }
 
 TEST(a_rise_is_not_blamed_on_others_if_the_heap_has_grown) {
   start(false, true);
-  take(BURST + 1);
-  bring_back(0, BURST);
+  take(BURST);
+  for (size_t first = 0; first < BURST; first += (size_t)5 * UNIT)
+    bring_back(first, (size_t)4 * UNIT);
   yield_after_rise(100 << 20);
-  take(BURST + 1);
-  bring_back(BURST + 1, BURST + 1);
-  assert_int_equal(yield_after_rise((size_t)BURST * TA_SLAB_BYTES), 0);
+  take(UNIT);
+  assert_int_equal(take((size_t)5 * UNIT), BURST);
+  assert_int_equal(yield_after_rise(100 << 20), 0);
+  assert_true(yield_after_rise(100 << 20) > 0);
 }
 
 TEST(the_peak_is_read_only_with_slabs_to_spare_and_not_too_often) {
@@ -301,7 +295,6 @@ int main(void) {
       cmocka_unit_test(the_wait_shrinks_again_if_what_went_back_is_not_missed),
       cmocka_unit_test(a_huge_block_goes_back_at_once_until_that_is_regretted),
       cmocka_unit_test(short_warm_runs_go_back_when_a_long_one_raises_the_peak),
-      cmocka_unit_test(more_short_runs_stay_once_the_whole_heap_has_gone_back_that_way),
       cmocka_unit_test(warm_slabs_yield_to_what_else_raises_the_peak),
       cmocka_unit_test(a_rise_is_not_blamed_on_others_if_the_heap_has_grown),
       cmocka_unit_test(the_peak_is_read_only_with_slabs_to_spare_and_not_too_often),

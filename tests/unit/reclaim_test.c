@@ -78,7 +78,16 @@ TEST(an_old_giant_is_never_kept) {
   const size_t slabs = fixed_slabs();
   kill_at(giant);
   collect();
-  assert_int_equal(fixed_slabs(), slabs - TA_GIANT_WORDS / TA_SLAB_WORDS);
+  assert_in_range(fixed_slabs(), BUFFERS, slabs - TA_GIANT_WORDS / TA_SLAB_WORDS);
+}
+
+TEST(a_block_does_not_pin_the_last_slab_of_a_giant) {
+  enum { WORDS = TA_GIANT_WORDS + 100 };
+  ta_word *const giant = allocate_white(WORDS);
+  allocate_white(1000);
+  kill_at(giant);
+  collect();
+  assert_ptr_equal(allocate_white(WORDS), giant);
 }
 
 #define RECLAIM_TEST(test) cmocka_unit_test_setup_teardown(test, open_world, close_world)
@@ -91,6 +100,7 @@ int main(void) {
       RECLAIM_TEST(nothing_is_shed_from_under_the_sweeper),
       RECLAIM_TEST(a_space_with_a_recent_giant_keeps_nothing),
       RECLAIM_TEST(an_old_giant_is_never_kept),
+      RECLAIM_TEST(a_block_does_not_pin_the_last_slab_of_a_giant),
   };
   return cmocka_run_group_tests_name("reclaim", tests, NULL, NULL);
 }

@@ -1,4 +1,5 @@
 /* Tells whom a block from malloc is for. timer/mallocs.h has the contracts. */
+#include "alloc/malloc_limits.h"
 #include "integration/common/timer/host.h"
 #include "timer/clock.h"
 #include "timer/mallocs.h"
@@ -19,7 +20,8 @@ static bool is_minor_table(size_t bytes) {
 }
 
 bool ta_malloc_is_for_heap(uintptr_t from, size_t bytes) {
-  return ta_host_is_heap_malloc(from, bytes) || is_minor_table(bytes);
+  return ta_host_is_heap_malloc(from, bytes) || is_minor_table(bytes) ||
+         ta_malloc_limits_is_decoy(bytes);
 }
 
 bool ta_malloc_has_silent_owner(void) {

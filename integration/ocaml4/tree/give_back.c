@@ -91,7 +91,7 @@ void ta_give_back_before_sweep(void) {
 
 /* Spares are what malloc would have got back from the stock heap. */
 static void yield_spares(void) {
-  if (ta_backend.spares.bytes == 0)
+  if (ta_backend.spares.bytes == 0 || ta_backend.options.release == 0)
     ta_peak_forget(&ta_backend.peak);
   else
     ta_spares_unmap(&ta_backend.spares, &ta_backend.arena, ta_peak_watch(&ta_backend.peak));

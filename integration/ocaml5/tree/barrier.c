@@ -26,8 +26,7 @@ static bool is_on_stack(const struct ring *ring, const struct ta_mark_stack *sta
   return ring->entry < stack->count && stack->entries[ring->entry].start == ring->pointers;
 }
 
-/* Puts the ring on the stack if there is room, for the next store. This one's block does not wait.
- */
+/* Puts the ring on the stack if there is room, for the next store, and marks `block` at once. */
 static __attribute__((noinline)) void push_and_darken(struct ring *ring, caml_domain_state *domain,
                                                       value block) {
   struct ta_mark_stack *const stack = ta_mark_stack_of(domain);
