@@ -10,7 +10,8 @@ enum {
   /* A dead block of 32 MiB goes back at once, as it would from glibc's malloc. */
   HUGE_BLOCK_SLABS = (32 << 20) / TA_SLAB_BYTES,
   MOST_PATIENCE = 64 * TA_LEAST_PATIENCE,
-  REGRET_WAITS = 8, /* for how many waits what went back counts as recent */
+  LIMITED_SHARE = 128, /* see limit_peak */
+  REGRET_WAITS = 8,    /* for how many waits what went back counts as recent */
 };
 
 struct range {
@@ -247,13 +248,21 @@ static struct range find_or_map(struct ta_depot *depot, struct ta_request reques
 }
 
 /* A large block may need new memory while shorter runs lie warm. They then go back, so that the
- * resident size stays near the most that heaps ever held. */
+ * resident size stays near the most that heaps ever held. If that keeps happening in a heap that
+ * has stopped growing, the same memory is paid for again and again. So a part of all that has gone
+ * back in this way may stay the next time, until it no longer happens. */
 static void limit_peak(struct ta_depot *depot) {
   const struct ta_depot_figures *const figures = &depot->figures;
+  const size_t most_slabs = figures->most_lent_slabs;
+  if (most_slabs > depot->settled_slabs + depot->settled_slabs / 8) {
+    depot->settled_slabs = most_slabs;
+    depot->limited_slabs = 0;
+  }
   const size_t resident_slabs = figures->lent_slabs + figures->warm_slabs;
-  const size_t allowed_slabs = figures->most_lent_slabs + slack_slabs(figures->most_lent_slabs / 2);
+  const size_t allowed_slabs = most_slabs + slack_slabs(most_slabs / 2) +
+                               ta_smaller(depot->limited_slabs / LIMITED_SHARE, most_slabs / 2);
   if (depot->gives_back && resident_slabs > allowed_slabs)
-    give_back_highest(depot, depot->warm, resident_slabs - allowed_slabs);
+    depot->limited_slabs += give_back_highest(depot, depot->warm, resident_slabs - allowed_slabs);
 }
 
 /* An array that doubles as it grows is a few words longer than some huge pages. Those words must

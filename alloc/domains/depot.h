@@ -78,7 +78,9 @@ struct ta_depot {
   size_t recent_slabs;    /* given back within the last `recent_cycles` */
   size_t regretted_slabs; /* how many of those had to be faulted in again */
   uint32_t recent_cycles;
-  bool has_surplus; /* of warm slabs, beyond those that a heap keeps for its ups and downs */
+  size_t settled_slabs; /* the most lent slabs, as of their last rise by an eighth */
+  size_t limited_slabs; /* given back since then, to make up for new memory */
+  bool has_surplus;     /* of warm slabs, beyond those that a heap keeps for its ups and downs */
   struct ta_peak peak;
 
   uint64_t free[TA_DEPOT_SLABS / 64]; /* warm or cold */

@@ -8,21 +8,31 @@ struct step {
   const ta_word *limit;
 };
 
-static bool ends_at(const struct step *step, const ta_word *header) {
-  return (uintptr_t)header % TA_LEAF_BYTES == 0 || header >= step->limit;
+static bool starts_leaf(const ta_word *header) {
+  return (uintptr_t)header % TA_LEAF_BYTES == 0;
 }
 
-static bool run_ends_at(const struct step *step, const ta_word *header) {
-  return ends_at(step, header) || !ta_is_free(ta_load_header(header), step->dead);
+static bool ends_at(const struct step *step, const ta_word *header) {
+  return starts_leaf(header) || header >= step->limit;
+}
+
+/* Only a block ends a run at the limit. So a giant's last slab is freed with the others, and the
+ * next giant of that size finds the same place. */
+static bool run_ends_at(const struct step *step, const ta_word *place) {
+  if (starts_leaf(place))
+    return true;
+  const ta_word header = ta_load_header(place);
+  const bool is_block = header != TA_FRAGMENT && !ta_is_unmarkable_hole(header);
+  return is_block && (place >= step->limit || !ta_is_free(header, step->dead));
 }
 
 /* Returns the header after the piece of free space at `piece`. Adjacent fragments are one piece. */
-static ta_word *after_piece(const struct step *step, ta_word *piece) {
+static ta_word *after_piece(ta_word *piece) {
   if (*piece != TA_FRAGMENT)
     return piece + ta_words(*piece);
   do
     piece++;
-  while (!ends_at(step, piece) && ta_load_header(piece) == TA_FRAGMENT);
+  while (!starts_leaf(piece) && ta_load_header(piece) == TA_FRAGMENT);
   return piece;
 }
 
@@ -45,7 +55,7 @@ static void dismiss(const struct step *step, ta_word *piece, struct ta_swept *sw
  * Returns its end. */
 static ta_word *join(const struct step *step, ta_word *start, ta_word *run,
                      struct ta_swept *swept) {
-  ta_word *end = after_piece(step, run);
+  ta_word *end = after_piece(run);
   const bool is_lone = start == run && run_ends_at(step, end);
   if (is_lone && *run == TA_FRAGMENT) {
     *step->heap->last_hole = 0;
@@ -53,7 +63,7 @@ static ta_word *join(const struct step *step, ta_word *start, ta_word *run,
   }
   if (!is_lone || !ta_is_unmarkable_hole(*run)) {
     dismiss(step, run, swept);
-    for (; !run_ends_at(step, end); end = after_piece(step, end))
+    for (; !run_ends_at(step, end); end = after_piece(end))
       dismiss(step, end, swept);
     ta_heap_add_free(step->heap, start, (size_t)(end - start));
   }

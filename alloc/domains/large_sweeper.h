@@ -11,7 +11,7 @@
 
 #include "alloc/domains/sweeper.h"
 
-/* A step ends at the first header that is this far from its start. */
+/* A step visits no block that is this far from its start. */
 enum { TA_LARGE_STEP_WORDS = 4 * TA_LEAF_WORDS };
 
 /* As ta_sweep_leaf, for one step. A step also ends at a header that starts

@@ -295,7 +295,7 @@ DOMAINS_FAULTS = (
     Fault(
         "step-leaves-its-chunk",
         f"{DOMAINS}/large_sweeper.c",
-        "while (!ends_at(step, piece) && ",
+        "while (!starts_leaf(piece) && ",
         "while (",
     ),
     Fault(

@@ -182,6 +182,29 @@ TEST(short_warm_runs_go_back_when_a_long_one_raises_the_peak) {
   assert_in_range(figures.warm_slabs, 1, SLACK + figures.most_lent_slabs / 8);
 }
 
+/* Returns how many slabs go back when the same heap outgrows its short runs once more. */
+static size_t outgrow_again(void) {
+  const size_t before_bytes = ta_depot_figures(&depot).given_back_bytes;
+  outgrow_short_runs();
+  const size_t slabs = (ta_depot_figures(&depot).given_back_bytes - before_bytes) / TA_SLAB_BYTES;
+  for (size_t first = 0; first < BURST; first += (size_t)2 * UNIT)
+    bring_back(first, UNIT);
+  bring_back(BURST, BURST / 2);
+  ta_depot_give_back_all(&depot);
+  return slabs;
+}
+
+TEST(short_runs_stop_going_back_if_the_heap_does_not_grow_for_it) {
+  start(false, true);
+  assert_true(outgrow_again() > 0);
+  size_t rounds = 1;
+  while (rounds < NEVER && outgrow_again() > 0)
+    rounds++;
+  assert_in_range(rounds, 10, NEVER - 1);
+  bring_back(take((size_t)2 * BURST), (size_t)2 * BURST);
+  assert_int_equal(depot.limited_slabs, 0);
+}
+
 /* Something else takes `bytes` more, and a millisecond passes. Returns the slabs that go back. */
 static size_t yield_after_rise(size_t bytes) {
   const size_t before = warm_slabs();
@@ -295,6 +318,7 @@ int main(void) {
       cmocka_unit_test(the_wait_shrinks_again_if_what_went_back_is_not_missed),
       cmocka_unit_test(a_huge_block_goes_back_at_once_until_that_is_regretted),
       cmocka_unit_test(short_warm_runs_go_back_when_a_long_one_raises_the_peak),
+      cmocka_unit_test(short_runs_stop_going_back_if_the_heap_does_not_grow_for_it),
       cmocka_unit_test(warm_slabs_yield_to_what_else_raises_the_peak),
       cmocka_unit_test(a_rise_is_not_blamed_on_others_if_the_heap_has_grown),
       cmocka_unit_test(the_peak_is_read_only_with_slabs_to_spare_and_not_too_often),

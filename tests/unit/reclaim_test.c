@@ -90,6 +90,13 @@ TEST(a_block_does_not_pin_the_last_slab_of_a_giant) {
   assert_ptr_equal(allocate_white(WORDS), giant);
 }
 
+TEST(one_step_frees_all_the_slabs_of_a_giant) {
+  kill_at(allocate_white(TA_GIANT_WORDS + 100));
+  begin_cycle();
+  ta_local_sweep(local, 1);
+  assert_int_equal(fixed_slabs(), 0);
+}
+
 #define RECLAIM_TEST(test) cmocka_unit_test_setup_teardown(test, open_world, close_world)
 
 int main(void) {
@@ -101,6 +108,7 @@ int main(void) {
       RECLAIM_TEST(a_space_with_a_recent_giant_keeps_nothing),
       RECLAIM_TEST(an_old_giant_is_never_kept),
       RECLAIM_TEST(a_block_does_not_pin_the_last_slab_of_a_giant),
+      RECLAIM_TEST(one_step_frees_all_the_slabs_of_a_giant),
   };
   return cmocka_run_group_tests_name("reclaim", tests, NULL, NULL);
 }
