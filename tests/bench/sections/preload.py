@@ -81,6 +81,8 @@ def _real_job(options: Options, name: str, size: str) -> Job:
 
 def _instructions(job: Job, allocator: Allocator) -> int:
     """Of the program and its children, except the assembler and the linker."""
+    for log in job.folder.glob("count.*"):
+        log.unlink()  # an interrupted run may have left it
     result = process.run([
         *job.command(allocator), process.require_tool("valgrind", "valgrind"),
         "--tool=cachegrind", "--cache-sim=no", "--cachegrind-out-file=/dev/null",
@@ -90,7 +92,6 @@ def _instructions(job: Job, allocator: Allocator) -> int:
     for log in job.folder.glob("count.*"):
         counts = re.findall(r"I +refs: +([\d,]+)", log.read_text("utf-8"))
         total += sum(int(count.replace(",", "")) for count in counts)
-        log.unlink()
     if total == 0:
         raise process.failure(job.command(allocator), 0, result.stderr)
     return total
