@@ -7,8 +7,13 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
-/* A huge page becomes resident all at once, which only a heap of some size can afford. */
-enum { HUGE_PAGES_FROM_BYTES = 16 << 20, UNITS_PER_HUGE_PAGE = TA_HUGE_PAGE_BYTES / TA_UNIT_BYTES };
+enum {
+  /* A huge page becomes resident all at once, which only a heap of some size can afford. */
+  HUGE_PAGES_FROM_BYTES = 16 << 20,
+  /* Mappings end where huge pages do from sooner, so that the first such page can be whole. */
+  ROUNDED_FROM_BYTES = HUGE_PAGES_FROM_BYTES / 2,
+  UNITS_PER_HUGE_PAGE = TA_HUGE_PAGE_BYTES / TA_UNIT_BYTES,
+};
 
 uintptr_t ta_arena_base_within(uintptr_t top, uintptr_t seed) {
   /* Mappings grow down from the top of the address space, and the C heap up from two thirds of it
@@ -104,7 +109,7 @@ struct ta_mapping ta_arena_map(struct ta_arena *arena, size_t bytes, enum ta_use
   if (bytes > (size_t)1 << TA_ARENA_LOG)
     return mapping;
   const size_t units = (bytes + TA_UNIT_BYTES - 1) / TA_UNIT_BYTES;
-  const bool huge = arena->huge_pages && arena->mapped_bytes + bytes >= HUGE_PAGES_FROM_BYTES;
+  const bool huge = arena->huge_pages && arena->mapped_bytes + bytes >= ROUNDED_FROM_BYTES;
   const int saved_errno = errno;
   /* A stranger's size is unknown, so each step over it is twice the last. Nothing is remembered:
    * growth is rare, and the stranger may leave. */
