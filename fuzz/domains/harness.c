@@ -244,14 +244,26 @@ static void sample(struct step step) {
   runtime_sample(running_heap(step));
 }
 
+/* A large block dies, and then something else raises the peak. The first rise starts the watch. */
+static void outgrow_idle_slabs(struct step step) {
+  struct model_block *const block = runtime_allocate(
+      running_heap(step), (1 + step.y % 128U) * (size_t)TA_SLAB_WORDS, MODEL_ABSTRACT);
+  if (block != NULL)
+    block->is_reachable = false;
+  collect((struct step){.x = 2});
+  harness_say("the process's peak rises twice by %u MiB", step.x);
+  for (int rise = 0; rise < 2; rise++) {
+    system_raise_peak((size_t)step.x << 20);
+    ta_depot_yield(&runtime_world.depot);
+  }
+}
+
 static void give_back(struct step step) {
   if (step.x == 0) {
     harness_say("give back every free slab");
     ta_depot_give_back_all(&runtime_world.depot);
   } else if (third(step) >= 24) {
-    harness_say("the process's peak rises by %u MiB", step.x);
-    system_raise_peak((size_t)step.x << 20);
-    ta_depot_yield(&runtime_world.depot);
+    outgrow_idle_slabs(step);
   } else {
     harness_say("give back up to %u slabs that are due", step.x);
     ta_depot_give_back(&runtime_world.depot, step.x);

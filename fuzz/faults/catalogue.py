@@ -311,7 +311,7 @@ DOMAINS_FAULTS = (
         "",
     ),
     Fault(
-        "shed-hole-still-the-bump-region",
+        "shed-hole-stays-bump",
         f"{DOMAINS}/reclaim.c",
         "ta_heap_close_bump(&space->heap);",
         "ta_holes_insert(&space->heap.holes, space->heap.bump, space->heap.bump_words);",
