@@ -24,8 +24,8 @@ static struct ta_evacuation evacuation;
 static struct state {
   bool delays_marking; /* as OCaml 5.5 does */
   bool is_marking;
-  bool is_out_of_memory;
-  size_t freed_words; /* as the sweepers have reported */
+  bool is_out_of_memory; /* the real runtime would have aborted, so the rest of a step is skipped */
+  size_t freed_words;    /* as the sweepers have reported */
   size_t checks, checked_words;
 } state;
 
@@ -130,7 +130,7 @@ static enum ta_colour fresh_colour(void) {
 }
 
 struct model_block *runtime_allocate(struct model_heap *heap, size_t words, enum model_kind kind) {
-  if (!model_has_room(1))
+  if (state.is_out_of_memory || !model_has_room(1))
     return NULL;
   ta_word *const header = allocate(heap, words, words >= SPARSE_FROM_WORDS && kind != MODEL_RECORD);
   return header == NULL ? NULL : model_add(heap, header, words, kind, fresh_colour());
@@ -162,6 +162,8 @@ void runtime_mark(size_t count) {
 }
 
 void runtime_sweep(struct model_heap *heap, size_t budget_words) {
+  if (state.is_out_of_memory)
+    return;
   errno = EDOM;
   const size_t done_words = ta_local_sweep(heap->local, budget_words);
   check_errno();
