@@ -320,7 +320,8 @@ DOMAINS_FAULTS = (
         "yield-gives-lent-slabs",
         f"{DOMAINS}/depot.c",
         "give_back_highest(depot, depot->warm, ta_smaller(wanted_slabs, surplus_slabs(depot)));",
-        "give_back_range(depot, (struct range){0, ta_smaller(wanted_slabs, surplus_slabs(depot))});",
+        "give_back_range(depot,\n"
+        "(struct range){0, ta_smaller(wanted_slabs, surplus_slabs(depot))});",
     ),
     Fault("tail-never-dissolved", f"{DOMAINS}/space.c", "space->has_lanes = true;", ""),
     Fault("kept-for-good", f"{DOMAINS}/reclaim.c", "space->recent_words = 0;", ""),
