@@ -10,7 +10,7 @@
 enum {
   /* A huge page becomes resident all at once, which only a heap of some size can afford. */
   HUGE_PAGES_FROM_BYTES = 16 << 20,
-  /* Mappings end where huge pages do from sooner, so that the first such page can be whole. */
+  /* From this size on, mappings end on a huge page's boundary, ready for the first such page. */
   ROUNDED_FROM_BYTES = HUGE_PAGES_FROM_BYTES / 2,
   UNITS_PER_HUGE_PAGE = TA_HUGE_PAGE_BYTES / TA_UNIT_BYTES,
 };

@@ -14,9 +14,8 @@
 /* A step visits no block that is this far from its start. */
 enum { TA_LARGE_STEP_WORDS = 4 * TA_LEAF_WORDS };
 
-/* As ta_sweep_leaf, for one step. A step also ends at a header that starts
- * a leaf, because the chunk may end there. A run that is only fragments stays as it is, unless it
- * follows a hole. */
+/* As ta_sweep_leaf, for one step. A step also ends at a header that starts a leaf, because the
+ * chunk may end there. A run that is only fragments stays as it is, unless it follows a hole. */
 ta_word *ta_sweep_large(struct ta_heap *heap, ta_word *cursor, enum ta_colour dead,
                         struct ta_swept *swept);
 
