@@ -8,7 +8,7 @@
 #include "alloc/landmarks.h"
 
 /* Far enough ahead to hide a miss while headers are chased one after another. */
-enum { TA_SWEEP_AHEAD_WORDS = 256 };
+enum { TA_SWEEP_AHEAD_WORDS = 512 };
 
 static inline void ta_sweep_begin(struct ta_heap *heap) {
   *heap->last_hole = 0;

@@ -16,8 +16,8 @@
 
 #include "alloc/heap.h"
 
-/* Lists, pairs, boxed numbers, the nodes of maps, and most closures and records. */
-enum { TA_MOST_LANE_WORDS = 8 };
+/* Lists, pairs, boxed numbers, the nodes of maps, short strings, and most closures and records. */
+enum { TA_MOST_LANE_WORDS = 12 };
 
 /* Makes a lane for blocks of `words` of the first whole slab in `hole`, which is in the tree.
  * Returns false if the hole covers no slab. */

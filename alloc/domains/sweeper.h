@@ -8,6 +8,8 @@
  *    before   | live | dead | hole | dead | live | live |f| dead | live | dead |
  *    edges           ^                    ^             ^        ^      ^
  *    after    | live |        hole        | live | live |  hole  | live | hole |
+ *
+ * survey.h has the first pass.
  */
 #ifndef TREEALLOC_ALLOC_DOMAINS_SWEEPER_H
 #define TREEALLOC_ALLOC_DOMAINS_SWEEPER_H

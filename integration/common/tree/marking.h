@@ -47,7 +47,7 @@ static inline void ta_marker_hand_over(struct ta_marker *marker, ta_word pointer
 enum {
   TA_FIRST_RARE_TAG = 245,
   TA_QUEUE_SIZE = 256,
-  TA_QUEUE_WANTED = 32, /* about as many misses as a processor can have under way */
+  TA_QUEUE_WANTED = 64, /* about as many misses as a processor can have under way */
   TA_QUEUE_BATCH = 32,  /* the most fields that are scanned in one step */
   TA_AHEAD_WORDS = 128, /* blocks that were promoted together tend to be marked together */
   TA_AHEAD_BYTES = TA_AHEAD_WORDS * sizeof(ta_word),

@@ -1,7 +1,10 @@
 #include "integration/ocaml5/tree/copier.h"
 
+#include "alloc/bounds.h"
 #include "integration/ocaml5/releases/pacing.h"
 #include "integration/ocaml5/tree/heaps.h"
+
+#include <string.h>
 
 #define INLINE static inline __attribute__((always_inline))
 
@@ -19,12 +22,12 @@ enum { PREFETCH_ENTRIES = 16 };
 
 /* A list or a queue leads through the minor heap in one direction or the other, so the memory this
  * far from a moved block is fetched on both sides. */
-enum { NEARBY_WORDS = 64 };
+enum { NEARBY_WORDS = 128 };
 
 struct ta_copier ta_copier_start(void) {
-  return (struct ta_copier){.local = ta_local_of(Caml_state->shared_heap),
+  return (struct ta_copier){.runs = {.local = ta_local_of(Caml_state->shared_heap)},
                             .young_start = caml_minor_heaps_start,
-                            .young_bytes = caml_minor_heaps_end - caml_minor_heaps_start,
+                            .young_half_bytes = (caml_minor_heaps_end - caml_minor_heaps_start) / 2,
                             .colour = ta_fresh_colour(),
                             .is_alone = caml_domain_alone() != 0};
 }
@@ -32,14 +35,7 @@ struct ta_copier ta_copier_start(void) {
 /* One branch for both tests: the rotation moves an integer's tag bit to the top. */
 INLINE bool is_young(const struct ta_copier *copier, ta_word word) {
   const uintptr_t offset = word - copier->young_start;
-  return (offset >> 1 | offset << 63) < copier->young_bytes >> 1;
-}
-
-/* The minor heap is larger than the nearer caches, and a child is moved soon after its parent. To
- * avoid a branch, this fetches the parent again if the field is not young. */
-INLINE void prefetch_if_young(const struct ta_copier *copier, const ta_word *parent,
-                              ta_word field) {
-  __builtin_prefetch(is_young(copier, field) ? (const ta_word *)field - 1 : parent, 1);
+  return (offset >> 1 | offset << 63) < copier->young_half_bytes;
 }
 
 INLINE ta_word load(const ta_word *word) {
@@ -59,31 +55,21 @@ static __attribute__((noinline, cold)) ta_word await_copy(const ta_word *young) 
   }
 }
 
-static __attribute__((noinline)) ta_word *allocate_slowly(struct ta_local *local, size_t words) {
-  ta_word *const block = ta_local_allocate(local, words, TA_DENSE);
-  if (block == NULL)
+/* Allocation may wait for a lock and run finalisers, so it comes before the claim, during which
+ * rivals spin. */
+INLINE ta_word *allocate(struct ta_copier *copier, size_t words) {
+  ta_word *block = NULL;
+  if (!ta_runs_allocate_quickly(&copier->runs, words, &block) &&
+      (block = ta_runs_allocate(&copier->runs, words)) == NULL)
     ta_heaps_out_of_memory();
   return block;
 }
 
-/* A block for the copy, with its header. Allocation may wait for a lock and run finalisers, so it
- * comes before the claim, during which rivals spin. */
-INLINE ta_word *allocate(struct ta_copier *copier, ta_word header) {
-  const size_t words = ta_words(header);
-  ta_word *block = ta_local_allocate_quickly(copier->local, words);
-  if (__builtin_expect(block == NULL, 0))
-    block = allocate_slowly(copier->local, words);
-  copier->words += words;
-  block[0] = (header & ~(ta_word)TA_COLOUR_MASK) | copier->colour;
-  return block;
-}
-
 /* Tries to make `block` the copy of `young`. If a rival was quicker, `block` becomes garbage. */
-INLINE bool claim(const struct ta_copier *copier, bool is_alone, ta_word *young, ta_word header,
-                  ta_word *block) {
+INLINE bool claim(bool is_alone, ta_word *young, ta_word header, ta_word *block) {
   if (!is_alone && !__atomic_compare_exchange_n(young, &header, BEING_MOVED, false,
                                                 __ATOMIC_ACQUIRE, __ATOMIC_RELAXED)) {
-    block[0] = ta_header(ta_words(block[0]), copier->colour, TA_ABSTRACT_TAG);
+    block[0] = ta_header(ta_words(block[0]), ta_colour(block[0]), TA_ABSTRACT_TAG);
     return false;
   }
   __atomic_store_n(young + 1, (ta_word)(block + 1), __ATOMIC_RELEASE);
@@ -111,112 +97,147 @@ static bool can_skip_forward(const struct ta_copier *copier, const ta_word *youn
 
 /* The stack of a continuation may hold other continuations, to any depth. So it waits in the list
  * of unscanned blocks like any block's fields, and is scanned from there. */
-static __attribute__((noinline)) ta_word *scan_stack(ta_word *unscanned, ta_word stack) {
-  struct ta_copier copier = ta_copier_start();
-  copier.unscanned = unscanned;
-  caml_scan_stack(ta_copier_move_root, SCANNING_ONLY_YOUNG_VALUES, &copier, Ptr_val((value)stack),
+static __attribute__((noinline)) ta_word *scan_stack(struct ta_copier *copier, ta_word *unscanned,
+                                                     ta_word stack) {
+  copier->unscanned = unscanned;
+  caml_scan_stack(ta_copier_move_root, SCANNING_ONLY_YOUNG_VALUES, copier, Ptr_val((value)stack),
                   NULL);
-  ta_count_allocation(Caml_state, copier.words);
-  return copier.unscanned;
+  return copier->unscanned;
 }
 
-/* Moves the young block that `pointer` leads to, unless that is done, and updates `*place`. */
-INLINE void move(struct ta_copier *copier, bool is_alone, ta_word *place, ta_word pointer) {
+INLINE void copy_pair(ta_word *block, const ta_word *young, size_t first) {
+  memcpy(block + first, young + first, 2 * sizeof(ta_word));
+}
+
+/* Copies the fields of a block from field 1 on, and perhaps the words before them. The sizes of
+ * strings are hard to predict, so short blocks are copied in pairs of words that overlap, with no
+ * branch. That reads field 0, which a rival could be writing. */
+INLINE void copy_rest(bool is_alone, ta_word *block, const ta_word *young, size_t words) {
+  if (!is_alone) {
+    for (size_t i = 2; i < words; i++)
+      block[i] = young[i];
+    return;
+  }
+  const size_t last = words - 2;
+  copy_pair(block, young, ta_smaller(2, last));
+  copy_pair(block, young, ta_smaller(4, last));
+  for (size_t i = 6; i < last; i += 2)
+    copy_pair(block, young, i);
+  copy_pair(block, young, last);
+}
+
+static ta_word *move_rare(struct ta_copier *copier, ta_word *unscanned, ta_word *place,
+                          ta_word pointer);
+
+/* Moves the young block that `pointer` leads to, unless that is done, and updates `*place`. Returns
+ * the new list of unscanned blocks. Where `is_rare` is false, the code is kept short by leaving
+ * infix pointers and forced lazy values to move_rare. */
+INLINE ta_word *move(struct ta_copier *copier, bool is_alone, bool is_rare, ta_word *unscanned,
+                     ta_word *place, ta_word pointer) {
   for (size_t offset_bytes = 0;;) {
     ta_word *const young = (ta_word *)pointer - 1;
     const ta_word header = __atomic_load_n(young, __ATOMIC_ACQUIRE);
     const ta_word first_field = load(young + 1);
     const size_t words = ta_words(header);
-    const unsigned tag = ta_tag(header);
+    const uint8_t tag = (uint8_t)header;
     if (words == 1) {
-      publish(place, (header == MOVED ? first_field : await_copy(young)) + offset_bytes);
-      return;
+      publish(place,
+              (is_alone || header == MOVED ? first_field : await_copy(young)) + offset_bytes);
+      return unscanned;
     }
-    size_t early_words = 2; /* of the copy, that must be there before a rival can see it */
-    if (__builtin_expect(tag >= Closure_tag, 0)) {
-      if (tag >= No_scan_tag) {
-        early_words = words;
-      } else if (tag == Closure_tag) {
-        early_words = 1 + Start_env_closinfo(young[2]); /* for the headers inside it */
-      } else if (tag == Infix_tag) {
-        offset_bytes = Infix_offset_hd(header);
-        pointer -= offset_bytes;
-        continue;
-      } else if (tag == Forward_tag && can_skip_forward(copier, young, first_field)) {
-        if (!is_young(copier, first_field)) {
-          publish(place, first_field);
-          return;
-        }
-        pointer = first_field;
-        continue;
-      }
-    }
-
     __builtin_prefetch(young + NEARBY_WORDS, 1);
     __builtin_prefetch(young - NEARBY_WORDS, 1);
-    ta_word *const block = allocate(copier, header);
+    ta_word *block = NULL;
+    if (__builtin_expect(tag < Closure_tag, 1)) {
+      block = allocate(copier, words);
+    } else if (tag != Infix_tag && tag != Forward_tag) {
+      block = allocate(copier, words);
+      copy_rest(is_alone, block, young, words); /* a rival may read a closure's inner headers */
+    } else if (!is_rare) {
+      return move_rare(copier, unscanned, place, pointer);
+    } else if (tag == Infix_tag) {
+      offset_bytes = Infix_offset_hd(header);
+      pointer -= offset_bytes;
+      continue;
+    } else if (!can_skip_forward(copier, young, first_field)) {
+      block = allocate(copier, words);
+    } else if (is_young(copier, first_field)) {
+      pointer = first_field;
+      continue;
+    } else {
+      publish(place, first_field);
+      return unscanned;
+    }
+
+    block[0] = (header & ~(ta_word)TA_COLOUR_MASK) | copier->colour;
     block[1] = first_field;
-    for (size_t i = 2; i < early_words; i++)
-      block[i] = young[i];
-    if (__builtin_expect(!claim(copier, is_alone, young, header, block), 0)) {
+    if (__builtin_expect(!claim(is_alone, young, header, block), 0)) {
       publish(place, await_copy(young) + offset_bytes);
-      return;
+      return unscanned;
     }
     publish(place, (ta_word)(block + 1) + offset_bytes);
     if (tag >= No_scan_tag)
-      return;
-    if (words > 2) {
-      block[2] = (ta_word)copier->unscanned;
-      copier->unscanned = young;
-      prefetch_if_young(copier, young, first_field);
-      prefetch_if_young(copier, young, young[2]);
-      return;
+      return unscanned;
+    if (__builtin_expect(words > 2, 1)) {
+      block[2] = (ta_word)unscanned;
+      return young;
     }
     /* A block of one field has no room for a link, and needs none. */
     if (!is_young(copier, first_field))
-      return;
+      return unscanned;
     place = block + 1;
     pointer = first_field;
   }
 }
 
-INLINE void scan_pending(struct ta_copier *copier, bool is_alone) {
-  while (copier->unscanned != NULL) {
-    const ta_word *const young = copier->unscanned;
-    ta_word *const block = (ta_word *)load(young + 1) - 1;
-    const ta_word header = load(block);
-    copier->unscanned = (ta_word *)block[2];
-    size_t i = 2;
+static __attribute__((noinline)) ta_word *move_rare(struct ta_copier *copier, ta_word *unscanned,
+                                                    ta_word *place, ta_word pointer) {
+  return move(copier, copier->is_alone, true, unscanned, place, pointer);
+}
+
+/* Moves what the fields of unscanned blocks lead to. Field 0 has been copied; `field` goes through
+ * the others of the young block, and `place` through those of its copy. */
+INLINE void scan_pending(struct ta_copier *copier, bool is_alone, ta_word *unscanned) {
+  while (unscanned != NULL) {
+    const ta_word *field = unscanned + 2;
+    ta_word *place = (ta_word *)load(unscanned + 1);
+    const ta_word header = load(place - 1);
+    const ta_word *const end = place + Wosize_hd(header);
+    unscanned = (ta_word *)place[1];
     if (__builtin_expect(ta_tag(header) == Closure_tag, 0)) {
-      block[2] = young[2];
-      i = 1 + Start_env_closinfo(young[2]);
+      const size_t skipped_words = Start_env_closinfo(*field) - 1;
+      place[1] = *field;
+      place += skipped_words;
+      field += skipped_words;
+      if (place + 1 == end)
+        continue;
     } else if (__builtin_expect(ta_tag(header) == Cont_tag, 0)) {
-      copier->unscanned = scan_stack(copier->unscanned, block[1]);
-    } else if (is_young(copier, block[1])) {
-      move(copier, is_alone, block + 1, block[1]);
+      unscanned = scan_stack(copier, unscanned, *place);
+    } else if (is_young(copier, *place)) {
+      unscanned = move(copier, is_alone, false, unscanned, place, *place);
     }
-    for (const size_t words = ta_words(header); i < words; i++) {
-      const ta_word field = young[i];
-      if (is_young(copier, field))
-        move(copier, is_alone, block + i, field);
+    place++;
+    do {
+      if (is_young(copier, *field))
+        unscanned = move(copier, is_alone, false, unscanned, place, *field);
       else
-        block[i] = field;
-    }
+        *place = *field;
+      field++;
+    } while (++place < end);
   }
 }
 
 void ta_copier_move_root(void *context, value root, volatile value *place) {
   struct ta_copier *const copier = context;
   if (is_young(copier, (ta_word)root))
-    move(copier, copier->is_alone, (ta_word *)place, (ta_word)root);
+    copier->unscanned = move_rare(copier, copier->unscanned, (ta_word *)place, (ta_word)root);
 }
 
-/* It works on a copy of the copier, which the compiler can keep in registers. */
-INLINE void move_fields(struct ta_copier *shared, bool is_alone, value *const *fields,
+INLINE void move_fields(struct ta_copier *copier, bool is_alone, value *const *fields,
                         size_t count) {
-  struct ta_copier copier = *shared;
+  ta_word *unscanned = copier->unscanned;
   for (size_t i = 0;; i++) {
-    scan_pending(&copier, is_alone);
+    scan_pending(copier, is_alone, unscanned);
     if (i == count)
       break;
     if (count - i > PREFETCH_ENTRIES) {
@@ -224,10 +245,11 @@ INLINE void move_fields(struct ta_copier *shared, bool is_alone, value *const *f
       __builtin_prefetch((const ta_word *)load((ta_word *)fields[i + PREFETCH_ENTRIES / 2]) - 1, 1);
     }
     const ta_word field = load((ta_word *)fields[i]);
-    if (is_young(&copier, field))
-      move(&copier, is_alone, (ta_word *)fields[i], field);
+    unscanned = NULL;
+    if (is_young(copier, field))
+      unscanned = move(copier, is_alone, false, NULL, (ta_word *)fields[i], field);
   }
-  *shared = copier;
+  copier->unscanned = NULL;
 }
 
 void ta_copier_move_fields(struct ta_copier *copier, value *const *fields, size_t count) {
@@ -239,7 +261,8 @@ void ta_copier_move_fields(struct ta_copier *copier, value *const *fields, size_
 
 void ta_copier_finish(struct ta_copier *copier) {
   ta_copier_move_fields(copier, NULL, 0);
-  ta_count_allocation(Caml_state, copier->words);
-  copier->words = 0;
-  ta_heaps_report_sweeping(copier->local);
+  ta_runs_close(&copier->runs);
+  ta_count_allocation(Caml_state, copier->runs.words);
+  copier->runs.words = 0;
+  ta_heaps_report_sweeping(copier->runs.local);
 }

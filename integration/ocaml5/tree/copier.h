@@ -10,15 +10,15 @@
 #ifndef TREEALLOC_INTEGRATION_OCAML5_TREE_COPIER_H
 #define TREEALLOC_INTEGRATION_OCAML5_TREE_COPIER_H
 
+#include "alloc/domains/runs.h"
 #include "integration/ocaml5/backend.h"
 
 /* What stays the same for a whole collection, and what the copier has done. */
 struct ta_copier {
-  struct ta_local *local;
-  uintptr_t young_start, young_bytes; /* of all domains' minor heaps */
-  enum ta_colour colour;
+  struct ta_runs runs;
+  uintptr_t young_start, young_half_bytes; /* of all domains' minor heaps */
+  ta_word colour;
   bool is_alone;
-  size_t words;
   /* Young blocks that have moved, but whose fields have not. They are linked through field 1 of
    * their copies. */
   ta_word *unscanned;
