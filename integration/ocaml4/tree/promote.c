@@ -5,6 +5,7 @@
  * The two copiers can share a collection because both mark a moved block in the same way: its
  * header becomes 0, and its field 0 the new address. Each keeps its own list of blocks to scan.
  */
+#include "integration/common/tree/copying.h"
 #include "integration/ocaml4/tree/chunks.h"
 #include "integration/ocaml4/tree/fresh.h"
 
@@ -14,13 +15,9 @@ TA_SHARED void treealloc_promote_root(value root, value *place);
 
 _Static_assert(TA_BUMP_WORDS == Whsize_wosize(Max_young_wosize), "promotion can always bump");
 
-/* Remembered fields lie anywhere in the heap, so they are fetched this many entries early, and the
- * young blocks that they point to half as early. */
-enum { PREFETCH_ENTRIES = 16 };
-
 /* What stays the same for a whole collection, and what it has done, kept in registers. */
 struct copier {
-  uintptr_t young_start, young_bytes;
+  uintptr_t young_start, young_half_bytes;
   uintptr_t black_from;
   uint64_t blocks;
   size_t words;
@@ -30,14 +27,12 @@ struct copier {
 static inline struct copier start_copying(void) {
   const uintptr_t young_start = (uintptr_t)Caml_state->young_start;
   return (struct copier){.young_start = young_start,
-                         .young_bytes = (uintptr_t)Caml_state->young_end - young_start,
+                         .young_half_bytes = ((uintptr_t)Caml_state->young_end - young_start) / 2,
                          .black_from = ta_black_from()};
 }
 
-/* One branch for both tests: the rotation moves an integer's tag bit to the top. */
 static inline bool is_young(const struct copier *copier, ta_word word) {
-  const uintptr_t offset = word - copier->young_start;
-  return (offset >> 1 | offset << 63) < copier->young_bytes >> 1;
+  return ta_points_into(copier->young_start, copier->young_half_bytes, word);
 }
 
 static __attribute__((noinline)) ta_word *allocate_slowly(size_t words) {
@@ -66,22 +61,22 @@ static inline __attribute__((always_inline)) void move(struct copier *copier, ta
       return;
     }
 
+    ta_prefetch_nearby(young);
     const size_t words = ta_words(header);
     ta_word *block = ta_heap_allocate_quickly(&ta_backend.heap, words);
     if (__builtin_expect(block == NULL, 0))
       block = allocate_slowly(words);
     copier->blocks++;
     copier->words += words;
+    if (tag >= No_scan_tag)
+      ta_copy_rest(block, young, words);
     block[0] = (header & ~(ta_word)TA_COLOUR_MASK) | ta_colour_at(block, copier->black_from);
     block[1] = first_field;
     young[0] = 0;
     *place = young[1] = (ta_word)(block + 1);
 
-    if (tag >= No_scan_tag) {
-      for (size_t i = 2; i < words; i++)
-        block[i] = young[i];
+    if (tag >= No_scan_tag)
       return;
-    }
     if (words > 2) {
       block[2] = young[2];
       young[2] = (ta_word)copier->unscanned;
@@ -140,9 +135,9 @@ void treealloc_promote_roots(void) {
   struct caml_ref_table *const remembered = Caml_state->ref_table;
   value *const *const end = remembered->ptr;
   for (value *const *entry = remembered->base; entry < end; entry++) {
-    if (end - entry > PREFETCH_ENTRIES) {
-      __builtin_prefetch(entry[PREFETCH_ENTRIES], 1);
-      __builtin_prefetch((const ta_word *)*entry[PREFETCH_ENTRIES / 2] - 1, 1);
+    if (end - entry > TA_REMEMBERED_AHEAD) {
+      __builtin_prefetch(entry[TA_REMEMBERED_AHEAD], 1);
+      __builtin_prefetch((const ta_word *)*entry[TA_REMEMBERED_AHEAD / 2] - 1, 1);
     }
     promote(&copier, (ta_word *)*entry);
   }

@@ -1,10 +1,8 @@
 #include "integration/ocaml5/tree/copier.h"
 
-#include "alloc/bounds.h"
+#include "integration/common/tree/copying.h"
 #include "integration/ocaml5/releases/pacing.h"
 #include "integration/ocaml5/tree/heaps.h"
-
-#include <string.h>
 
 #define INLINE static inline __attribute__((always_inline))
 
@@ -16,14 +14,6 @@ _Static_assert(Cont_tag < Lazy_tag && Lazy_tag < Closure_tag && Closure_tag < In
 /* The two headers of the protocol. Neither has fields, so no young block has one. */
 enum { MOVED = 0, BEING_MOVED = 1 << 8 };
 
-/* Remembered fields lie anywhere in the heap, so they are fetched this many entries early, and the
- * young blocks that they point to half as early. */
-enum { PREFETCH_ENTRIES = 16 };
-
-/* A list or a queue leads through the minor heap in one direction or the other, so the memory this
- * far from a moved block is fetched on both sides. */
-enum { NEARBY_WORDS = 128 };
-
 struct ta_copier ta_copier_start(void) {
   return (struct ta_copier){.runs = {.local = ta_local_of(Caml_state->shared_heap)},
                             .young_start = caml_minor_heaps_start,
@@ -32,10 +22,8 @@ struct ta_copier ta_copier_start(void) {
                             .is_alone = caml_domain_alone() != 0};
 }
 
-/* One branch for both tests: the rotation moves an integer's tag bit to the top. */
 INLINE bool is_young(const struct ta_copier *copier, ta_word word) {
-  const uintptr_t offset = word - copier->young_start;
-  return (offset >> 1 | offset << 63) < copier->young_half_bytes;
+  return ta_points_into(copier->young_start, copier->young_half_bytes, word);
 }
 
 INLINE ta_word load(const ta_word *word) {
@@ -105,25 +93,13 @@ static __attribute__((noinline)) ta_word *scan_stack(struct ta_copier *copier, t
   return copier->unscanned;
 }
 
-INLINE void copy_pair(ta_word *block, const ta_word *young, size_t first) {
-  memcpy(block + first, young + first, 2 * sizeof(ta_word));
-}
-
-/* Copies the fields of a block from field 1 on, and perhaps the words before them. The sizes of
- * strings are hard to predict, so short blocks are copied in pairs of words that overlap, with no
- * branch. That reads field 0, which a rival could be writing. */
+/* ta_copy_rest may read the header and field 0, which a rival could be writing. */
 INLINE void copy_rest(bool is_alone, ta_word *block, const ta_word *young, size_t words) {
-  if (!is_alone) {
+  if (is_alone)
+    ta_copy_rest(block, young, words);
+  else
     for (size_t i = 2; i < words; i++)
       block[i] = young[i];
-    return;
-  }
-  const size_t last = words - 2;
-  copy_pair(block, young, ta_smaller(2, last));
-  copy_pair(block, young, ta_smaller(4, last));
-  for (size_t i = 6; i < last; i += 2)
-    copy_pair(block, young, i);
-  copy_pair(block, young, last);
 }
 
 static ta_word *move_rare(struct ta_copier *copier, ta_word *unscanned, ta_word *place,
@@ -145,8 +121,7 @@ INLINE ta_word *move(struct ta_copier *copier, bool is_alone, bool is_rare, ta_w
               (is_alone || header == MOVED ? first_field : await_copy(young)) + offset_bytes);
       return unscanned;
     }
-    __builtin_prefetch(young + NEARBY_WORDS, 1);
-    __builtin_prefetch(young - NEARBY_WORDS, 1);
+    ta_prefetch_nearby(young);
     ta_word *block = NULL;
     if (__builtin_expect(tag < Closure_tag, 1)) {
       block = allocate(copier, words);
@@ -240,9 +215,10 @@ INLINE void move_fields(struct ta_copier *copier, bool is_alone, value *const *f
     scan_pending(copier, is_alone, unscanned);
     if (i == count)
       break;
-    if (count - i > PREFETCH_ENTRIES) {
-      __builtin_prefetch(fields[i + PREFETCH_ENTRIES], 1);
-      __builtin_prefetch((const ta_word *)load((ta_word *)fields[i + PREFETCH_ENTRIES / 2]) - 1, 1);
+    if (count - i > TA_REMEMBERED_AHEAD) {
+      __builtin_prefetch(fields[i + TA_REMEMBERED_AHEAD], 1);
+      __builtin_prefetch((const ta_word *)load((ta_word *)fields[i + TA_REMEMBERED_AHEAD / 2]) - 1,
+                         1);
     }
     const ta_word field = load((ta_word *)fields[i]);
     unscanned = NULL;
