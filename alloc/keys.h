@@ -9,13 +9,6 @@ static inline int32_t ta_key(size_t words) {
   return words < INT32_MAX ? (int32_t)words : INT32_MAX;
 }
 
-static inline int32_t ta_keys_max(const int32_t keys[TA_FANOUT]) {
-  int32_t largest = 0;
-  for (unsigned slot = 0; slot < TA_FANOUT; slot++)
-    largest = keys[slot] > largest ? keys[slot] : largest;
-  return largest;
-}
-
 /* The caller can then store the key of `skipped`. Storing it first would stall the wide loads. */
 static inline int32_t ta_keys_max_but(const int32_t keys[TA_FANOUT], unsigned skipped) {
   int32_t largest = 0;
@@ -24,6 +17,10 @@ static inline int32_t ta_keys_max_but(const int32_t keys[TA_FANOUT], unsigned sk
     largest = key > largest ? key : largest;
   }
   return largest;
+}
+
+static inline int32_t ta_keys_max(const int32_t keys[TA_FANOUT]) {
+  return ta_keys_max_but(keys, TA_FANOUT);
 }
 
 #ifdef __SSE2__

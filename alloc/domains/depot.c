@@ -12,6 +12,8 @@ enum {
   MOST_PATIENCE = 64 * TA_LEAST_PATIENCE,
   LIMITED_SHARE = 128, /* see limit_peak */
   REGRET_WAITS = 8,    /* for how many waits what went back counts as recent */
+  MOST_VAIN_COMPACTIONS = 3,
+  SPARED_BY_COMPACTION_SLABS = (64 << 20) / TA_SLAB_BYTES,
 };
 
 struct range {
@@ -165,14 +167,33 @@ void ta_depot_give_back_all(struct ta_depot *depot) {
   pthread_mutex_unlock(&depot->lock);
 }
 
+void ta_depot_compact(struct ta_depot *depot) {
+  pthread_mutex_lock(&depot->lock);
+  const size_t warm_slabs = depot->figures.warm_slabs;
+  const bool was_vain = ta_smaller(depot->compacted_slabs, depot->large_slabs) >= UNIT_SLABS;
+  depot->vain_compactions = was_vain ? depot->vain_compactions + 1 : 0;
+  depot->compacted_slabs = warm_slabs;
+  depot->large_slabs = 0;
+  if (depot->vain_compactions < MOST_VAIN_COMPACTIONS)
+    give_back_highest(depot, depot->free, SIZE_MAX);
+  else if (warm_slabs > SPARED_BY_COMPACTION_SLABS)
+    give_back_highest(depot, depot->warm, warm_slabs - SPARED_BY_COMPACTION_SLABS);
+  pthread_mutex_unlock(&depot->lock);
+}
+
+/* A heap that takes its memory back bit by bit needs a wait that is as long as that took. */
 static void adjust_patience(struct ta_depot *depot) {
-  if (depot->regretted_slabs > depot->recent_slabs / 2)
-    depot->patience = (uint32_t)ta_smaller(4 * (size_t)depot->patience, MOST_PATIENCE);
-  else if (++depot->recent_cycles <= REGRET_WAITS * depot->patience)
+  depot->missing_cycles += depot->recent_slabs > 0;
+  if (depot->regretted_slabs > depot->recent_slabs / 2) {
+    do
+      depot->patience = (uint32_t)ta_smaller(4 * (size_t)depot->patience, MOST_PATIENCE);
+    while (depot->patience < ta_smaller(depot->missing_cycles, MOST_PATIENCE));
+  } else if (++depot->recent_cycles <= REGRET_WAITS * depot->patience) {
     return;
-  else if (depot->recent_slabs > 0 && depot->patience > TA_LEAST_PATIENCE)
+  } else if (depot->recent_slabs > 0 && depot->patience > TA_LEAST_PATIENCE) {
     depot->patience /= 4; /* what went back was not missed */
-  depot->recent_slabs = depot->regretted_slabs = depot->recent_cycles = 0;
+  }
+  depot->recent_slabs = depot->regretted_slabs = depot->missing_cycles = depot->recent_cycles = 0;
 }
 
 void ta_depot_end_cycle(struct ta_depot *depot) {
@@ -282,9 +303,11 @@ struct ta_slabs ta_depot_take(struct ta_depot *depot, struct ta_request request)
   const size_t cold_slabs = count - cool(depot, range);
   depot->regretted_slabs = ta_smaller(depot->regretted_slabs + cold_slabs, depot->recent_slabs);
   depot->figures.lent_slabs += count;
+  depot->large_slabs += request.is_for_large ? count : 0;
   if (depot->figures.most_lent_slabs < depot->figures.lent_slabs)
     depot->figures.most_lent_slabs = depot->figures.lent_slabs;
   if (cold_slabs > 0) {
+    depot->recent_cycles = 0;
     ta_peak_forget(&depot->peak);
     limit_peak(depot);
     if (request.use == TA_DENSE)

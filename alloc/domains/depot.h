@@ -53,6 +53,7 @@ struct ta_request {
   size_t least_slabs, wanted_slabs; /* 1 <= least <= wanted */
   enum ta_source source;
   enum ta_use use; /* for new memory */
+  bool is_for_large;
 };
 
 struct ta_depot_figures {
@@ -66,7 +67,7 @@ struct ta_depot {
   pthread_mutex_t lock;
   uintptr_t base;
   size_t end_slab; /* none from here up has ever been mapped */
-  bool gives_back; /* false for release=0: then only ta_depot_give_back_all does */
+  bool gives_back; /* false for release=0: then only a compaction does */
   /* If not NULL, this is shown new memory before any of it is lent, with the lock held. */
   void (*on_map)(struct ta_mapping mapping);
   struct ta_depot_figures figures;
@@ -75,13 +76,17 @@ struct ta_depot {
   uint32_t patience, waited_cycles;
   size_t idle_slabs;      /* the fewest warm slabs at any moment of this wait */
   size_t due_slabs;       /* idle through a whole wait, and not given back yet */
-  size_t recent_slabs;    /* given back within the last `recent_cycles` */
+  size_t recent_slabs;    /* given back lately */
   size_t regretted_slabs; /* how many of those had to be faulted in again */
-  uint32_t recent_cycles;
-  size_t settled_slabs; /* the most lent slabs, as of their last rise by an eighth */
-  size_t limited_slabs; /* given back since then, to make up for new memory */
-  bool has_surplus;     /* of warm slabs, beyond those that a heap keeps for its ups and downs */
+  uint32_t recent_cycles; /* since the last of those went or came */
+  size_t missing_cycles;  /* since the first of them went */
+  size_t settled_slabs;   /* the most lent slabs, as of their last rise by an eighth */
+  size_t limited_slabs;   /* given back since then, to make up for new memory */
+  bool has_surplus;       /* of warm slabs, beyond those that a heap keeps for its ups and downs */
   struct ta_peak peak;
+  size_t compacted_slabs;  /* were warm at the last compaction */
+  size_t large_slabs;      /* lent for large blocks since then */
+  size_t vain_compactions; /* in a row: large blocks needed the memory of each again */
 
   uint64_t free[TA_DEPOT_SLABS / 64]; /* warm or cold */
   uint64_t warm[TA_DEPOT_SLABS / 64];
@@ -106,6 +111,11 @@ void ta_depot_give_back(struct ta_depot *depot, size_t slabs);
 /* Gives back warm slabs if something else is raising the process's peak (see peak.h). Call it now
  * and then. It takes no lock and makes no system call unless there are slabs to spare. */
 void ta_depot_yield(struct ta_depot *depot);
+
+/* For Gc.compact: as ta_depot_give_back_all, unless large blocks have needed the memory of each of
+ * the last few compactions again. Then up to 64 MiB stay, as malloc keeps those of the stock heap.
+ */
+void ta_depot_compact(struct ta_depot *depot);
 
 /* Gives back every free slab, due or not. */
 void ta_depot_give_back_all(struct ta_depot *depot);

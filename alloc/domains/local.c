@@ -1,20 +1,24 @@
 #include "alloc/domains/local.h"
 
+#include "alloc/bounds.h"
 #include "alloc/domains/world.h"
 
 enum {
-  /* Before it grows, a space sweeps this far in search of room: 4 MiB, and more for a large block.
-   * That is several times what it then grows by, and still a short pause. */
-  SEARCH_WORDS = 64 * TA_SLAB_WORDS,
+  /* Before it grows, a space sweeps this far in search of room: 8 MiB, and more for a large block.
+   * That is many times what it then grows by, and still a short pause. */
+  SEARCH_WORDS = 128 * TA_SLAB_WORDS,
+  LARGE_STEP_WORDS = TA_SLAB_WORDS / 4, /* a step among large blocks reads few headers */
   SEARCH_WORDS_PER_WORD = 4,
   BRISK_WORDS_PER_BLOCK = 32,
+  MANY_LARGE_BLOCKS = 4096,
+  SMALL_BLOCKS_PER_LARGE = 8,
   SPARED_REQUESTS = 4096,                               /* a refusal costs several system calls */
   GIVE_BACK_SLABS = TA_HUGE_PAGE_BYTES / TA_SLAB_BYTES, /* after each call of ta_local_sweep */
 };
 
 /* Returns how many of the live words go uncounted: at most half, so that a slice stays bounded. */
 static size_t take_rebate(struct ta_local *local, struct ta_swept swept) {
-  const size_t earned_words = local->rebate_words + swept.dead_words / 2;
+  const size_t earned_words = local->rebate_words + swept.dead_words;
   const size_t words = ta_smaller(earned_words, swept.live_words / 2);
   local->rebate_words = earned_words - words;
   return words;
@@ -31,6 +35,14 @@ static bool is_brisk(const struct ta_local *local, enum ta_space_kind kind) {
           fixed->slabs * TA_SLAB_WORDS >= BRISK_WORDS_PER_BLOCK * movable->blocks);
 }
 
+/* Marking a large block costs little beside allocating it. So where they are a good part of all
+ * blocks, and enough to outweigh a cycle's fixed cost, more cycles are a cheap way to save memory.
+ */
+static bool has_many_large_blocks(const struct ta_local *local) {
+  return local->spaces[TA_FIXED].blocks >=
+         ta_larger(MANY_LARGE_BLOCKS, local->spaces[TA_MOVABLE].blocks / SMALL_BLOCKS_PER_LARGE);
+}
+
 /* What the swept words of a step count for in the GC's pacing. */
 static size_t work_for(struct ta_local *local, enum ta_space_kind kind, struct ta_swept swept,
                        size_t passed_words) {
@@ -39,14 +51,17 @@ static size_t work_for(struct ta_local *local, enum ta_space_kind kind, struct t
   size_t work_words = 1 + swept.live_words;
   if (discount->counts_holes && kind == TA_MOVABLE)
     work_words += passed_words - swept.live_words - swept.dead_words;
-  const size_t dead_words = swept.dead_words >> discount->dead_log[kind];
+  size_t dead_words = swept.dead_words >> discount->dead_log[kind];
   if (!is_brisk(local, kind))
     return work_words + dead_words;
-  return discount->has_rebate ? work_words + dead_words - take_rebate(local, swept)
-                              : work_words + dead_words / 4;
+  if (kind == TA_FIXED && has_many_large_blocks(local))
+    dead_words = swept.dead_words / 16;
+  else if (!discount->has_rebate)
+    dead_words /= 4;
+  return work_words + dead_words - (discount->has_rebate ? take_rebate(local, swept) : 0);
 }
 
-/* Returns how many words of blocks it has visited. */
+/* Returns what the step has cost, as a number of words of small blocks. */
 static size_t sweep_step(struct ta_local *local, struct ta_space *space) {
   struct ta_swept swept;
   const size_t passed_words = ta_space_sweep_step(space, local->world->dead, &swept);
@@ -54,7 +69,8 @@ static size_t sweep_step(struct ta_local *local, struct ta_space *space) {
       work_for(local, (enum ta_space_kind)(space - local->spaces), swept, passed_words);
   local->freed_words += swept.dead_words;
   local->allocations += swept.dead_blocks;
-  return swept.live_words + swept.dead_words;
+  const size_t words = swept.live_words + swept.dead_words;
+  return space->policy.is_for_large ? ta_smaller(words, LARGE_STEP_WORDS) : words;
 }
 
 /* Large blocks come first, because they give the most room for the least work. */
@@ -68,6 +84,14 @@ size_t ta_local_sweep(struct ta_local *local, size_t budget_words) {
     sweep_step(local, unswept_space(local));
   ta_depot_give_back(&local->world->depot, GIVE_BACK_SLABS);
   return local->work_words - before;
+}
+
+size_t ta_local_pace_sweep(struct ta_local *local, size_t budget_words) {
+  ta_local_sweep(local, budget_words - ta_smaller(budget_words, local->work_words));
+  /* A host that finishes a sweep in tiny portions should not need thousands of them. */
+  const size_t done_words = ta_smaller(local->work_words, ta_larger(budget_words, TA_SLAB_WORDS));
+  local->work_words -= done_words;
+  return done_words;
 }
 
 /* Room that the process has already paid for, without sweeping. */

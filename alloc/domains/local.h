@@ -76,6 +76,13 @@ ta_local_allocate_quickly(struct ta_local *local, size_t words) {
  * sweep has ended. Returns the work done, which is less than the budget only in the last case. */
 size_t ta_local_sweep(struct ta_local *local, size_t budget_words);
 
+/* Takes work out of `work_words` for a slice of the host's, and sweeps if there is too little.
+ * Returns that work, which is less than the budget only if the sweep has ended and all is taken.
+ *
+ * So a search for room frees memory early, but the host sees the sweep end at its own pace. OCaml
+ * 5.5 takes its next snapshot at that moment, and an earlier one would keep more garbage. */
+size_t ta_local_pace_sweep(struct ta_local *local, size_t budget_words);
+
 static inline bool ta_local_is_swept(const struct ta_local *local) {
   return local->spaces[TA_MOVABLE].cursor == NULL && local->spaces[TA_FIXED].cursor == NULL;
 }

@@ -82,17 +82,18 @@ ta_word *ta_space_grow(struct ta_space *space, size_t words, enum ta_source sour
   const struct ta_slabs slabs = ta_depot_take(
       space->depot,
       (struct ta_request){least_slabs, is_giant ? least_slabs : wanted_slabs(space, words), source,
-                          use});
+                          use, space->policy.is_for_large});
   if (slabs.start == NULL ||
       !add_slabs(space, slabs, is_giant ? least_slabs - 1 - GIANT_END_SLABS : 0))
     return NULL;
   ta_word *const hole =
       is_giant ? slabs.start + words : take_rest_before(space, slabs.start, words);
   const ta_word *const end = slabs.start + slabs.count * TA_SLAB_WORDS;
-  if (is_giant && hole < end)
-    set_tail_aside(space, hole);
-  if (hole < end)
+  if (hole < end) {
+    if (is_giant)
+      set_tail_aside(space, hole);
     ta_heap_add_free(&space->heap, hole, (size_t)(end - hole));
+  }
   ta_space_offer_lane(space, slabs.start, words);
   return is_giant ? slabs.start : ta_heap_allocate(&space->heap, words);
 }

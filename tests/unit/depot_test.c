@@ -33,7 +33,7 @@ static ta_word *slab(size_t number) {
 }
 
 static struct ta_slabs ask(size_t least, size_t wanted, enum ta_source source) {
-  return ta_depot_take(&depot, (struct ta_request){least, wanted, source, TA_DENSE});
+  return ta_depot_take(&depot, (struct ta_request){least, wanted, source, TA_DENSE, false});
 }
 
 /* Returns the number of the first. */

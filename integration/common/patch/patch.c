@@ -95,10 +95,10 @@ static int find_code(struct dl_phdr_info *object, size_t bytes, void *context) {
   return 0;
 }
 
-/* The site that `branch` is a direct call of, or NULL. */
-static struct site *called_site(struct plan *plan, const uint8_t *branch) {
+/* The first site from `site` on that `branch` is a direct call of, or NULL. */
+static struct site *called_site(struct plan *plan, struct site *site, const uint8_t *branch) {
   const uintptr_t target = ta_branch_target(branch);
-  for (struct site *site = plan->sites; site < plan->sites + plan->count; site++)
+  for (; site < plan->sites + plan->count; site++)
     if (target == (uintptr_t)site->theirs && (uintptr_t)branch - site->caller < site->caller_bytes)
       return site;
   return NULL;
@@ -106,10 +106,11 @@ static struct site *called_site(struct plan *plan, const uint8_t *branch) {
 
 static void count_call(uint8_t *branch, void *context) {
   struct plan *const plan = context;
-  struct site *const site = called_site(plan, branch);
+  struct site *site = called_site(plan, plan->sites, branch);
   if (site == NULL)
     return;
-  site->calls++;
+  for (; site != NULL; site = called_site(plan, site + 1, branch))
+    site->calls++;
   if (plan->first_call == NULL)
     plan->first_call = branch;
   plan->last_call = branch;
@@ -141,7 +142,7 @@ static uint8_t *map_near(const struct plan *plan, size_t bytes) {
 
 static void redirect_call(uint8_t *branch, void *context) {
   struct plan *const plan = context;
-  const struct site *const site = called_site(plan, branch);
+  const struct site *const site = called_site(plan, plan->sites, branch);
   if (site != NULL)
     ta_branch_retarget(branch, plan->jumps + (site - plan->sites) * TA_FAR_JUMP_BYTES);
 }

@@ -23,7 +23,8 @@ struct ta_patch {
 enum { TA_MOST_PATCHES = 32 };
 
 /* The patches that the module needs, which each defines for itself. A NULL name ends them. One is
- * skipped if the module has no such function, because it is for another release. */
+ * skipped if the module has no such function, because it is for another release. If two name
+ * one function, its direct calls get the first. */
 extern const struct ta_patch ta_patches[TA_MOST_PATCHES];
 
 /* Applies all of ta_patches to `program`, a handle from dlopen, and returns NULL. Or else changes

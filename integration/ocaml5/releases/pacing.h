@@ -3,6 +3,7 @@
 #ifndef TREEALLOC_INTEGRATION_OCAML5_RELEASES_PACING_H
 #define TREEALLOC_INTEGRATION_OCAML5_RELEASES_PACING_H
 
+#include "alloc/bounds.h"
 #include "alloc/domains/world.h"
 #include "integration/ocaml5/releases/differences.h"
 
@@ -14,6 +15,9 @@ static inline enum ta_colour ta_fresh_colour(void) {
 
 /* Whether a cycle sweeps first, and only then takes the snapshot that it marks. */
 enum { TA_SWEEPS_BEFORE_MARKING = OCAML_VERSION_MINOR >= 5 };
+
+/* Whether the pacing starts afresh after Gc.major, Gc.full_major and Gc.compact. */
+enum { TA_FORGETS_FORCED_WORK = OCAML_VERSION_MINOR >= 4 };
 
 /* The length of a cycle follows from the work that the sweeper reports, so we report as the stock
  * sweeper does. Until 5.4 it counts every word of its pools, free or not. From 5.5 it does not
@@ -41,6 +45,17 @@ static inline void ta_credit_work(caml_domain_state *domain, size_t work_words) 
   domain->major_work_done_between_slices += (intnat)work_words;
 #else
   domain->sweep_work_done_between_slices += work_words;
+#endif
+}
+
+/* Takes back as much of such a credit as the runtime has not seen yet. */
+static inline void ta_cancel_credit(caml_domain_state *domain, size_t work_words) {
+#if OCAML_VERSION_MINOR < 5
+  domain->major_work_done_between_slices -=
+      (intnat)ta_smaller(work_words, (size_t)domain->major_work_done_between_slices);
+#else
+  domain->sweep_work_done_between_slices -=
+      ta_smaller(work_words, domain->sweep_work_done_between_slices);
 #endif
 }
 

@@ -38,7 +38,7 @@ void caml_compact_heap(caml_domain_state *domain, int participating_count,
   caml_global_barrier(participating_count);
   if (is_leader) {
     ta_evacuation_clear(&evacuation, &ta_world);
-    ta_depot_give_back_all(&ta_world.depot);
+    ta_depot_compact(&ta_world.depot);
     atomic_fetch_add(&caml_compactions_count, 1);
   }
   CAML_EV_END(EV_COMPACT_RELEASE);

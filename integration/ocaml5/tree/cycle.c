@@ -13,6 +13,7 @@ void caml_cycle_heap_from_stw_single(void) {
 }
 
 void caml_cycle_heap(struct caml_heap_state *heap) {
+  ta_marker_end_cycle();
   if (!ta_world_begin_cycle(ta_local_of(heap)))
     ta_heaps_out_of_memory();
 }
@@ -23,8 +24,7 @@ intnat caml_sweep(struct caml_heap_state *heap, intnat budget_words) {
   struct ta_local *const local = ta_local_of(heap);
   if (budget_words <= 0)
     return budget_words;
-  const size_t done_words = ta_local_sweep(local, (size_t)budget_words);
-  Caml_state->swept_words += local->freed_words;
-  local->work_words = local->freed_words = 0;
+  const size_t done_words = ta_local_pace_sweep(local, (size_t)budget_words);
+  ta_heaps_report_sweeping(local);
   return budget_words - (intnat)ta_marker_after_sweeping(done_words, (size_t)budget_words);
 }

@@ -50,12 +50,10 @@ struct caml_heap_state *caml_init_shared_heap(void) {
 }
 
 void ta_heaps_report_sweeping(struct ta_local *local) {
-  if (local->work_words == 0)
+  if (local->freed_words == 0)
     return;
-  caml_domain_state *const domain = Caml_state;
-  ta_credit_work(domain, local->work_words);
-  domain->swept_words += local->freed_words;
-  local->work_words = local->freed_words = 0;
+  Caml_state->swept_words += local->freed_words;
+  local->freed_words = 0;
 }
 
 void ta_heaps_out_of_memory(void) {

@@ -11,7 +11,7 @@
 /* Set up when the runtime asks for the first domain's heap. */
 extern __attribute__((visibility("hidden"))) struct ta_world ta_world;
 
-/* Tells this domain's pacing of the sweeping that an allocation has done. */
+/* Adds what the sweeper has freed to this domain's figures. */
 void ta_heaps_report_sweeping(struct ta_local *local);
 
 /* Ends the program because the GC has no memory to go on with. */

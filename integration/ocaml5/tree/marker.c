@@ -68,6 +68,7 @@ static struct pace {
   uintnat work_words;   /* the runtime's count, in the running slice */
   size_t hidden_words;  /* of brisk marking, of which the runtime has yet to be told */
   uintnat hidden_cycle; /* in which they were marked */
+  size_t forced_words;  /* the credit for the running slice, if that is a forced one */
 } pace;
 
 void ta_marker_start(bool is_brisk) {
@@ -77,8 +78,10 @@ void ta_marker_start(bool is_brisk) {
 void ta_marker_begin_slice(uintnat work_words) {
   const bool is_alone = caml_domain_alone();
   atomic_store_explicit(&pace.knows_work, is_alone, memory_order_relaxed);
-  if (is_alone)
+  if (is_alone) {
     pace.work_words = work_words;
+    pace.forced_words = 0;
+  }
 }
 
 size_t ta_marker_after_sweeping(size_t done_words, size_t budget_words) {
@@ -139,6 +142,14 @@ void ta_marker_work(void) {
   pace.hidden_words += hidden_words + spared_words(hidden_words);
   /* The runtime adds the credit to its count only when the next slice begins. */
   ta_credit_work(domain, done_words - hidden_words);
+  pace.forced_words = is_forced ? done_words : 0;
   domain->slice_target -= (intnat)paid_words;
   domain->slice_budget -= (intnat)paid_words;
+}
+
+void ta_marker_end_cycle(void) {
+  if (!TA_FORGETS_FORCED_WORK || !caml_domain_alone())
+    return;
+  ta_cancel_credit(Caml_state, pace.forced_words);
+  pace.forced_words = 0;
 }

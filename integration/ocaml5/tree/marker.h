@@ -25,4 +25,8 @@ size_t ta_marker_after_sweeping(size_t done_words, size_t budget_words);
 /* Call it just before the runtime's marker starts on a slice. */
 void ta_marker_work(void);
 
+/* Call it as a cycle ends. If that was forced, the runtime may be about to forget all the work so
+ * far. Our marking must not reach it afterwards, or the next cycle would start late. */
+void ta_marker_end_cycle(void);
+
 #endif

@@ -12,6 +12,7 @@ const struct ta_patch ta_patches[TA_MOST_PATCHES] = {
     {"caml_verify_heap_from_stw", NULL, 1, NULL},
     {"caml_collect_heap_stats_sample", NULL, 2, NULL},
     {"caml_accum_orphan_heap_stats", NULL, 1, NULL},
+    {"caml_heap_size", "treealloc_paced_heap_size", 0, NULL},
     {"caml_heap_size", NULL, 4, NULL},
     {"caml_top_heap_words", NULL, 1, NULL},
     {"caml_heap_blocks", NULL, 0, NULL},
