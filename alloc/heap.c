@@ -155,6 +155,19 @@ static ta_word *place(struct ta_heap *heap, size_t words) {
   return block;
 }
 
+/* Buffers of one size are often hardly written. If they always start at multiples of their step,
+ * they touch the same few pages however their chunks come and go. This lists the part of the bump
+ * region before the first such place, if a block of `words` fits there. */
+static void skip_to_step(struct ta_heap *heap, size_t words) {
+  const size_t step_words = words + padding_words(words);
+  const size_t past_words = (uintptr_t)heap->bump / sizeof(ta_word) % step_words;
+  const size_t gap_words = step_words - past_words;
+  if (past_words == 0 || gap_words + words > heap->bump_words)
+    return;
+  ta_word *const gap = cut_bump(heap, gap_words);
+  ta_heap_add_free(heap, gap, gap_words);
+}
+
 static ta_word *place_among_large(struct ta_heap *heap, size_t words) {
   ta_word *const hole = ta_tree_lowest_fit(&heap->holes.radix, words);
   if (hole != NULL && (words > heap->bump_words || hole < heap->bump)) {
@@ -163,10 +176,13 @@ static ta_word *place_among_large(struct ta_heap *heap, size_t words) {
   }
   if (words > heap->bump_words)
     return NULL;
-  ta_word *const block = cut_bump(heap, words);
-  if (words == heap->latest_words)
-    pad(heap, padding_words(words));
+  heap->repeats = words == heap->latest_words ? heap->repeats + 1 : 0;
   heap->latest_words = words;
+  if (heap->repeats >= TA_STEPPED_REPEATS && words >= TA_STEPPED_WORDS)
+    skip_to_step(heap, words);
+  ta_word *const block = cut_bump(heap, words);
+  if (heap->repeats > 0)
+    pad(heap, padding_words(words));
   return block;
 }
 

@@ -13,7 +13,8 @@
  * OCaml 5 keeps large blocks in a heap of their own. There a block above TA_LANDMARK_WORDS always
  * takes the lowest hole that fits, and the rest of it stays the bump region, since few small blocks
  * will scatter into it. If the last such block had the same size, a few fragments follow this one
- * (see padding_words in heap.c).
+ * (see padding_words in heap.c). After many of one size, of some pages each, a block may leave a
+ * gap before it (see skip_to_step).
  */
 #ifndef TREEALLOC_ALLOC_HEAP_H
 #define TREEALLOC_ALLOC_HEAP_H
@@ -26,6 +27,8 @@ enum { TA_BUMP_WORDS = 257 };
 /* Padding aside, one request can turn this many free words into fragments: the old bump region, and
  * one word after the new block. */
 enum { TA_MOST_LOST_WORDS = TA_LARGE_WORDS };
+
+enum { TA_STEPPED_WORDS = 2048, TA_STEPPED_REPEATS = 32 };
 
 struct ta_heap {
   size_t free_words; /* in holes, the bump region included; not in fragments */
@@ -40,6 +43,7 @@ struct ta_heap {
   uintptr_t prefetched;   /* the sweeper has prefetched the landmarks below this address */
   bool is_for_large;
   size_t latest_words; /* of the last large block, in such a heap */
+  size_t repeats;      /* how many before it had the same size */
   struct ta_holes holes;
 };
 

@@ -37,12 +37,15 @@ static inline void ta_landmark_erase(struct ta_radix *radix, const ta_word *bloc
  * overlaps [start, end). */
 void ta_landmarks_prefetch(const struct ta_radix *radix, uintptr_t start, uintptr_t end);
 
-/* Prefetches for a sweeper at `cursor`, unless `*prefetched` says that this has been done. */
+/* Prefetches for a sweeper at `cursor`, unless `*prefetched` says that this has been done. Where
+ * blocks take half a leaf or more, finding their landmarks would cost more than the misses do. */
 static inline void ta_landmarks_look_ahead(const struct ta_radix *radix, const ta_word *cursor,
                                            uintptr_t *prefetched) {
   const uintptr_t ahead_bytes = 2 * (uintptr_t)TA_LEAF_BYTES;
   const uintptr_t here = (uintptr_t)cursor & -(uintptr_t)TA_LEAF_BYTES;
   if (__builtin_expect(here + ahead_bytes <= *prefetched, 1))
+    return;
+  if (ta_words(ta_load_header(cursor)) >= TA_LEAF_WORDS / 2)
     return;
   const uintptr_t start = ta_larger(here, *prefetched);
   *prefetched = here + 2 * ahead_bytes;
