@@ -67,13 +67,18 @@ static void allocate_slabs(struct step step) {
 static void allocate_many(struct step step, size_t least_words, size_t spread) {
   struct model_heap *const heap = running_heap(step);
   const size_t count = 1 + (size_t)step.y;
-  harness_say("heap %td: allocate %zu blocks of %zu to %zu words", number_of(heap), count,
-              least_words, least_words + spread);
+  const bool promotes = least_words + spread <= TA_BUMP_WORDS && count % 4 != 3;
+  harness_say("heap %td: %s %zu blocks of %zu to %zu words", number_of(heap),
+              promotes ? "promote" : "allocate", count, least_words, least_words + spread);
+  if (promotes)
+    runtime_begin_promotion(heap);
   for (size_t i = 0; i < count; i++) {
     const size_t words = least_words + i * 7 % (spread + 1);
     if (runtime_allocate(heap, words, kind_for(words, i)) == NULL)
-      return;
+      break;
   }
+  if (promotes)
+    runtime_end_promotion();
 }
 
 static void allocate_many_small(struct step step) {
@@ -82,8 +87,10 @@ static void allocate_many_small(struct step step) {
 
 /* These have sizes that get lanes. It takes a thousand of them or more to reach the end of one. */
 static void allocate_many_tiny(struct step step) {
+  const size_t choice = step.x % 32U;
+  const size_t words = choice < 28 ? 8 - choice % 7 : TA_MOST_LANE_WORDS - choice % 4;
   for (unsigned batch = 0; batch <= step.x / 32U; batch++)
-    allocate_many(step, TA_MOST_LANE_WORDS - step.x % 32U % (TA_MOST_LANE_WORDS - 1), 0);
+    allocate_many(step, words, 0);
 }
 
 /* These fill the movable space soonest. */

@@ -1,6 +1,7 @@
 #include "fuzz/domains/runtime.h"
 
 #include "alloc/domains/evacuate.h"
+#include "alloc/domains/runs.h"
 #include "fuzz/domains/system.h"
 
 #include <errno.h>
@@ -27,6 +28,8 @@ static struct state {
   bool is_out_of_memory; /* the real runtime would have aborted, so the rest of a step is skipped */
   size_t freed_words;    /* as the sweepers have reported */
   size_t checks, checked_words;
+  struct ta_runs runs;   /* has a heap only during a minor collection */
+  size_t promoted_words; /* in that one */
 } state;
 
 void runtime_start(uint8_t settings) {
@@ -105,13 +108,27 @@ static void check_refusal(struct model_heap *heap, size_t words, size_t refusals
         model_fail("a block of %zu words was refused, but fits at %p", words, (const void *)header);
 }
 
+/* As the copier does. */
+static ta_word *promote(size_t words) {
+  ta_word *header = NULL;
+  if (!ta_runs_allocate_quickly(&state.runs, words, &header))
+    header = ta_runs_allocate(&state.runs, words);
+  state.promoted_words += header == NULL ? 0 : words;
+  return header;
+}
+
 /* As caml_shared_try_alloc does. */
+static ta_word *allocate_directly(struct ta_local *local, size_t words, bool is_sparse) {
+  ta_word *const header = ta_local_allocate_quickly(local, words);
+  return header != NULL ? header
+                        : ta_local_allocate(local, words, is_sparse ? TA_SPARSE : TA_DENSE);
+}
+
 static ta_word *allocate(struct model_heap *heap, size_t words, bool is_sparse) {
   const size_t refusals = system_refusals();
   errno = EDOM;
-  ta_word *header = ta_local_allocate_quickly(heap->local, words);
-  if (header == NULL)
-    header = ta_local_allocate(heap->local, words, is_sparse ? TA_SPARSE : TA_DENSE);
+  ta_word *const header =
+      state.runs.local != NULL ? promote(words) : allocate_directly(heap->local, words, is_sparse);
   check_errno();
   note_adoptions(heap);
   heap->has_changed = true;
@@ -134,6 +151,18 @@ struct model_block *runtime_allocate(struct model_heap *heap, size_t words, enum
     return NULL;
   ta_word *const header = allocate(heap, words, words >= SPARSE_FROM_WORDS && kind != MODEL_RECORD);
   return header == NULL ? NULL : model_add(heap, header, words, kind, fresh_colour());
+}
+
+void runtime_begin_promotion(struct model_heap *heap) {
+  state.runs = (struct ta_runs){.local = heap->local};
+  state.promoted_words = 0;
+}
+
+void runtime_end_promotion(void) {
+  ta_runs_close(&state.runs);
+  if (state.runs.words != state.promoted_words)
+    model_fail("the runs count %zu words, not %zu", state.runs.words, state.promoted_words);
+  state.runs.local = NULL;
 }
 
 void runtime_lose_continuation(struct model_heap *heap) {
@@ -165,7 +194,9 @@ void runtime_sweep(struct model_heap *heap, size_t budget_words) {
   if (state.is_out_of_memory)
     return;
   errno = EDOM;
-  const size_t done_words = ta_local_sweep(heap->local, budget_words);
+  /* A single step must be taken even if earlier ones have left work to report. */
+  const size_t done_words =
+      (budget_words == 1 ? ta_local_sweep : ta_local_pace_sweep)(heap->local, budget_words);
   check_errno();
   if (done_words < budget_words && !ta_local_is_swept(heap->local))
     model_fail("a sweep stopped after %zu of %zu words", done_words, budget_words);
@@ -239,7 +270,7 @@ static void compact(void) {
       ta_evacuation_sweep(heap->local);
   }
   ta_evacuation_clear(&evacuation, &runtime_world);
-  ta_depot_give_back_all(&runtime_world.depot);
+  ta_depot_compact(&runtime_world.depot);
   compare();
   FOR_EACH_BLOCK(block) {
     if (block->colour == model.dead)

@@ -23,6 +23,11 @@ bool runtime_check(void);
 /* Returns NULL if the allocator refuses, or the model is full. `words` suits `kind`. */
 struct model_block *runtime_allocate(struct model_heap *heap, size_t words, enum model_kind kind);
 
+/* Between these two, runtime_allocate does as our copier does, in `heap`. No other function may be
+ * called meanwhile. */
+void runtime_begin_promotion(struct model_heap *heap);
+void runtime_end_promotion(void);
+
 /* Does what the runtime's copier does when it loses the race to promote a continuation. */
 void runtime_lose_continuation(struct model_heap *heap);
 

@@ -239,13 +239,13 @@ FREELIST_FAULTS = (
 DOMAINS_FAULTS = (
     Fault(
         "spare-word-kept",
-        f"{DOMAINS}/sweeper.c",
+        f"{DOMAINS}/survey.c",
         "survey->swept.dead_words++;",
         "return false;",
     ),
     Fault(
         "spare-word-counted-as-block",
-        f"{DOMAINS}/sweeper.c",
+        f"{DOMAINS}/survey.c",
         "survey->swept.dead_words++;",
         "survey->swept.dead_words++, survey->swept.dead_blocks++;",
     ),
@@ -261,19 +261,35 @@ DOMAINS_FAULTS = (
         "if (!ta_is_unmarkable_hole(ta_load_header(last)))",
         "if (ta_words(ta_load_header(last)) == 1)",
     ),
-    Fault("continuation-taken-for-hole", f"{DOMAINS}/sweeper.c", " || kind > TA_UNMARKABLE", ""),
+    Fault("continuation-taken-for-hole", f"{DOMAINS}/survey.c", " || kind > TA_UNMARKABLE", ""),
     Fault(
         "custom-block-only-tallied",
-        f"{DOMAINS}/sweeper.c",
+        f"{DOMAINS}/survey.c",
         "kind == dead_custom ||",
         "kind == dead_custom + 1 ||",
     ),
     Fault(
         "hole-stays-in-tree",
-        f"{DOMAINS}/sweeper.c",
+        f"{DOMAINS}/survey.c",
         "? TA_LARGE_WORDS : TA_LEAF_WORDS",
         "? TA_LARGE_WORDS + 1 : TA_LEAF_WORDS",
     ),
+    Fault("group-forgets-open-run", f"{DOMAINS}/survey.c", " | count % 2)", ")"),
+    Fault(
+        "group-finalises-one",
+        f"{DOMAINS}/survey.c",
+        "customs &= customs - 1",
+        "customs = 0",
+    ),
+    Fault("group-hole-counted-dead", f"{DOMAINS}/survey.c", "IS_FREE | IS_HOLE", "IS_FREE"),
+    Fault("run-open-during-sweep", f"{DOMAINS}/runs.c", "ta_runs_close(runs);", ""),
+    Fault(
+        "run-loses-its-last-word",
+        f"{DOMAINS}/runs.c",
+        "if (rest < runs->end[words])",
+        "if (rest + 1 < runs->end[words])",
+    ),
+    Fault("gap-before-step-lost", "alloc/heap.c", "ta_heap_add_free(heap, gap, gap_words);", ""),
     Fault(
         "fragment-counted-as-free",
         f"{DOMAINS}/sweeper.c",
@@ -482,9 +498,9 @@ FUZZED_FAULTS = {"freelist": FREELIST_FAULTS, "domains": DOMAINS_FAULTS}
 PROGRAM_FAULTS = (
     Fault(
         "last-word-dropped",
-        f"{ADAPTER}/promote.c",
-        "size_t i = 2; i < words;",
-        "size_t i = 2; i < words - 1;",
+        "integration/common/tree/copying.h",
+        "ta_copy_pair(block, young, last);",
+        "",
     ),
     Fault("infix-as-block", f"{ADAPTER}/promote.c", "tag == Infix_tag || ", ""),
     Fault("shared-copied-twice", f"{ADAPTER}/promote.c", "young[0] = 0;", ""),
@@ -517,8 +533,8 @@ PROGRAM_FAULTS = (
     Fault(
         "copy-lacks-a-word",
         f"{ADAPTER5}/copier.c",
-        "early_words = words;",
-        "early_words = words - 1;",
+        "ta_copy_rest(block, young, words);",
+        "ta_copy_rest(block, young, words > 2 ? words - 1 : words);",
     ),
     Fault(
         "infix-offset-lost",
@@ -529,7 +545,7 @@ PROGRAM_FAULTS = (
     Fault(
         "fiber-not-promoted",
         f"{ADAPTER5}/copier.c",
-        "copier->unscanned = scan_stack(copier->unscanned, block[1]);",
+        "unscanned = scan_stack(copier, unscanned, *place);",
         "(void)scan_stack;",
     ),
     Fault(

@@ -58,6 +58,16 @@ paced_like_stock() {
   holds "$(figure ours cycles) <= $(figure stock cycles) * 5 / 4"
 }
 
+@test "the marking of a forced collection does not put off the next cycle" {
+  OCAMLRUNPARAM=s=32k same_as_stock native "$VARIANT" ocaml5/pacing forced
+  holds "$(figure ours words) <= $(figure stock words) * 17 / 16"
+}
+
+@test "a tiny heap finds dead bigarrays as soon as the stock one" {
+  same_as_stock native "$VARIANT" ocaml5/pacing tiny
+  holds "$(figure ours most_held) <= $(figure stock most_held) * 5 / 4"
+}
+
 use_runtime_events() {
   export OCAML_RUNTIME_EVENTS_DIR=$BATS_TEST_TMPDIR OCAMLPARAM=_,I=+runtime_events
 }

@@ -151,6 +151,18 @@ TEST(the_wait_shrinks_again_if_what_went_back_is_not_missed) {
   assert_in_range(burst_and_wait(), TA_LEAST_PATIENCE + 1, 2 * TA_LEAST_PATIENCE);
 }
 
+TEST(the_wait_covers_the_time_in_which_memory_came_back_bit_by_bit) {
+  start(false, true);
+  burst_and_wait();
+  take(SLACK);
+  for (size_t cycle = SLACK; cycle < BURST; cycle++) {
+    take(1);
+    ta_depot_end_cycle(&depot);
+  }
+  bring_back(0, BURST);
+  assert_in_range(wait_for_giving_back(), BURST / 2, NEVER - 1);
+}
+
 TEST(a_huge_block_goes_back_at_once_until_that_is_regretted) {
   start(false, true);
   bring_back(take(HUGE_BLOCK), HUGE_BLOCK);
@@ -281,6 +293,27 @@ TEST(without_release_only_a_compaction_gives_back) {
   assert_false(is_mapped(UNIT));
 }
 
+/* Returns the slabs that stay warm. */
+static size_t use_and_compact(size_t slabs, bool is_for_large) {
+  ta_depot_bring_back(&depot,
+                      ta_depot_take(&depot, (struct ta_request){slabs, slabs, TA_FROM_SYSTEM,
+                                                                TA_SPARSE, is_for_large}));
+  ta_depot_compact(&depot);
+  return warm_slabs();
+}
+
+TEST(compactions_spare_some_memory_while_large_blocks_keep_needing_it) {
+  start(false, false);
+  for (int round = 0; round < 6; round++)
+    assert_int_equal(use_and_compact(BURST, false), 0);
+  for (int round = 0; round < 2; round++)
+    assert_int_equal(use_and_compact(BURST, true), 0);
+  assert_int_equal(use_and_compact(BURST, true), BURST);
+  assert_int_equal(use_and_compact((size_t)3 * HUGE_BLOCK, true), 2 * HUGE_BLOCK);
+  ta_depot_compact(&depot);
+  assert_int_equal(warm_slabs(), 0);
+}
+
 TEST(free_slabs_beside_lent_ones_are_purged) {
   start(true, true);
   take(BURST);
@@ -326,6 +359,8 @@ int main(void) {
       cmocka_unit_test(without_release_only_a_compaction_gives_back),
       cmocka_unit_test(free_slabs_beside_lent_ones_are_purged),
       cmocka_unit_test(a_request_gets_its_least_if_the_system_refuses_more),
+      cmocka_unit_test(the_wait_covers_the_time_in_which_memory_came_back_bit_by_bit),
+      cmocka_unit_test(compactions_spare_some_memory_while_large_blocks_keep_needing_it),
   };
   return cmocka_run_group_tests_name("depot", tests, NULL, NULL);
 }

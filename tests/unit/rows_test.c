@@ -15,8 +15,9 @@ static size_t allocate_rows(size_t words) {
   size_t changes = 0;
   for (size_t i = 3; i < ROWS; i++)
     changes += rows[i] - rows[i - 1] != rows[2] - rows[1];
-  /* The distance changes only where growth finds no room left for the padding. */
-  assert_in_range(changes, 0, 3 + local->spaces[TA_FIXED].slabs * 2 * TA_LARGE_WORDS / words);
+  /* The distance changes only where growth finds no room left for the padding, and where long
+   * rows first skip to a multiple of it. */
+  assert_in_range(changes, 0, 5 + local->spaces[TA_FIXED].slabs * 2 * TA_LARGE_WORDS / words);
   return (size_t)(rows[2] - rows[1]);
 }
 
@@ -53,6 +54,20 @@ TEST(padding_is_free_again_with_its_rows) {
   assert_int_equal(ta_local_figures(local).words, 0);
 }
 
+TEST(buffers_of_one_size_come_to_start_at_multiples_of_their_step) {
+  enum { WORDS = 20001, STEP_WORDS = 20008 };
+  for (size_t i = 0; i < ROWS; i++) {
+    rows[i] = allocate_white(WORDS);
+    if (i % 50 == 0) /* something else gets the next slab */
+      ta_space_grow(&local->spaces[TA_MOVABLE], 2, TA_FROM_SYSTEM, TA_DENSE)[0] =
+          ta_header(2, TA_WHITE, 0);
+  }
+  size_t strays = 0;
+  for (size_t i = TA_STEPPED_REPEATS; i < ROWS; i++)
+    strays += (uintptr_t)rows[i] / sizeof(ta_word) % STEP_WORDS != 0;
+  assert_in_range(strays, 0, ROWS / 20);
+}
+
 TEST(a_block_takes_a_lower_hole_before_the_bump_region) {
   ta_word *const low = allocate_white(400);
   allocate_white(401);
@@ -70,6 +85,7 @@ int main(void) {
       ROWS_TEST(blocks_of_differing_sizes_have_no_padding),
       ROWS_TEST(padding_is_free_again_with_its_rows),
       ROWS_TEST(a_block_takes_a_lower_hole_before_the_bump_region),
+      ROWS_TEST(buffers_of_one_size_come_to_start_at_multiples_of_their_step),
   };
   return cmocka_run_group_tests_name("rows", tests, NULL, NULL);
 }

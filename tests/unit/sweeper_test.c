@@ -3,6 +3,7 @@
 #include "tests/unit/unit.h"
 
 #include "tests/unit/one_world.h"
+#include "tests/unit/rig.h"
 
 /* Takes all of a new slab for the test to tile with headers. */
 static ta_word *take_slab(struct ta_space *space) {
@@ -45,6 +46,39 @@ TEST(the_most_dead_blocks_and_holes_are_counted_apart) {
   assert_ptr_equal(ta_tree_lowest_fit(&space->heap.holes.radix, TA_SLAB_WORDS), slab);
 }
 
+static size_t finalised_blocks;
+
+static void count_finalised(__attribute__((unused)) intptr_t value) {
+  finalised_blocks++;
+}
+
+TEST(a_lane_has_any_kind_of_block_at_any_place_in_a_group) {
+  static const struct ta_custom_operations operations = {"counted", count_finalised};
+  enum { WORDS = 4 };
+  struct ta_space *const space = &local->spaces[TA_MOVABLE];
+  ta_word *const slab = take_slab(space);
+  ta_radix_leaf(&space->heap.holes.radix, slab)->lane_words = WORDS;
+  struct ta_swept expected = {0};
+  size_t dead_customs = 0;
+  for (size_t i = 0, words; i < TA_SLAB_WORDS; i += words) {
+    words = rig_random(20) == 0 && i + WORDS < TA_SLAB_WORDS ? 2 * WORDS : WORDS;
+    const enum ta_colour colour = (enum ta_colour)(rig_random(4) << 8);
+    const unsigned tag = (unsigned[]){0, TA_CUSTOM_TAG - 1, TA_CUSTOM_TAG}[rig_random(3)];
+    slab[i] = ta_header(words, colour, tag);
+    slab[i + 1] = (ta_word)&operations;
+    if (ta_is_unmarkable_hole(slab[i]))
+      ta_heap_add_free(&space->heap, slab + i, words);
+    else
+      *(colour == dead ? &expected.dead_words : &expected.live_words) += words;
+    expected.dead_blocks += colour == dead;
+    dead_customs += colour == dead && tag == TA_CUSTOM_TAG;
+  }
+  const struct ta_swept swept = sweep(space, slab);
+  assert_memory_equal(&swept, &expected, sizeof swept);
+  assert_int_equal(finalised_blocks, dead_customs);
+  assert_int_equal(space->heap.free_words, TA_SLAB_WORDS - expected.live_words);
+}
+
 /* Sweeps a slab that ends in a hole across its end, and then allocates all but 10 words of that.
  * The block after the hole is dead or alive. Returns the header of those words. */
 static ta_word *cut_hole_behind_sweeper(enum ta_colour colour) {
@@ -81,6 +115,7 @@ int main(void) {
       SWEEPER_TEST(the_most_dead_blocks_and_holes_are_counted_apart),
       SWEEPER_TEST(a_hole_behind_the_sweeper_in_its_next_leaf_stays_listed),
       SWEEPER_TEST(what_is_left_of_the_last_hole_is_joined_to_the_next_run),
+      SWEEPER_TEST(a_lane_has_any_kind_of_block_at_any_place_in_a_group),
   };
   return cmocka_run_group_tests_name("sweeper", tests, NULL, NULL);
 }

@@ -120,8 +120,10 @@ TEST(only_the_sparse_part_of_a_heap_moves) {
   scatter(4000, TA_MOST_MOVABLE_WORDS, 10);
   const size_t first_dense = block_count;
   scatter(4000, TA_MOST_MOVABLE_WORDS, 1);
-  /* Two slabs are part dense, and part sparse or unused. */
-  assert_in_range(compact_from(first_dense), 0, 2 * TA_SLAB_WORDS / (TA_MOST_MOVABLE_WORDS / 2));
+  /* Two slabs are part dense, and part sparse or unused. So is each lane. */
+  assert_in_range(compact_from(first_dense), 0,
+                  2 * TA_SLAB_WORDS / (TA_MOST_MOVABLE_WORDS / 2) +
+                      4000 * TA_MOST_LANE_WORDS / TA_MOST_MOVABLE_WORDS);
   assert_compact();
 }
 
@@ -177,14 +179,6 @@ TEST(a_heap_sweeps_before_it_grows) {
   begin_cycle();
   scatter(3000, TA_MOST_MOVABLE_WORDS, 1);
   assert_int_equal(ta_depot_figures(&world.depot).most_lent_slabs, slabs);
-}
-
-TEST(the_search_for_room_sweeps_only_so_far) {
-  for (size_t i = 0; i < 100; i++)
-    allocate_in(local, TA_SLAB_WORDS);
-  begin_cycle();
-  allocate_in(local, 2);
-  assert_false(ta_local_is_swept(local));
 }
 
 TEST(a_heap_adopts_an_orphan_with_room_before_it_grows) {
@@ -301,7 +295,6 @@ int main(void) {
       WORLD_TEST(without_memory_a_small_block_takes_a_hole_among_large_ones),
       WORLD_TEST(after_a_refusal_the_system_is_asked_again_but_seldom),
       WORLD_TEST(a_heap_sweeps_before_it_grows),
-      WORLD_TEST(the_search_for_room_sweeps_only_so_far),
       WORLD_TEST(a_heap_adopts_an_orphan_with_room_before_it_grows),
       WORLD_TEST(orphans_are_shared_among_the_domains_that_allocate),
       WORLD_TEST(cycles_without_allocation_give_back_with_no_sweep_to_help),

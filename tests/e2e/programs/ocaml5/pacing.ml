@@ -1,6 +1,6 @@
-(* Usage: pacing small|large|custom|sparse|helped. Replaces the blocks of a steady heap of 8 MiB
-   many times over. The number of cycles that this took goes to stderr, with the most memory that
-   was held. *)
+(* Usage: pacing small|large|custom|sparse|helped|forced|tiny. The first two replace the blocks of a
+   steady heap of 8 MiB many times over. The number of cycles that this took goes to stderr, with
+   the most memory that was held. *)
 let cycles () = (Gc.quick_stat ()).major_collections
 let live_words = 1 lsl 20
 
@@ -13,9 +13,7 @@ let replace ~fields rounds =
 
 (* Buffers of 1 MiB outside the heap die, and little else is allocated. Only the pressure that
    they declare makes the collector find them. *)
-let drop_buffers ~thinned =
-  let heap = replace ~fields:7 1 in
-  let heap = if thinned then Array.init (Array.length heap / 50) (fun i -> heap.(50 * i)) else heap in
+let drop_buffers heap =
   let held = ref 0 and most_held = ref 0 in
   Gc.full_major ();
   let before = cycles () in
@@ -56,13 +54,29 @@ let churn_with_helpers () =
   Printf.eprintf "most_held=%d\n" (Gc.quick_stat ()).top_heap_words;
   heap
 
+(* How many words are allocated from a forced collection to the end of the next cycle. *)
+let after_forced () =
+  let heap = replace ~fields:7 1 in
+  Gc.full_major ();
+  let before = cycles () and words = ref 0 in
+  while cycles () = before do
+    ignore (Sys.opaque_identity (Array.make 500 0));
+    words := !words + 501
+  done;
+  Printf.eprintf "words=%d\n" !words;
+  heap
+
+let thinned heap = Array.init (Array.length heap / 50) (fun i -> heap.(50 * i))
+
 let () =
   let heap =
     match Sys.argv.(1) with
     | "small" -> churn ~fields:15
     | "large" -> churn ~fields:1000
     | "helped" -> churn_with_helpers ()
-    | "sparse" -> drop_buffers ~thinned:true
-    | _ -> drop_buffers ~thinned:false
+    | "forced" -> after_forced ()
+    | "tiny" -> drop_buffers [||]
+    | "sparse" -> drop_buffers (thinned (replace ~fields:7 1))
+    | _ -> drop_buffers (replace ~fields:7 1)
   in
   Printf.printf "%d blocks\n" (Array.length heap)
