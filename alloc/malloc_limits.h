@@ -4,7 +4,8 @@
  * top. It raises both limits when a mapped block is freed. The stock heap frees such blocks, and
  * ours would not. A program's bigarrays and Marshal's buffers would then be faulted in again at
  * every use. So where the stock heap would have freed a large block, we allocate a *decoy* of up to
- * that size and free it at once. That happens at most five times, and costs one page fault each.
+ * that size and free it at once. OCaml 5 also starts with the least one. That happens at most five
+ * times, and costs one page fault each.
  */
 #ifndef TREEALLOC_ALLOC_MALLOC_LIMITS_H
 #define TREEALLOC_ALLOC_MALLOC_LIMITS_H

@@ -55,7 +55,9 @@ static void note_surplus(struct ta_depot *depot) {
 static size_t cool(struct ta_depot *depot, struct range range) {
   const size_t were_warm = ta_bits_fill(depot->warm, range.first, range.end, false);
   depot->figures.warm_slabs -= were_warm;
-  depot->idle_slabs = ta_smaller(depot->idle_slabs, depot->figures.warm_slabs);
+  depot->long_wait.idle_slabs = ta_smaller(depot->long_wait.idle_slabs, depot->figures.warm_slabs);
+  depot->short_wait.idle_slabs =
+      ta_smaller(depot->short_wait.idle_slabs, depot->figures.warm_slabs);
   set_due(depot, ta_smaller(depot->due_slabs, depot->figures.warm_slabs));
   note_surplus(depot);
   return were_warm;
@@ -170,14 +172,16 @@ void ta_depot_give_back_all(struct ta_depot *depot) {
 void ta_depot_compact(struct ta_depot *depot) {
   pthread_mutex_lock(&depot->lock);
   const size_t warm_slabs = depot->figures.warm_slabs;
-  const bool was_vain = ta_smaller(depot->compacted_slabs, depot->large_slabs) >= UNIT_SLABS;
+  const bool was_vain =
+      depot->compacted_slabs >= UNIT_SLABS && depot->large_slabs > depot->compacted_slabs / 2;
+  const size_t spared_slabs = ta_smaller(depot->large_slabs, SPARED_BY_COMPACTION_SLABS);
   depot->vain_compactions = was_vain ? depot->vain_compactions + 1 : 0;
   depot->compacted_slabs = warm_slabs;
   depot->large_slabs = 0;
   if (depot->vain_compactions < MOST_VAIN_COMPACTIONS)
     give_back_highest(depot, depot->free, SIZE_MAX);
-  else if (warm_slabs > SPARED_BY_COMPACTION_SLABS)
-    give_back_highest(depot, depot->warm, warm_slabs - SPARED_BY_COMPACTION_SLABS);
+  else if (warm_slabs > spared_slabs)
+    give_back_highest(depot, depot->warm, warm_slabs - spared_slabs);
   pthread_mutex_unlock(&depot->lock);
 }
 
@@ -185,6 +189,8 @@ void ta_depot_compact(struct ta_depot *depot) {
 static void adjust_patience(struct ta_depot *depot) {
   depot->missing_cycles += depot->recent_slabs > 0;
   if (depot->regretted_slabs > depot->recent_slabs / 2) {
+    depot->held_slabs =
+        ta_smaller(depot->held_slabs + depot->recent_slabs, depot->figures.most_lent_slabs);
     do
       depot->patience = (uint32_t)ta_smaller(4 * (size_t)depot->patience, MOST_PATIENCE);
     while (depot->patience < ta_smaller(depot->missing_cycles, MOST_PATIENCE));
@@ -196,14 +202,26 @@ static void adjust_patience(struct ta_depot *depot) {
   depot->recent_slabs = depot->regretted_slabs = depot->missing_cycles = depot->recent_cycles = 0;
 }
 
+/* Counts a cycle. If the wait has then lasted for `cycles`, this starts another, and returns how
+ * many slabs beyond the slack were idle throughout. Otherwise it returns 0. */
+static size_t go_on_waiting(const struct ta_depot *depot, struct ta_wait *wait, uint32_t cycles) {
+  if (++wait->cycles < cycles)
+    return 0;
+  const size_t idle_slabs = wait->idle_slabs;
+  *wait = (struct ta_wait){.idle_slabs = depot->figures.warm_slabs};
+  return idle_slabs - ta_smaller(idle_slabs, slack_slabs(depot->figures.lent_slabs));
+}
+
 void ta_depot_end_cycle(struct ta_depot *depot) {
   pthread_mutex_lock(&depot->lock);
   adjust_patience(depot);
-  if (depot->gives_back && ++depot->waited_cycles >= depot->patience) {
-    const size_t kept_slabs = slack_slabs(depot->figures.lent_slabs);
-    set_due(depot, depot->idle_slabs - ta_smaller(depot->idle_slabs, kept_slabs));
-    depot->idle_slabs = depot->figures.warm_slabs;
-    depot->waited_cycles = 0;
+  if (depot->gives_back) {
+    const size_t long_idle_slabs = go_on_waiting(depot, &depot->long_wait, depot->patience);
+    const size_t idle_slabs = go_on_waiting(depot, &depot->short_wait, TA_LEAST_PATIENCE);
+    if (depot->short_wait.cycles == 0)
+      set_due(depot, idle_slabs - ta_smaller(idle_slabs, depot->held_slabs));
+    set_due(depot, ta_larger(depot->due_slabs, long_idle_slabs));
+    depot->held_slabs -= ta_smaller(depot->held_slabs, long_idle_slabs);
   }
   pthread_mutex_unlock(&depot->lock);
 }

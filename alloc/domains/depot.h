@@ -12,7 +12,8 @@
  *        '------------------------' when all of a unit of the arena is free
  *
  * Warm slabs go back to the system when they have not been needed for some major cycles in a row.
- * If memory that went back is soon needed again, the depot waits for longer the next time.
+ * If memory that went back is soon needed again, the depot waits for longer the next time before
+ * it gives back that much.
  *
  * Any thread may call any function; one mutex guards the whole. None changes errno.
  */
@@ -63,6 +64,11 @@ struct ta_depot_figures {
   uint64_t unmappings;
 };
 
+struct ta_wait {
+  uint32_t cycles;   /* so far */
+  size_t idle_slabs; /* the fewest warm slabs at any moment of those */
+};
+
 struct ta_depot {
   pthread_mutex_t lock;
   uintptr_t base;
@@ -72,9 +78,10 @@ struct ta_depot {
   void (*on_map)(struct ta_mapping mapping);
   struct ta_depot_figures figures;
 
-  /* When to give back. A wait lasts for `patience` cycles. */
-  uint32_t patience, waited_cycles;
-  size_t idle_slabs;      /* the fewest warm slabs at any moment of this wait */
+  /* When to give back. A long wait lasts for `patience` cycles, and a short one for the least. */
+  uint32_t patience;
+  struct ta_wait long_wait, short_wait;
+  size_t held_slabs;      /* were missed, and now go back only after a long wait */
   size_t due_slabs;       /* idle through a whole wait, and not given back yet */
   size_t recent_slabs;    /* given back lately */
   size_t regretted_slabs; /* how many of those had to be faulted in again */
@@ -112,9 +119,8 @@ void ta_depot_give_back(struct ta_depot *depot, size_t slabs);
  * and then. It takes no lock and makes no system call unless there are slabs to spare. */
 void ta_depot_yield(struct ta_depot *depot);
 
-/* For Gc.compact: as ta_depot_give_back_all, unless large blocks have needed the memory of each of
- * the last few compactions again. Then up to 64 MiB stay, as malloc keeps those of the stock heap.
- */
+/* For Gc.compact: as ta_depot_give_back_all, unless large blocks have needed most of the memory of
+ * each of the last few compactions again. Then as much as they took stays, up to 64 MiB. */
 void ta_depot_compact(struct ta_depot *depot);
 
 /* Gives back every free slab, due or not. */

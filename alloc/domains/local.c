@@ -4,10 +4,10 @@
 #include "alloc/domains/world.h"
 
 enum {
-  /* Before it grows, a space sweeps this far in search of room: 8 MiB, and more for a large block.
-   * That is many times what it then grows by, and still a short pause. */
+  /* Before it grows, a space sweeps this far in search of room: 8 MiB of small blocks, and more for
+   * a large block. That is many times what it then grows by, and still a short pause. */
   SEARCH_WORDS = 128 * TA_SLAB_WORDS,
-  LARGE_STEP_WORDS = TA_SLAB_WORDS / 4, /* a step among large blocks reads few headers */
+  LARGE_BLOCK_WORDS = 256, /* sweeping a larger block takes no longer than this many small words */
   SEARCH_WORDS_PER_WORD = 4,
   BRISK_WORDS_PER_BLOCK = 32,
   MANY_LARGE_BLOCKS = 4096,
@@ -70,7 +70,12 @@ static size_t sweep_step(struct ta_local *local, struct ta_space *space) {
   local->freed_words += swept.dead_words;
   local->allocations += swept.dead_blocks;
   const size_t words = swept.live_words + swept.dead_words;
-  return space->policy.is_for_large ? ta_smaller(words, LARGE_STEP_WORDS) : words;
+  if (!space->policy.is_for_large)
+    return words;
+  /* The step has not counted its live blocks, so they are taken to be of the space's mean size. */
+  const size_t blocks =
+      1 + swept.dead_blocks + swept.live_words * space->blocks / (space->used_words + 1);
+  return ta_smaller(words, blocks * LARGE_BLOCK_WORDS);
 }
 
 /* Large blocks come first, because they give the most room for the least work. */

@@ -284,10 +284,10 @@ DOMAINS_FAULTS = (
     Fault("group-hole-counted-dead", f"{DOMAINS}/survey.c", "IS_FREE | IS_HOLE", "IS_FREE"),
     Fault("run-open-during-sweep", f"{DOMAINS}/runs.c", "ta_runs_close(runs);", ""),
     Fault(
-        "run-loses-its-last-word",
+        "run-loses-its-last-words",
         f"{DOMAINS}/runs.c",
         "if (rest < runs->end[words])",
-        "if (rest + 1 < runs->end[words])",
+        "if (rest + words < runs->end[words])",
     ),
     Fault("gap-before-step-lost", "alloc/heap.c", "ta_heap_add_free(heap, gap, gap_words);", ""),
     Fault(

@@ -63,8 +63,9 @@ paced_like_stock() {
   holds "$(figure ours words) <= $(figure stock words) * 17 / 16"
 }
 
-@test "a tiny heap finds dead bigarrays as soon as the stock one" {
+@test "a tiny heap finds dead bigarrays as soon as the stock one, in about as many cycles" {
   same_as_stock native "$VARIANT" ocaml5/pacing tiny
+  holds "$(figure ours cycles) <= $(figure stock cycles) * 3 / 2"
   holds "$(figure ours most_held) <= $(figure stock most_held) * 5 / 4"
 }
 

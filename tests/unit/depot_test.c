@@ -163,6 +163,19 @@ TEST(the_wait_covers_the_time_in_which_memory_came_back_bit_by_bit) {
   assert_in_range(wait_for_giving_back(), BURST / 2, NEVER - 1);
 }
 
+TEST(only_as_much_as_was_missed_waits_longer) {
+  start(false, true);
+  burst_and_wait();
+  for (size_t i = 0; i < 2; i++)
+    take(BURST);
+  bring_back(0, BURST);
+  bring_back(BURST, BURST);
+  assert_in_range(wait_for_giving_back(), 1, 2 * TA_LEAST_PATIENCE);
+  assert_int_equal(warm_slabs(), BURST);
+  assert_in_range(wait_for_giving_back(), 2 * TA_LEAST_PATIENCE, NEVER - 1);
+  assert_int_equal(warm_slabs(), SLACK);
+}
+
 TEST(a_huge_block_goes_back_at_once_until_that_is_regretted) {
   start(false, true);
   bring_back(take(HUGE_BLOCK), HUGE_BLOCK);
@@ -314,6 +327,14 @@ TEST(compactions_spare_some_memory_while_large_blocks_keep_needing_it) {
   assert_int_equal(warm_slabs(), 0);
 }
 
+TEST(a_few_large_blocks_do_not_make_compactions_spare_the_memory_of_small_ones) {
+  start(false, false);
+  for (int round = 0; round < 6; round++) {
+    bring_back(take(BURST), BURST);
+    assert_int_equal(use_and_compact(BURST / 4, true), 0);
+  }
+}
+
 TEST(free_slabs_beside_lent_ones_are_purged) {
   start(true, true);
   take(BURST);
@@ -361,6 +382,8 @@ int main(void) {
       cmocka_unit_test(a_request_gets_its_least_if_the_system_refuses_more),
       cmocka_unit_test(the_wait_covers_the_time_in_which_memory_came_back_bit_by_bit),
       cmocka_unit_test(compactions_spare_some_memory_while_large_blocks_keep_needing_it),
+      cmocka_unit_test(only_as_much_as_was_missed_waits_longer),
+      cmocka_unit_test(a_few_large_blocks_do_not_make_compactions_spare_the_memory_of_small_ones),
   };
   return cmocka_run_group_tests_name("depot", tests, NULL, NULL);
 }

@@ -82,6 +82,19 @@ TEST(a_run_ends_with_its_lane_where_its_hole_goes_on) {
   ta_runs_close(&runs);
 }
 
+TEST(one_word_that_is_left_of_a_run_becomes_a_fragment) {
+  ta_word *const first = allocate_white(4);
+  for (size_t i = 1; i < 20; i++)
+    allocate_white(4);
+  first[4] = ta_header(10 * 4 + 1, dead, 0);
+  first[4 + 10 * 4 + 1] = ta_header(3, TA_WHITE, 0);
+  collect();
+  for (size_t i = 1; i <= 10; i++)
+    assert_ptr_equal(promote(4), first + 4 * i);
+  ta_runs_close(&runs);
+  assert_int_equal(first[4 + 10 * 4], TA_FRAGMENT);
+}
+
 TEST(a_refusal_leaves_every_run_closed_and_counts_no_block) {
   promote(3);
   promote(3);
@@ -101,6 +114,7 @@ int main(void) {
       RUNS_TEST(the_rest_of_a_run_serves_the_next_block),
       RUNS_TEST(long_and_short_holes_are_filled_in_address_order),
       RUNS_TEST(a_run_ends_with_its_lane_where_its_hole_goes_on),
+      RUNS_TEST(one_word_that_is_left_of_a_run_becomes_a_fragment),
       RUNS_TEST(a_refusal_leaves_every_run_closed_and_counts_no_block),
   };
   return cmocka_run_group_tests_name("runs", tests, NULL, NULL);

@@ -13,9 +13,12 @@ void caml_cycle_heap_from_stw_single(void) {
 }
 
 void caml_cycle_heap(struct caml_heap_state *heap) {
+  struct ta_local *const local = ta_local_of(heap);
   ta_marker_end_cycle();
-  if (!ta_world_begin_cycle(ta_local_of(heap)))
+  if (!ta_world_begin_cycle(local))
     ta_heaps_out_of_memory();
+  if (ta_world.discount.counts_holes)
+    local->work_words += ta_heaps_pretended_slabs(local) * TA_SLAB_WORDS;
 }
 
 /* Returns what is left of the budget. The runtime takes a positive rest for the end of the sweep.

@@ -3,13 +3,10 @@
  * The runtime thinks in pools and large blocks. Our fixed space's blocks are its large ones, and
  * all else, free space included, counts as pools. Slabs in the depot count as nothing, like the
  * stock runtime's empty pools. */
-#include "alloc/bounds.h"
 #include "integration/ocaml5/tree/heaps.h"
 
 /* See the file `shortcuts.redirects`. */
 TA_SHARED __typeof__(caml_heap_size) treealloc_paced_heap_size;
-
-enum { LEAST_PACED_BYTES = 7 * TA_SLAB_BYTES };
 
 static void add_to(struct heap_stats *stats, struct ta_figures figures) {
   const size_t pool_words = figures.words - figures.used_words[TA_FIXED];
@@ -43,11 +40,8 @@ uintnat caml_heap_size(struct caml_heap_state *heap) {
   return (spaces[TA_MOVABLE].slabs + spaces[TA_FIXED].slabs) * TA_SLAB_BYTES;
 }
 
-/* The runtime scales the pressure of custom blocks by the heap's size. On the stock heap the first
- * domain starts with a pool for each of a dozen sizes, so a smaller figure would pace a tiny heap
- * differently: too quickly for many small bigarrays, and on 5.5 too slowly for a few large ones. */
 uintnat treealloc_paced_heap_size(struct caml_heap_state *heap) {
-  return ta_larger(caml_heap_size(heap), Caml_state->id == 0 ? LEAST_PACED_BYTES : 0);
+  return caml_heap_size(heap) + ta_heaps_pretended_slabs(ta_local_of(heap)) * TA_SLAB_BYTES;
 }
 
 uintnat caml_top_heap_words(struct caml_heap_state *heap) {

@@ -1,5 +1,6 @@
 #include "integration/ocaml5/tree/heaps.h"
 
+#include "alloc/malloc_limits.h"
 #include "alloc/options/options.h"
 #include "integration/ocaml5/releases/pacing.h"
 #include "integration/ocaml5/tree/marker.h"
@@ -11,8 +12,11 @@ _Static_assert(TA_MOST_MOVABLE_WORDS == SIZECLASS_MAX, "the same blocks never mo
 _Static_assert((int)TA_UNMARKABLE == (int)NOT_MARKABLE, "alloc/block.h knows the fourth colour");
 
 /* A domain that allocates little cannot spare a slab for each size. In any larger heap lanes pay,
- * since they are quicker to sweep even when they are in the cache. */
-enum { LEAST_LANE_SLABS = 4 };
+ * since they are quicker to sweep even when they are in the cache. But each costs memory, which
+ * adds up over many domains, so all but the first wait longer. */
+enum { LEAST_LANE_SLABS = 4, LEAST_LANE_SLABS_OF_OTHERS = 32 };
+
+enum { LEAST_PACED_SLABS = 7 };
 
 struct ta_world ta_world;
 
@@ -38,15 +42,23 @@ static void start(void) {
                                .least_lane_slabs = LEAST_LANE_SLABS,
                            });
   ta_marker_start(options.brisk_marking != 0);
+  /* Whether glibc trims and regrows its heap for each bigarray of about 100 KiB depends on where
+   * the runtime's own blocks happen to lie. With slightly higher limits, it does so no more often
+   * than beside the stock heap. */
+  ta_malloc_limits_raise(TA_LEAST_DECOY_BYTES);
   if (options.stats != 0)
     atexit(print_stats);
 }
 
 /* The first call comes while the process has one domain. */
 struct caml_heap_state *caml_init_shared_heap(void) {
-  if (ta_world.depot.base == 0)
+  const bool is_first = ta_world.depot.base == 0;
+  if (is_first)
     start();
-  return (struct caml_heap_state *)ta_world_open(&ta_world);
+  struct ta_local *const local = ta_world_open(&ta_world);
+  if (local != NULL && !is_first)
+    local->spaces[TA_MOVABLE].policy.least_lane_slabs = LEAST_LANE_SLABS_OF_OTHERS;
+  return (struct caml_heap_state *)local;
 }
 
 void ta_heaps_report_sweeping(struct ta_local *local) {
@@ -54,6 +66,11 @@ void ta_heaps_report_sweeping(struct ta_local *local) {
     return;
   Caml_state->swept_words += local->freed_words;
   local->freed_words = 0;
+}
+
+size_t ta_heaps_pretended_slabs(const struct ta_local *local) {
+  const size_t slabs = local->spaces[TA_MOVABLE].slabs;
+  return Caml_state->id == 0 && slabs < LEAST_PACED_SLABS ? LEAST_PACED_SLABS - slabs : 0;
 }
 
 void ta_heaps_out_of_memory(void) {

@@ -45,8 +45,8 @@ static void move(ta_word *block, size_t room_words, void *context) {
 /* Whether the depot has a run of slabs for all that the space holds. It keeps them at hand. */
 static bool has_room_for_copy(const struct ta_space *space) {
   const size_t count = space->used_words / TA_SLAB_WORDS + 1;
-  const struct ta_slabs slabs =
-      ta_depot_take(space->depot, (struct ta_request){count, count, TA_FROM_SYSTEM, TA_DENSE});
+  const struct ta_slabs slabs = ta_depot_take(
+      space->depot, (struct ta_request){count, count, TA_FROM_SYSTEM, TA_DENSE, false});
   if (slabs.start != NULL)
     ta_depot_bring_back(space->depot, slabs);
   return slabs.start != NULL;
