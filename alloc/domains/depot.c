@@ -189,8 +189,9 @@ void ta_depot_compact(struct ta_depot *depot) {
 static void adjust_patience(struct ta_depot *depot) {
   depot->missing_cycles += depot->recent_slabs > 0;
   if (depot->regretted_slabs > depot->recent_slabs / 2) {
+    const size_t missed_slabs = depot->recent_slabs + depot->recent_slabs / 4; /* bursts vary */
     depot->held_slabs =
-        ta_smaller(depot->held_slabs + depot->recent_slabs, depot->figures.most_lent_slabs);
+        ta_smaller(depot->held_slabs + missed_slabs, depot->figures.most_lent_slabs);
     do
       depot->patience = (uint32_t)ta_smaller(4 * (size_t)depot->patience, MOST_PATIENCE);
     while (depot->patience < ta_smaller(depot->missing_cycles, MOST_PATIENCE));

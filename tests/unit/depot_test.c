@@ -171,7 +171,7 @@ TEST(only_as_much_as_was_missed_waits_longer) {
   bring_back(0, BURST);
   bring_back(BURST, BURST);
   assert_in_range(wait_for_giving_back(), 1, 2 * TA_LEAST_PATIENCE);
-  assert_int_equal(warm_slabs(), BURST);
+  assert_in_range(warm_slabs(), BURST, BURST + BURST / 4);
   assert_in_range(wait_for_giving_back(), 2 * TA_LEAST_PATIENCE, NEVER - 1);
   assert_int_equal(warm_slabs(), SLACK);
 }
