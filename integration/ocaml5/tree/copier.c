@@ -102,6 +102,7 @@ INLINE void copy_rest(bool is_alone, ta_word *block, const ta_word *young, size_
       block[i] = young[i];
 }
 
+/* NOLINTBEGIN(misc-no-recursion): move_rare never calls itself, since it passes `is_rare` */
 static ta_word *move_rare(struct ta_copier *copier, ta_word *unscanned, ta_word *place,
                           ta_word pointer);
 
@@ -121,29 +122,29 @@ INLINE ta_word *move(struct ta_copier *copier, bool is_alone, bool is_rare, ta_w
               (is_alone || header == MOVED ? first_field : await_copy(young)) + offset_bytes);
       return unscanned;
     }
-    ta_prefetch_nearby(young);
-    ta_word *block = NULL;
-    if (__builtin_expect(tag < Closure_tag, 1)) {
-      block = allocate(copier, words);
-    } else if (tag != Infix_tag && tag != Forward_tag) {
-      block = allocate(copier, words);
-      copy_rest(is_alone, block, young, words); /* a rival may read a closure's inner headers */
-    } else if (!is_rare) {
-      return move_rare(copier, unscanned, place, pointer);
-    } else if (tag == Infix_tag) {
-      offset_bytes = Infix_offset_hd(header);
-      pointer -= offset_bytes;
-      continue;
-    } else if (!can_skip_forward(copier, young, first_field)) {
-      block = allocate(copier, words);
-    } else if (is_young(copier, first_field)) {
-      pointer = first_field;
-      continue;
-    } else {
-      publish(place, first_field);
-      return unscanned;
+    if (__builtin_expect(tag == Infix_tag || tag == Forward_tag, 0)) {
+      if (!is_rare)
+        return move_rare(copier, unscanned, place, pointer);
+      if (tag == Infix_tag) {
+        offset_bytes = Infix_offset_hd(header);
+        pointer -= offset_bytes;
+        continue;
+      }
+      if (can_skip_forward(copier, young, first_field)) {
+        if (!is_young(copier, first_field)) {
+          publish(place, first_field);
+          return unscanned;
+        }
+        pointer = first_field;
+        continue;
+      }
     }
 
+    ta_prefetch_nearby(young);
+    ta_word *const block = allocate(copier, words);
+    /* Nothing scans a string later, and a rival may read the headers inside a closure. */
+    if (__builtin_expect(tag >= Closure_tag, 0))
+      copy_rest(is_alone, block, young, words);
     block[0] = (header & ~(ta_word)TA_COLOUR_MASK) | copier->colour;
     block[1] = first_field;
     if (__builtin_expect(!claim(is_alone, young, header, block), 0)) {
@@ -169,6 +170,7 @@ static __attribute__((noinline)) ta_word *move_rare(struct ta_copier *copier, ta
                                                     ta_word *place, ta_word pointer) {
   return move(copier, copier->is_alone, true, unscanned, place, pointer);
 }
+/* NOLINTEND(misc-no-recursion) */
 
 /* Moves what the fields of unscanned blocks lead to. Field 0 has been copied; `field` goes through
  * the others of the young block, and `place` through those of its copy. */
