@@ -172,6 +172,11 @@ void ta_depot_give_back_all(struct ta_depot *depot) {
 void ta_depot_compact(struct ta_depot *depot) {
   pthread_mutex_lock(&depot->lock);
   const size_t warm_slabs = depot->figures.warm_slabs;
+  /* Rounds differ, so a smaller one counts as nearly the last. One with no large block does not. */
+  if (depot->large_slabs > 0)
+    depot->large_slabs =
+        ta_larger(depot->large_slabs, depot->needed_slabs - depot->needed_slabs / 8);
+  depot->needed_slabs = ta_smaller(depot->large_slabs, 2 * warm_slabs);
   const bool was_vain =
       depot->compacted_slabs >= UNIT_SLABS && depot->large_slabs > depot->compacted_slabs / 2;
   const size_t spared_slabs = ta_smaller(depot->large_slabs, SPARED_BY_COMPACTION_SLABS);

@@ -93,6 +93,7 @@ struct ta_depot {
   struct ta_peak peak;
   size_t compacted_slabs;  /* were warm at the last compaction */
   size_t large_slabs;      /* lent for large blocks since then */
+  size_t needed_slabs;     /* the same figure, as the last compaction took it */
   size_t vain_compactions; /* in a row: large blocks needed the memory of each again */
 
   uint64_t free[TA_DEPOT_SLABS / 64]; /* warm or cold */
@@ -120,7 +121,7 @@ void ta_depot_give_back(struct ta_depot *depot, size_t slabs);
 void ta_depot_yield(struct ta_depot *depot);
 
 /* For Gc.compact: as ta_depot_give_back_all, unless large blocks have needed most of the memory of
- * each of the last few compactions again. Then as much as they took stays, up to 64 MiB. */
+ * each of the last few compactions again. Then about as much as they take stays, up to 64 MiB. */
 void ta_depot_compact(struct ta_depot *depot);
 
 /* Gives back every free slab, due or not. */

@@ -17,9 +17,9 @@ enum {
 };
 
 /* Returns how many of the live words go uncounted: at most half, so that a slice stays bounded. */
-static size_t take_rebate(struct ta_local *local, struct ta_swept swept) {
-  const size_t earned_words = local->rebate_words + swept.dead_words;
-  const size_t words = ta_smaller(earned_words, swept.live_words / 2);
+static size_t take_rebate(struct ta_local *local, size_t live_words, size_t new_words) {
+  const size_t earned_words = local->rebate_words + new_words;
+  const size_t words = ta_smaller(earned_words, live_words / 2);
   local->rebate_words = earned_words - words;
   return words;
 }
@@ -54,11 +54,14 @@ static size_t work_for(struct ta_local *local, enum ta_space_kind kind, struct t
   size_t dead_words = swept.dead_words >> discount->dead_log[kind];
   if (!is_brisk(local, kind))
     return work_words + dead_words;
-  if (kind == TA_FIXED && has_many_large_blocks(local))
+  const bool is_among_few = kind == TA_FIXED && !has_many_large_blocks(local);
+  if (kind == TA_FIXED && !is_among_few)
     dead_words = swept.dead_words / 16;
   else if (!discount->has_rebate)
     dead_words /= 4;
-  return work_words + dead_words - (discount->has_rebate ? take_rebate(local, swept) : 0);
+  if (discount->has_rebate)
+    work_words -= take_rebate(local, swept.live_words, swept.dead_words / (is_among_few ? 2 : 1));
+  return work_words + dead_words;
 }
 
 /* Returns what the step has cost, as a number of words of small blocks. */
@@ -92,9 +95,11 @@ size_t ta_local_sweep(struct ta_local *local, size_t budget_words) {
 }
 
 size_t ta_local_pace_sweep(struct ta_local *local, size_t budget_words) {
-  ta_local_sweep(local, budget_words - ta_smaller(budget_words, local->work_words));
-  /* A host that finishes a sweep in tiny portions should not need thousands of them. */
-  const size_t done_words = ta_smaller(local->work_words, ta_larger(budget_words, TA_SLAB_WORDS));
+  const size_t early_words = local->work_words;
+  ta_local_sweep(local, budget_words - ta_smaller(budget_words, early_words));
+  /* The host asks for small portions, and a few giants must not take thousands of calls. */
+  const size_t portion_words = ta_larger(budget_words, ta_larger(early_words / 4, TA_SLAB_WORDS));
+  const size_t done_words = early_words > portion_words ? portion_words : local->work_words;
   local->work_words -= done_words;
   return done_words;
 }

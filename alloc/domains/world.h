@@ -19,7 +19,7 @@ struct ta_discount {
   unsigned dead_log[TA_SPACES]; /* a dead block's words, shifted right by its space's entry */
   bool counts_holes;            /* the words of holes among movable blocks */
   /* A heap of this size reports less for the garbage that it finds, which shortens its cycles. With
-   * a rebate, each dead word lets a live one go uncounted. Without, a quarter of them count. */
+   * a rebate, dead words let live ones go uncounted. Without, a quarter of them count. */
   size_t least_brisk_slabs;
   bool has_rebate;
 };

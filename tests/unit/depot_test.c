@@ -322,6 +322,7 @@ TEST(compactions_spare_some_memory_while_large_blocks_keep_needing_it) {
   for (int round = 0; round < 2; round++)
     assert_int_equal(use_and_compact(BURST, true), 0);
   assert_int_equal(use_and_compact(BURST, true), BURST);
+  assert_in_range(use_and_compact(UNIT, true), BURST * 3 / 4, BURST);
   assert_int_equal(use_and_compact((size_t)3 * HUGE_BLOCK, true), 2 * HUGE_BLOCK);
   ta_depot_compact(&depot);
   assert_int_equal(warm_slabs(), 0);

@@ -36,7 +36,7 @@ TEST(the_search_finds_garbage_beyond_much_memory_in_few_blocks) {
 }
 
 TEST(the_work_of_a_search_is_reported_slice_by_slice) {
-  enum { BUDGET_WORDS = 3 * TA_SLAB_WORDS };
+  enum { BUDGET_WORDS = 4 * TA_SLAB_WORDS };
   fill(1000, 100, 0);
   begin_cycle();
   allocate_white(TA_GIANT_WORDS);
