@@ -70,12 +70,12 @@ enum { GROUP_BLOCKS = 15, BLOCK_BITS = 4, IS_FREE = 1, IS_HOLE = 2, IS_DEAD_CUST
 static const uint64_t each_block = UINT64_C(0x0111111111111111);
 
 /* Those bits, by the dead colour, and then by a header's colour and tag. */
-#define BITS_IF(dead)                                                                              \
-  {                                                                                                \
-    [(dead)...(dead) + TA_CUSTOM_TAG -                                                             \
-        1] = IS_FREE,                                                                              \
-        [(dead) + TA_CUSTOM_TAG] = IS_FREE | IS_DEAD_CUSTOM, [TA_UNMARKABLE] = IS_FREE | IS_HOLE   \
-  }
+/* clang-format off */
+#define BITS_IF(dead) {                                    \
+    [(dead) ... (dead) + TA_CUSTOM_TAG - 1] = IS_FREE,     \
+    [(dead) + TA_CUSTOM_TAG] = IS_FREE | IS_DEAD_CUSTOM,   \
+    [TA_UNMARKABLE] = IS_FREE | IS_HOLE}
+/* clang-format on */
 static const uint8_t kind_bits[COLOURS - 1][1 << TA_WOSIZE_SHIFT] = {
     BITS_IF(TA_WHITE), BITS_IF(TA_GREY), BITS_IF(TA_BLUE)};
 

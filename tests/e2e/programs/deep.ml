@@ -1,10 +1,11 @@
 (* Nearly all of the heap is one chain, each link of which leaves an entry on the mark stack. The
-   stack outgrows its limit, and the runtime has to prune it. *)
+   stack outgrows its limit, and the runtime has to prune it. A link has more fields than our
+   marker queues at once. *)
 let label number = Obj.repr (string_of_int number)
-let link number below = Obj.repr (Array.init 34 (fun i -> if i = 33 then label number else below))
+let link number below = Obj.repr (Array.init 66 (fun i -> if i = 65 then label number else below))
 
 let rec count_missing number link =
-  if number > 0 && Obj.field link 33 = label number then count_missing (number - 1) (Obj.field link 0)
+  if number > 0 && Obj.field link 65 = label number then count_missing (number - 1) (Obj.field link 0)
   else number
 
 let () =
