@@ -145,7 +145,7 @@ static ta_word *cut_from_bucket(struct ta_heap *heap, size_t words) {
 }
 
 static ta_word *place(struct ta_heap *heap, size_t words) {
-  if (words < TA_LARGE_WORDS && heap->holes.buckets.lowest[words] != NULL)
+  if (ta_heap_has_bucketed(heap, words))
     return cut_from_bucket(heap, words);
   if ((words > TA_BUMP_WORDS || words > heap->bump_words) && !open_bump(heap, words))
     return NULL;

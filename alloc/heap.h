@@ -77,6 +77,17 @@ void ta_heap_close_bump(struct ta_heap *heap);
  * the header before anything else looks at the heap. O(log n). */
 ta_word *ta_heap_allocate(struct ta_heap *heap, size_t words);
 
+/* Whether step 1 of the policy applies. */
+static inline bool ta_heap_has_bucketed(const struct ta_heap *heap, size_t words) {
+  return words < TA_LARGE_WORDS && heap->holes.buckets.lowest[words] != NULL;
+}
+
+/* That step, for a size that has no lane. */
+static inline ta_word *ta_heap_take_bucketed(struct ta_heap *heap, size_t words) {
+  heap->free_words -= words;
+  return ta_buckets_take(&heap->holes.buckets, words);
+}
+
 /* Step 2 of the policy, if it leaves a hole; otherwise NULL. */
 static inline ta_word *ta_heap_bump(struct ta_heap *heap, size_t words) {
   if (words > TA_BUMP_WORDS || words + TA_MIN_HOLE_WORDS > heap->bump_words)
@@ -94,11 +105,8 @@ static inline ta_word *ta_heap_bump(struct ta_heap *heap, size_t words) {
 /* The common cases of ta_heap_allocate, for inlining, and for a size that has no lane. NULL only
  * means that ta_heap_allocate has to be called. */
 static inline ta_word *ta_heap_allocate_quickly(struct ta_heap *heap, size_t words) {
-  if (words < TA_LARGE_WORDS && heap->holes.buckets.lowest[words] != NULL) {
-    heap->free_words -= words;
-    return ta_buckets_take(&heap->holes.buckets, words);
-  }
-  return ta_heap_bump(heap, words);
+  return ta_heap_has_bucketed(heap, words) ? ta_heap_take_bucketed(heap, words)
+                                           : ta_heap_bump(heap, words);
 }
 
 #endif

@@ -124,6 +124,19 @@ FREELIST_FAULTS = (
         "(copier->black_from == 0 ? TA_BLACK : TA_WHITE)",
     ),
     Fault(
+        "loan-outlives-slow-path",
+        f"{ADAPTER}/promote.c",
+        "copier->loan = ta_heap_lend(&ta_backend.heap);\n  ta_signposts_follow",
+        "ta_signposts_follow",
+    ),
+    Fault(
+        "loan-leaves-a-fragment",
+        "alloc/loan.h",
+        "heap->bump_words - TA_MIN_HOLE_WORDS",
+        "heap->bump_words - 1",
+    ),
+    Fault("signpost-in-a-block", "alloc/signposts.h", " && **earlier == *hole", ""),
+    Fault(
         "parked-hole-not-extended",
         "alloc/sweep.c",
         "      return heap->bump;",
@@ -503,7 +516,7 @@ PROGRAM_FAULTS = (
         "",
     ),
     Fault("infix-as-block", f"{ADAPTER}/promote.c", "tag == Infix_tag || ", ""),
-    Fault("shared-copied-twice", f"{ADAPTER}/promote.c", "young[0] = 0;", ""),
+    Fault("shared-copied-twice", f"{ADAPTER}/promote.c", "set_header(young, 0);", ""),
     Fault(
         "white-ahead-of-sweeper",
         f"{ADAPTER}/fresh.h",

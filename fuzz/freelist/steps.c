@@ -246,6 +246,26 @@ static void crawl(struct step step) {
   }
 }
 
+/* Leaves many small holes of one size, and uses some while the sweeper is still making others. */
+static void perforate(struct step step) {
+  const size_t words = 2U + step.a % 8U;
+  const size_t holes = 4U + step.b % 16U;
+  const size_t first = request_block(REQUEST_NOEXC, 2 * holes * words, MODEL_STRING);
+  if (first == SIZE_MAX)
+    return;
+  harness_say("  carve it into %zu blocks", 2 * holes);
+  for (size_t i = 0; i + 1 < 2 * holes; i++) {
+    model_split(&model, first + i, words, MODEL_STRING);
+    if (i % 2 == 0)
+      kill_block(first + i);
+  }
+  collector_finish_cycle();
+  for (unsigned i = 0; i < 4 && harness_check(); i++) {
+    slice_in_sweep((struct step){.a = step.c, .b = UINT8_MAX, .c = 1});
+    request((struct step){.a = REQUEST_FREE_LIST}, words);
+  }
+}
+
 /* The distance from the start of a block to the next huge page. */
 static size_t words_to_page(size_t index) {
   return HUGE_PAGE_WORDS - (uintptr_t)model.blocks[index].start / sizeof(ta_word) % HUGE_PAGE_WORDS;
@@ -386,6 +406,7 @@ void step_take(struct step step) {
                                    scatter,
                                    rejoin,
                                    pulse,
-                                   declare_static_data};
+                                   declare_static_data,
+                                   perforate};
   actions[step.action % (sizeof actions / sizeof *actions)](step);
 }

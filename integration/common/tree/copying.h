@@ -7,12 +7,7 @@
 
 #include <string.h>
 
-enum {
-  /* Remembered fields lie anywhere in the heap, so they are fetched this many entries early, and
-   * the young blocks that they point to half as early. */
-  TA_REMEMBERED_AHEAD = 16,
-  TA_NEARBY_WORDS = 128,
-};
+enum { TA_REMEMBERED_AHEAD = 16, TA_NEARBY_WORDS = 128 };
 
 /* Whether `word` points into a range. One branch does for both tests, because the rotation moves
  * an integer's tag bit to the top. */
@@ -20,6 +15,17 @@ static inline __attribute__((always_inline)) bool
 ta_points_into(uintptr_t start, uintptr_t half_bytes, ta_word word) {
   const uintptr_t offset = word - start;
   return (offset >> 1 | offset << 63) < half_bytes;
+}
+
+/* Remembered fields lie anywhere in the heap, so they are fetched some entries early, and the young
+ * blocks that they point to half as early. `count` entries are left. */
+static inline __attribute__((always_inline)) void ta_prefetch_remembered(intptr_t *const *entries,
+                                                                         size_t count) {
+  if (count <= TA_REMEMBERED_AHEAD)
+    return;
+  const intptr_t field = __atomic_load_n(entries[TA_REMEMBERED_AHEAD / 2], __ATOMIC_RELAXED);
+  __builtin_prefetch(entries[TA_REMEMBERED_AHEAD], 1);
+  __builtin_prefetch((const ta_word *)field - 1, 1);
 }
 
 /* The minor heap is larger than the nearer caches. A list or a tree leads through it in one

@@ -17,6 +17,7 @@ static header_t *allocate(mlsize_t wosize) {
  * sweep of an ordinary cycle follows the clean phase. */
 static void init_merge(void) {
   ta_sweep_begin(&ta_backend.heap);
+  ta_signposts_forget(&ta_backend.signposts);
   if (caml_gc_phase == Phase_clean)
     ta_give_back_before_sweep();
   else if (caml_gc_phase == Phase_idle)
@@ -25,6 +26,9 @@ static void init_merge(void) {
 
 static header_t *merge_block(value dead, char *limit) {
   ta_word *next = ta_sweep(&ta_backend.heap, Hp_val(dead), (const ta_word *)limit);
+  /* The checker, which wraps this function, does without the copier that follows signposts. */
+  if (caml_fl_p_merge_block == merge_block)
+    ta_signposts_add(&ta_backend.signposts, Hp_val(caml_fl_merge));
   ta_backend_publish();
   return next;
 }

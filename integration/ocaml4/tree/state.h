@@ -5,6 +5,7 @@
 
 #include "alloc/options/options.h"
 #include "alloc/peak.h"
+#include "alloc/signposts.h"
 #include "alloc/spares.h"
 #include "alloc/trim.h"
 #include "integration/ocaml4/backend.h"
@@ -21,6 +22,7 @@ struct ta_backend {
   const char *unlisted_chunk; /* the last that the runtime made free without the index */
   size_t unshrunk_words;      /* the stock heap's size, if it would be larger: see pressure.h */
   size_t seam_count;
+  struct ta_signposts signposts;
   struct ta_arena arena;
   struct ta_trim trim;
   struct ta_spares spares;

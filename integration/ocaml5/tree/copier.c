@@ -217,11 +217,7 @@ INLINE void move_fields(struct ta_copier *copier, bool is_alone, value *const *f
     scan_pending(copier, is_alone, unscanned);
     if (i == count)
       break;
-    if (count - i > TA_REMEMBERED_AHEAD) {
-      __builtin_prefetch(fields[i + TA_REMEMBERED_AHEAD], 1);
-      __builtin_prefetch((const ta_word *)load((ta_word *)fields[i + TA_REMEMBERED_AHEAD / 2]) - 1,
-                         1);
-    }
+    ta_prefetch_remembered(fields + i, count - i);
     const ta_word field = load((ta_word *)fields[i]);
     unscanned = NULL;
     if (is_young(copier, field))

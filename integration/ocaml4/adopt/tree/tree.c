@@ -98,7 +98,7 @@ static __attribute__((noinline)) header_t *allocate_from_bucket(size_t words) {
  * commonest one, cutting from the bump region, compiles to code with no stack frame. */
 static header_t *allocate(mlsize_t wosize) {
   const size_t words = Whsize_wosize(wosize);
-  if (words < TA_LARGE_WORDS && heap.holes.buckets.lowest[words] != NULL)
+  if (ta_heap_has_bucketed(&heap, words))
     return allocate_from_bucket(words);
   return allocate_quickly(words);
 }
