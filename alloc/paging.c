@@ -1,6 +1,6 @@
 #include "alloc/paging.h"
 
-#include <time.h>
+#include "alloc/clock.h"
 
 enum {
   SMALL_PAGE_BYTES = 4096,
@@ -11,18 +11,12 @@ enum {
   HUGE_PAGE_WORTH = 2,
 };
 
-/* The thread's own time, which a busy machine does not inflate. */
-static uint64_t cpu_ns(void) {
-  struct timespec now = {0};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-  return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
+/* In the thread's own time, which a busy machine does not inflate. */
 static uint64_t time_faults(volatile char *start, size_t bytes) {
-  const uint64_t before_ns = cpu_ns();
+  const uint64_t before_ns = ta_clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
   for (size_t offset = 0; offset < bytes; offset += SMALL_PAGE_BYTES)
     start[offset] = 0;
-  return cpu_ns() - before_ns;
+  return ta_clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns;
 }
 
 static void abstain(struct ta_paging *paging) {

@@ -1,19 +1,16 @@
 #include "alloc/peak.h"
 
 #include "alloc/bounds.h"
+#include "alloc/clock.h"
 
 #include <stdbool.h>
 #include <sys/resource.h>
-#include <time.h>
 
 /* About the time that it takes to fault in TA_PEAK_LEAST_RISE_BYTES. */
 enum { LOOK_EVERY_NS = 1000000 };
 
-/* Reading this clock needs no system call. */
 static bool is_time_to_look(struct ta_peak *peak) {
-  struct timespec now = {0};
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  const uint64_t ns = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+  const uint64_t ns = ta_clock_read_ns(CLOCK_MONOTONIC);
   if (ns - peak->looked_ns < LOOK_EVERY_NS)
     return false;
   peak->looked_ns = ns;

@@ -1,8 +1,7 @@
 /* The depot: the memory that no domain's heap holds, and the way to and from the system.
  *
- * It deals in slabs of 64 KiB, which is what one leaf of the index covers. Heaps borrow runs of
- * slabs as they grow, lowest first, and bring back every slab that the sweeper finds empty. So
- * memory that one domain frees serves any other, and blocks of any size.
+ * Heaps borrow runs of slabs as they grow, lowest first, and bring back every slab that the sweeper
+ * finds empty. So memory that one domain frees serves any other, and blocks of any size.
  *
  *                   take                      bring back
  *     unmapped ---------------> lent to a heap ----------> warm: free, and probably resident
@@ -11,36 +10,23 @@
  *        |  '-----------------> cold: free, and not resident <--'
  *        '------------------------' when all of a unit of the arena is free
  *
- * Warm slabs go back to the system when they have not been needed for some major cycles in a row.
- * If memory that went back is soon needed again, the depot waits for longer the next time before
- * it gives back that much.
+ * retention.h says when warm slabs go back to the system.
  *
  * Any thread may call any function; one mutex guards the whole. None changes errno.
  */
 #ifndef TREEALLOC_ALLOC_DOMAINS_DEPOT_H
 #define TREEALLOC_ALLOC_DOMAINS_DEPOT_H
 
-#include "alloc/arena.h"
+#include "alloc/domains/retention.h"
 #include "alloc/peak.h"
-#include "alloc/radix.h"
 
 #include <pthread.h>
 
 enum {
-  TA_SLAB_LOG = TA_LEAF_LOG,
-  TA_SLAB_BYTES = 1 << TA_SLAB_LOG,
-  TA_SLAB_WORDS = TA_SLAB_BYTES / sizeof(ta_word),
   TA_DEPOT_ARENAS = 8, /* side by side, for a heap of up to 1 TiB */
   TA_DEPOT_SLABS = TA_DEPOT_ARENAS << (TA_ARENA_LOG - TA_SLAB_LOG),
   /* A unit for a handler of Out_of_memory, and one that a minor collection may take first. */
   TA_HEADROOM_BYTES = 2 * TA_UNIT_BYTES,
-  TA_LEAST_PATIENCE = 3, /* Gc.full_major runs three cycles, and must not pass for a quiet time */
-};
-
-/* Adjacent slabs. */
-struct ta_slabs {
-  ta_word *start; /* NULL if there are none */
-  size_t count;
 };
 
 /* How far a request may go. */
@@ -57,18 +43,6 @@ struct ta_request {
   bool is_for_large;
 };
 
-struct ta_depot_figures {
-  size_t lent_slabs, most_lent_slabs;
-  size_t warm_slabs;
-  size_t given_back_bytes;
-  uint64_t unmappings;
-};
-
-struct ta_wait {
-  uint32_t cycles;   /* so far */
-  size_t idle_slabs; /* the fewest warm slabs at any moment of those */
-};
-
 struct ta_depot {
   pthread_mutex_t lock;
   uintptr_t base;
@@ -78,23 +52,11 @@ struct ta_depot {
   void (*on_map)(struct ta_mapping mapping);
   struct ta_depot_figures figures;
 
-  /* When to give back. A long wait lasts for `patience` cycles, and a short one for the least. */
-  uint32_t patience;
-  struct ta_wait long_wait, short_wait;
-  size_t held_slabs;      /* were missed, and now go back only after a long wait */
-  size_t due_slabs;       /* idle through a whole wait, and not given back yet */
-  size_t recent_slabs;    /* given back lately */
-  size_t regretted_slabs; /* how many of those had to be faulted in again */
-  uint32_t recent_cycles; /* since the last of those went or came */
-  size_t missing_cycles;  /* since the first of them went */
-  size_t settled_slabs;   /* the most lent slabs, as of their last rise by an eighth */
-  size_t limited_slabs;   /* given back since then, to make up for new memory */
-  bool has_surplus;       /* of warm slabs, beyond those that a heap keeps for its ups and downs */
+  struct ta_retention retention;
+  size_t due_slabs; /* idle through a whole wait, and not given back yet */
+  bool has_surplus; /* of warm slabs, beyond those that a heap keeps for its ups and downs */
   struct ta_peak peak;
-  size_t compacted_slabs;  /* were warm at the last compaction */
-  size_t large_slabs;      /* lent for large blocks since then */
-  size_t needed_slabs;     /* the same figure, as the last compaction took it */
-  size_t vain_compactions; /* in a row: large blocks needed the memory of each again */
+  size_t newest_end; /* of the last long run that was lent cold for TA_SPARSE; 0 once it is back */
 
   uint64_t free[TA_DEPOT_SLABS / 64]; /* warm or cold */
   uint64_t warm[TA_DEPOT_SLABS / 64];
@@ -120,8 +82,7 @@ void ta_depot_give_back(struct ta_depot *depot, size_t slabs);
  * and then. It takes no lock and makes no system call unless there are slabs to spare. */
 void ta_depot_yield(struct ta_depot *depot);
 
-/* For Gc.compact: as ta_depot_give_back_all, unless large blocks have needed most of the memory of
- * each of the last few compactions again. Then about as much as they take stays, up to 64 MiB. */
+/* For Gc.compact: as ta_depot_give_back_all, but for what ta_retention_compact spares. */
 void ta_depot_compact(struct ta_depot *depot);
 
 /* Gives back every free slab, due or not. */

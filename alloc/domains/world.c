@@ -27,19 +27,18 @@ static void count_orphans(struct ta_world *world, int change) {
 void ta_world_init(struct ta_world *world, struct ta_world_settings settings) {
   world->dead = settings.dead;
   world->discount = settings.discount;
-  world->least_lane_slabs = settings.least_lane_slabs;
   world->source = settings.source;
   pthread_mutex_init(&world->lock, NULL);
   ta_depot_init(&world->depot, settings.base, settings.huge_pages, settings.gives_back);
 }
 
-struct ta_local *ta_world_open(struct ta_world *world) {
+struct ta_local *ta_world_open(struct ta_world *world, size_t least_lane_slabs) {
   struct ta_local *const local = world->source.allocate(1, sizeof *local);
   if (local == NULL)
     return NULL;
   local->world = world;
   ta_space_init(&local->spaces[TA_MOVABLE], &world->depot, world->source,
-                (struct ta_space_policy){1, world->least_lane_slabs, false});
+                (struct ta_space_policy){1, least_lane_slabs, false});
   ta_space_init(&local->spaces[TA_FIXED], &world->depot, world->source,
                 (struct ta_space_policy){FIXED_CUT_SLABS, SIZE_MAX, true});
   pthread_mutex_lock(&world->lock);

@@ -30,14 +30,12 @@ struct ta_world_settings {
   struct ta_node_source source; /* for the index, and for each ta_local; any thread may call it */
   enum ta_colour dead;
   struct ta_discount discount;
-  size_t least_lane_slabs; /* a heap with fewer slabs of movable blocks makes no lanes */
 };
 
 struct ta_world {
   /* These change only while the world is stopped. */
   enum ta_colour dead;
   struct ta_discount discount;
-  size_t least_lane_slabs;
   struct ta_node_source source;
   /* If it is not NULL, a domain calls it before and after it sweeps in search of room. */
   void (*search_watcher)(bool begins);
@@ -57,8 +55,9 @@ struct ta_world {
 /* `world` is all zero, except perhaps for `search_watcher`. */
 void ta_world_init(struct ta_world *world, struct ta_world_settings settings);
 
-/* A new and empty heap, or NULL. It holds no slab until it allocates. */
-struct ta_local *ta_world_open(struct ta_world *world);
+/* A new and empty heap, or NULL. It holds no slab until it allocates, and makes no lanes while it
+ * has fewer than `least_lane_slabs` for movable blocks. */
+struct ta_local *ta_world_open(struct ta_world *world, size_t least_lane_slabs);
 
 /* The domain has ended. Its heap, which has been swept, becomes an orphan. */
 void ta_world_close(struct ta_local *local);

@@ -27,6 +27,7 @@ static struct state {
   bool is_marking;
   bool is_out_of_memory; /* the real runtime would have aborted, so the rest of a step is skipped */
   size_t freed_words;    /* as the sweepers have reported */
+  size_t least_lane_slabs;
   size_t checks, checked_words;
   struct ta_runs runs;   /* has a heap only during a minor collection */
   size_t promoted_words; /* in that one */
@@ -39,17 +40,18 @@ void runtime_start(uint8_t settings) {
   const size_t least_lane_slabs = (size_t[]){0, 1, 4, 32}[settings >> 3 & 3];
   harness_say("start with huge_pages=%d release=%d, as OCaml %s, with lanes from %zu slabs",
               huge_pages, gives_back, delays_marking ? "5.5" : "5.3", least_lane_slabs);
-  state = (struct state){.delays_marking = delays_marking, .is_marking = !delays_marking};
+  state = (struct state){.delays_marking = delays_marking,
+                         .is_marking = !delays_marking,
+                         .least_lane_slabs = least_lane_slabs};
   model_init();
   /* The sets of slabs and the arenas take megabytes, and the last input has left them empty. */
   memset(&runtime_world, 0, offsetof(struct ta_world, depot.free));
   const struct ta_discount discount_of_53 = {.counts_holes = true, .least_brisk_slabs = 16};
   const struct ta_discount discount_of_55 = {
       .dead_log = {4}, .least_brisk_slabs = 16, .has_rebate = true};
-  ta_world_init(&runtime_world,
-                (struct ta_world_settings){
-                    system_start(), huge_pages, gives_back, system_source, model.dead,
-                    delays_marking ? discount_of_55 : discount_of_53, least_lane_slabs});
+  ta_world_init(&runtime_world, (struct ta_world_settings){
+                                    system_start(), huge_pages, gives_back, system_source,
+                                    model.dead, delays_marking ? discount_of_55 : discount_of_53});
   runtime_open(&model.heaps[0]);
 }
 
@@ -218,7 +220,7 @@ void runtime_sample(struct model_heap *heap) {
 }
 
 void runtime_open(struct model_heap *heap) {
-  struct ta_local *const local = ta_world_open(&runtime_world);
+  struct ta_local *const local = ta_world_open(&runtime_world, state.least_lane_slabs);
   if (local != NULL)
     *heap = (struct model_heap){.state = MODEL_RUNNING, .local = local};
 }

@@ -439,8 +439,8 @@ DOMAINS_FAULTS = (
     Fault(
         "lent-slab-unmapped",
         f"{DOMAINS}/depot.c",
-        "first + UNIT_SLABS, false) == first + UNIT_SLABS;",
-        "first + UNIT_SLABS, false) >= first + UNIT_SLABS - 1;",
+        "first + TA_UNIT_SLABS, false) == first + TA_UNIT_SLABS;",
+        "first + TA_UNIT_SLABS, false) >= first + TA_UNIT_SLABS - 1;",
     ),
     Fault(
         "mapping-lost-without-headroom",

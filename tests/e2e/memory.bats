@@ -116,6 +116,12 @@ if is_ocaml5; then MINOR_HEAPS_KIB=262144 EXTRA_MIB=14; fi
   holds "$(figure ours added_kib) < $(figure stock added_kib) * 3 / 2"
 }
 
+@test "a dead buffer's memory does not stay while the program fills the next" {
+  ocaml5_only
+  MIN_ALLOCATIONS=12 same_as_stock native "$VARIANT" buffers filled
+  holds "$(figure ours peak_kib) < $(figure stock peak_kib) * 3 / 2"
+}
+
 @test "malloc stops mapping each large request, as it does beside the stock heap" {
   MIN_ALLOCATIONS=20 same_as_stock native "$VARIANT" neighbours limits
   printed "mapped alone: false"

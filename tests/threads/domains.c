@@ -74,7 +74,7 @@ static void mark(size_t root) {
 }
 
 static struct ta_local *open_heap(void) {
-  struct ta_local *const local = ta_world_open(&world);
+  struct ta_local *const local = ta_world_open(&world, 0);
   REQUIRE(local != NULL);
   return local;
 }

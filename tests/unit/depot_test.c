@@ -192,6 +192,49 @@ TEST(a_huge_block_goes_back_at_once_until_that_is_regretted) {
   assert_int_equal(warm_slabs(), 0);
 }
 
+/* Lends two buffers, writes to the end of those that `written` says, and brings the first back.
+ * Returns the slabs that then stay warm. */
+static size_t replace_buffer(size_t slabs, const bool written[2]) {
+  struct ta_slabs buffers[2];
+  for (size_t i = 0; i < 2; i++) {
+    buffers[i] =
+        ta_depot_take(&depot, (struct ta_request){slabs, slabs, TA_FROM_SYSTEM, TA_SPARSE, true});
+    if (written[i])
+      memset(buffers[i].start + (slabs - HUGE_PAGE) * TA_SLAB_WORDS, 1, TA_HUGE_PAGE_BYTES);
+  }
+  ta_depot_bring_back(&depot, buffers[0]);
+  return warm_slabs();
+}
+
+static void start_patient(void) {
+  start(false, true);
+  bring_back(take(HUGE_BLOCK), HUGE_BLOCK);
+  take(HUGE_BLOCK);
+  ta_depot_end_cycle(&depot);
+}
+
+TEST(a_dead_buffer_goes_back_if_the_next_has_yet_to_be_written) {
+  start(false, true);
+  assert_int_equal(replace_buffer(BURST, (bool[]){true, false}), 0);
+  start(false, true);
+  assert_int_equal(replace_buffer(BURST, (bool[]){true, true}), BURST);
+}
+
+TEST(a_patient_depot_does_that_only_with_huge_buffers) {
+  start_patient();
+  assert_int_equal(replace_buffer(BURST, (bool[]){true, false}), BURST);
+  start_patient();
+  assert_int_equal(replace_buffer(HUGE_BLOCK, (bool[]){true, false}), 0);
+  start_patient();
+  assert_int_equal(replace_buffer(HUGE_BLOCK, (bool[]){true, true}), HUGE_BLOCK);
+}
+
+TEST(a_dead_buffer_that_is_a_small_part_of_the_heap_stays) {
+  start(false, true);
+  take((size_t)8 * BURST);
+  assert_int_equal(replace_buffer(BURST, (bool[]){true, false}), BURST);
+}
+
 /* Leaves half of a burst warm, in runs of one unit, and then takes a longer run. */
 static void outgrow_short_runs(void) {
   take(BURST);
@@ -227,7 +270,7 @@ TEST(short_runs_stop_going_back_if_the_heap_does_not_grow_for_it) {
     rounds++;
   assert_in_range(rounds, 10, NEVER - 1);
   bring_back(take((size_t)2 * BURST), (size_t)2 * BURST);
-  assert_int_equal(depot.limited_slabs, 0);
+  assert_int_equal(depot.retention.limited_slabs, 0);
 }
 
 /* Something else takes `bytes` more, and a millisecond passes. Returns the slabs that go back. */
@@ -372,6 +415,9 @@ int main(void) {
       cmocka_unit_test(the_wait_grows_to_a_limit_while_giving_back_is_regretted),
       cmocka_unit_test(the_wait_shrinks_again_if_what_went_back_is_not_missed),
       cmocka_unit_test(a_huge_block_goes_back_at_once_until_that_is_regretted),
+      cmocka_unit_test(a_dead_buffer_goes_back_if_the_next_has_yet_to_be_written),
+      cmocka_unit_test(a_patient_depot_does_that_only_with_huge_buffers),
+      cmocka_unit_test(a_dead_buffer_that_is_a_small_part_of_the_heap_stays),
       cmocka_unit_test(short_warm_runs_go_back_when_a_long_one_raises_the_peak),
       cmocka_unit_test(short_runs_stop_going_back_if_the_heap_does_not_grow_for_it),
       cmocka_unit_test(warm_slabs_yield_to_what_else_raises_the_peak),

@@ -16,9 +16,8 @@ int open_world(__attribute__((unused)) void **state) {
                                                    .gives_back = true,
                                                    .source = {calloc, free},
                                                    .dead = dead,
-                                                   .discount.least_brisk_slabs = SIZE_MAX,
-                                                   .least_lane_slabs = LEAST_LANE_SLABS});
-  local = ta_world_open(&world);
+                                                   .discount.least_brisk_slabs = SIZE_MAX});
+  local = ta_world_open(&world, LEAST_LANE_SLABS);
   rig.seed = 0;
   return 0;
 }

@@ -168,7 +168,7 @@ TEST(large_blocks_do_not_move_however_sparse) {
 }
 
 static void leave_orphan(size_t words) {
-  struct ta_local *const heap = ta_world_open(&world);
+  struct ta_local *const heap = ta_world_open(&world, LEAST_LANE_SLABS);
   allocate_in(heap, words);
   ta_world_close(heap);
 }
@@ -191,7 +191,10 @@ TEST(a_heap_adopts_an_orphan_with_room_before_it_grows) {
 }
 
 TEST(orphans_are_shared_among_the_domains_that_allocate) {
-  struct ta_local *const idle = ta_world_open(&world), *const busy = ta_world_open(&world);
+  struct ta_local *const idle = ta_world_open(&world, LEAST_LANE_SLABS), *const busy =
+                                                                             ta_world_open(
+                                                                                 &world,
+                                                                                 LEAST_LANE_SLABS);
   for (size_t i = 0; i < 100; i++) {
     allocate_in(local, 2);
     allocate_in(busy, 2);
@@ -199,7 +202,7 @@ TEST(orphans_are_shared_among_the_domains_that_allocate) {
   enum { ENDING = 6 };
   struct ta_local *ending[ENDING];
   for (size_t i = 0; i < ENDING; i++)
-    allocate_in(ending[i] = ta_world_open(&world), 2);
+    allocate_in(ending[i] = ta_world_open(&world, LEAST_LANE_SLABS), 2);
   for (size_t i = 0; i < ENDING; i++)
     ta_world_close(ending[i]);
   ta_world_turn_cycle(&world, dead, 3);

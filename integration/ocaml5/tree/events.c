@@ -4,6 +4,7 @@
 #include "integration/ocaml5/tree/marker.h"
 #include "integration/ocaml5/tree/promote.h"
 #include "integration/ocaml5/tree/slices.h"
+#include "integration/ocaml5/tree/waiting.h"
 
 TA_SHARED __typeof__(caml_ev_begin) treealloc_ev_begin;
 TA_SHARED __typeof__(caml_ev_counter) treealloc_ev_counter;
@@ -22,5 +23,6 @@ void treealloc_ev_counter(ev_runtime_counter counter, uint64_t amount) {
     ta_slices_hold_back(amount);
     ta_marker_begin_slice(amount);
     ta_depot_yield(&ta_world.depot);
+    ta_yield_to_laggards(amount);
   }
 }

@@ -39,7 +39,6 @@ static void start(void) {
                                .source = {calloc, free},
                                .dead = (enum ta_colour)caml_global_heap_state.GARBAGE,
                                .discount = ta_sweep_discount(options.brisk_marking != 0),
-                               .least_lane_slabs = LEAST_LANE_SLABS,
                            });
   ta_marker_start(options.brisk_marking != 0);
   /* Whether glibc trims and regrows its heap for each bigarray of about 100 KiB depends on where
@@ -55,10 +54,8 @@ struct caml_heap_state *caml_init_shared_heap(void) {
   const bool is_first = ta_world.depot.base == 0;
   if (is_first)
     start();
-  struct ta_local *const local = ta_world_open(&ta_world);
-  if (local != NULL && !is_first)
-    local->spaces[TA_MOVABLE].policy.least_lane_slabs = LEAST_LANE_SLABS_OF_OTHERS;
-  return (struct caml_heap_state *)local;
+  return (struct caml_heap_state *)ta_world_open(&ta_world, is_first ? LEAST_LANE_SLABS
+                                                                     : LEAST_LANE_SLABS_OF_OTHERS);
 }
 
 void ta_heaps_report_sweeping(struct ta_local *local) {

@@ -1,4 +1,4 @@
-(* Usage: buffers sparse|queue|exhaust. Large buffers of which only the start is written. *)
+(* Usage: buffers sparse|queue|filled|exhaust. Large buffers, mostly with only the start written. *)
 let buffer bytes =
   let contents = Bytes.create bytes in
   Bytes.set contents 0 'x';
@@ -20,6 +20,14 @@ let () =
       done;
       Printf.printf "%d buffers\n" (Queue.length queue);
       Printf.eprintf "added_kib=%d\n" (Process.kib "VmHWM" - before_kib)
+  | "filled" ->
+      for _ = 1 to 12 do
+        let contents = Bytes.create (40 lsl 20) in
+        Gc.full_major ();
+        Bytes.fill contents 0 (Bytes.length contents) 'x'
+      done;
+      print_endline "filled";
+      Printf.eprintf "peak_kib=%d\n" (Process.kib "VmHWM")
   | _ -> (
       try
         while true do

@@ -210,7 +210,7 @@ static void collect(size_t member, value **entries) {
 static void act_as_domain(size_t member) {
   value *entries[FIELDS];
   struct caml_minor_tables tables = {0};
-  struct ta_local *const local = ta_world_open(&ta_world);
+  struct ta_local *const local = ta_world_open(&ta_world, 0);
   REQUIRE(local != NULL);
   caml_domain_state domain = {
       .id = (int)member, .minor_tables = &tables, .shared_heap = (struct caml_heap_state *)local};
