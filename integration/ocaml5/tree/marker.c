@@ -77,7 +77,9 @@ void ta_marker_start(bool is_brisk) {
 
 void ta_marker_begin_slice(uintnat work_words) {
   const bool is_alone = caml_domain_alone();
-  atomic_store_explicit(&pace.knows_work, is_alone, memory_order_relaxed);
+  /* Domains that spin through slices would fight over a line that each of them wrote. */
+  if (atomic_load_explicit(&pace.knows_work, memory_order_relaxed) != is_alone)
+    atomic_store_explicit(&pace.knows_work, is_alone, memory_order_relaxed);
   if (is_alone) {
     pace.work_words = work_words;
     pace.forced_words = 0;

@@ -20,38 +20,49 @@ int treealloc_try_minor(int wait, ta_stop_handler *handler, void *argument, ta_l
                                                                     work, work_argument));
 }
 
-static bool is_held_up(uintnat work_words) {
-  const caml_domain_state *const domain = Caml_state;
-  if (caml_domain_alone() || !domain->sweeping_done || !domain->marking_done)
-    return false;
-  const intnat due_words = (intnat)((uintnat)domain->slice_target - work_words);
+enum { SPINS_PER_YIELD = 32, NAP_EVERY_NS = 200000 };
+
+static _Thread_local struct wait {
+  uintnat cycle;
+  unsigned spins;    /* idle slices in a row, of a forced cycle */
+  uint64_t since_ns; /* 0 unless much work is overdue */
+} waiting;
+
+static bool is_overdue(uintnat work_words) {
+  const intnat due_words = (intnat)((uintnat)Caml_state->slice_target - work_words);
   return due_words > (intnat)(ta_depot_figures(&ta_world.depot).lent_slabs * TA_SLAB_WORDS / 2);
 }
 
 /* The shortest sleep takes about 50 microseconds. sched_yield would be quicker on an idle machine,
- * but on a busy one it gives a whole time slice to another process. */
-static void nap(void) {
-  const int saved_errno = errno;
-  nanosleep(&(struct timespec){.tv_nsec = 1}, NULL);
-  errno = saved_errno;
+ * but on a busy one it gives another process a whole time slice, which this domain could use. */
+static void nap_now_and_then(void) {
+  if (waiting.since_ns != 0) {
+    if (ta_clock_read_ns(CLOCK_MONOTONIC) - waiting.since_ns < NAP_EVERY_NS)
+      return;
+    const int saved_errno = errno;
+    nanosleep(&(struct timespec){.tv_nsec = 1}, NULL);
+    errno = saved_errno;
+  }
+  waiting.since_ns = ta_clock_read_ns(CLOCK_MONOTONIC);
 }
 
 void ta_yield_to_laggards(uintnat work_words) {
-  enum { NAP_EVERY_NS = 200000 };
-  static _Thread_local struct {
-    uint64_t since_ns; /* 0 while this thread is not held up */
-    uintnat cycle;
-  } wait;
-  if (!is_held_up(work_words)) {
-    wait.since_ns = 0;
+  if (caml_domain_alone())
+    return;
+  const bool is_idle = Caml_state->sweeping_done && Caml_state->marking_done;
+  if (!is_idle || waiting.cycle != caml_major_cycles_completed) {
+    waiting = (struct wait){.cycle = caml_major_cycles_completed};
+    if (!is_idle)
+      return;
+  }
+  if (Caml_state->slice_budget > 0) {
+    if (++waiting.spins % SPINS_PER_YIELD == 0)
+      sched_yield();
     return;
   }
-  const uint64_t now_ns = ta_clock_read_ns(CLOCK_MONOTONIC);
-  if (wait.since_ns != 0 && wait.cycle == caml_major_cycles_completed) {
-    if (now_ns - wait.since_ns < NAP_EVERY_NS)
-      return;
-    nap();
-  }
-  wait.since_ns = ta_clock_read_ns(CLOCK_MONOTONIC);
-  wait.cycle = caml_major_cycles_completed;
+  waiting.spins = 0;
+  if (is_overdue(work_words))
+    nap_now_and_then();
+  else
+    waiting.since_ns = 0;
 }

@@ -9,7 +9,8 @@
  *
  * A cycle ends only when every domain has done its part, even one that is blocked. The thread that
  * stands in for that one may be queued behind ours for milliseconds, in which we would pile up
- * garbage. So a domain that has done its own part takes short naps while much work is overdue. */
+ * garbage. So a domain that has done its own part takes short naps while much work is overdue. In a
+ * forced cycle it would only spin, so there it yields. */
 void ta_yield_to_laggards(uintnat work_words);
 
 #endif
