@@ -5,11 +5,13 @@
  * 1 of each, the distance to the one that it makes TA_SIGNPOST_HOLES later. Lanes do that job on
  * OCaml 5.
  *
- * A signpost is only ever prefetched. One that is missing or stale costs time and nothing else.
+ * What a signpost points to is only ever prefetched, so one that is missing or stale costs time and
+ * nothing else.
  */
 #ifndef TREEALLOC_ALLOC_SIGNPOSTS_H
 #define TREEALLOC_ALLOC_SIGNPOSTS_H
 
+#include "alloc/bounds.h"
 #include "alloc/radix.h"
 
 #include <string.h>
@@ -22,7 +24,8 @@ struct ta_signposts {
   ta_word *holes[TA_LARGE_WORDS][TA_SIGNPOST_HOLES];
 };
 
-/* Call it as each sweep begins. */
+/* Call it as each sweep begins. Once a hole has been added, no block may move, and no chunk leave
+ * the heap, unless this is called before the next is added. */
 static inline void ta_signposts_forget(struct ta_signposts *signposts) {
   memset(signposts->counts, 0, sizeof signposts->counts);
 }
@@ -41,10 +44,11 @@ static inline void ta_signposts_add(struct ta_signposts *signposts, ta_word *hol
 }
 
 /* For a new block that has not been written yet. If its hole had no signpost, the prefetch is of no
- * use, but stays nearby. */
+ * use. Only 16 bits are read, so that it still stays nearby. */
 static inline __attribute__((always_inline)) void ta_signposts_follow(const ta_word *block,
                                                                       size_t words) {
-  __builtin_prefetch(block + (uint16_t)block[TA_SIGNPOST_WORD - (words <= TA_SIGNPOST_WORD)], 1);
+  const size_t word = ta_smaller(TA_SIGNPOST_WORD, words - 1); /* a block of two has no word 2 */
+  __builtin_prefetch(block + (uint16_t)block[word], 1);
 }
 
 #endif

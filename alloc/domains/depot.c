@@ -275,18 +275,19 @@ static bool is_written(const struct ta_depot *depot, size_t end) {
 
 /* Allocating a buffer often starts the slice that sweeps the one before it. If the dead one stayed
  * while the program then filled the new one, the peak would have room for both. */
-static bool has_unwritten_heir(const struct ta_depot *depot, struct range range) {
+static bool precedes_unwritten_buffer(const struct ta_depot *depot, struct range range) {
   return range.end - range.first > ta_retention_slack(depot->figures.lent_slabs) &&
          depot->newest_end != 0 && !is_written(depot, depot->newest_end);
 }
 
-/* Even a patient depot keeps no huge block whose end was never written. It saves few faults, and
- * later blocks at other offsets would make all of it resident. */
+/* Even a patient depot keeps no huge block that would double the peak in that way. Nor does it keep
+ * one whose end was never written: that saves few faults, and later blocks at other offsets would
+ * make all of it resident. */
 static bool goes_back_at_once(const struct ta_depot *depot, struct range range) {
   const bool is_patient = ta_retention_is_patient(&depot->retention);
   if (range.end - range.first < HUGE_BLOCK_SLABS)
-    return !is_patient && has_unwritten_heir(depot, range);
-  return !is_patient || !is_written(depot, range.end) || has_unwritten_heir(depot, range);
+    return !is_patient && precedes_unwritten_buffer(depot, range);
+  return !is_patient || !is_written(depot, range.end) || precedes_unwritten_buffer(depot, range);
 }
 
 void ta_depot_bring_back(struct ta_depot *depot, struct ta_slabs slabs) {

@@ -1,5 +1,6 @@
 #include "integration/ocaml5/tree/waiting.h"
 
+#include "alloc/bounds.h"
 #include "alloc/clock.h"
 #include "integration/ocaml5/tree/heaps.h"
 #include "integration/ocaml5/waiting.h"
@@ -20,12 +21,12 @@ int treealloc_try_minor(int wait, ta_stop_handler *handler, void *argument, ta_l
                                                                     work, work_argument));
 }
 
-enum { SPINS_PER_YIELD = 32, NAP_EVERY_NS = 200000 };
+enum { SPINS_PER_YIELD = 32, FIRST_NAP_AFTER_NS = 200000, WAKING_PER_NAP = 4 };
 
 static _Thread_local struct wait {
   uintnat cycle;
-  unsigned spins;    /* idle slices in a row, of a forced cycle */
-  uint64_t since_ns; /* 0 unless much work is overdue */
+  unsigned spins;     /* idle slices in a row, of a forced cycle */
+  uint64_t nap_at_ns; /* 0 unless much work is overdue */
 } waiting;
 
 static bool is_overdue(uintnat work_words) {
@@ -33,17 +34,22 @@ static bool is_overdue(uintnat work_words) {
   return due_words > (intnat)(ta_depot_figures(&ta_world.depot).lent_slabs * TA_SLAB_WORDS / 2);
 }
 
-/* The shortest sleep takes about 50 microseconds. sched_yield would be quicker on an idle machine,
- * but on a busy one it gives another process a whole time slice, which this domain could use. */
+/* The shortest sleep lasts for the thread's timer slack, which is 50 microseconds by default but
+ * may be far more. So the thread then stays awake in proportion, even into the next cycle.
+ * sched_yield would be quicker on an idle machine, but on a busy one it gives another process a
+ * whole time slice, which this domain could use. */
 static void nap_now_and_then(void) {
-  if (waiting.since_ns != 0) {
-    if (ta_clock_read_ns(CLOCK_MONOTONIC) - waiting.since_ns < NAP_EVERY_NS)
-      return;
-    const int saved_errno = errno;
-    nanosleep(&(struct timespec){.tv_nsec = 1}, NULL);
-    errno = saved_errno;
-  }
-  waiting.since_ns = ta_clock_read_ns(CLOCK_MONOTONIC);
+  static _Thread_local uint64_t awake_until_ns;
+  const uint64_t now_ns = ta_clock_read_ns(CLOCK_MONOTONIC);
+  if (waiting.nap_at_ns == 0)
+    waiting.nap_at_ns = now_ns + FIRST_NAP_AFTER_NS;
+  if (now_ns < ta_larger(waiting.nap_at_ns, awake_until_ns))
+    return;
+  const int saved_errno = errno;
+  nanosleep(&(struct timespec){.tv_nsec = 1}, NULL);
+  errno = saved_errno;
+  const uint64_t woken_ns = ta_clock_read_ns(CLOCK_MONOTONIC);
+  awake_until_ns = woken_ns + WAKING_PER_NAP * (woken_ns - now_ns);
 }
 
 void ta_yield_to_laggards(uintnat work_words) {
@@ -64,5 +70,5 @@ void ta_yield_to_laggards(uintnat work_words) {
   if (is_overdue(work_words))
     nap_now_and_then();
   else
-    waiting.since_ns = 0;
+    waiting.nap_at_ns = 0;
 }
