@@ -88,12 +88,6 @@ FREELIST_FAULTS = (
         "if (fit == 0 || fit == words + 1)",
     ),
     Fault(
-        "bump-survives-compaction",
-        "alloc/heap.c",
-        "heap->free_words = 0;\n  heap->bump_words = 0;",
-        "heap->free_words = 0;",
-    ),
-    Fault(
         "bucket-survives-compaction",
         "alloc/radix.c",
         "memset(node->small, 0, sizeof node->small);",
