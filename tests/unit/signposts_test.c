@@ -23,8 +23,8 @@ static void make_holes(size_t first, size_t end, size_t words) {
 
 TEST(each_hole_points_to_a_later_one_of_its_size) {
   make_holes(0, HOLES, 3);
-  assert_ptr_equal(memory[0] + memory[0][TA_SIGNPOST_WORD], memory[HOLES - 2]);
-  assert_ptr_equal(memory[1] + memory[1][TA_SIGNPOST_WORD], memory[HOLES - 1]);
+  assert_int_equal(memory[0][TA_SIGNPOST_WORD], TA_SIGNPOST_HOLES * STEP_WORDS);
+  assert_int_equal(memory[1][TA_SIGNPOST_WORD], TA_SIGNPOST_HOLES * STEP_WORDS);
   assert_int_equal(memory[2][TA_SIGNPOST_WORD], 0);
 }
 
