@@ -57,12 +57,12 @@ void ta_tree_remove(struct ta_radix *radix, const ta_word *hole) {
 
 void ta_tree_take(struct ta_radix *radix, const ta_word *hole) {
   const struct ta_node *const leaf = ta_radix_leaf(radix, hole);
+  const unsigned own = ta_node_slot(leaf, (uintptr_t)hole);
   /* The keys are read first, because a wide load would have to wait for the removal's store. */
-  const unsigned own = 1U << ta_node_slot(leaf, (uintptr_t)hole);
   unsigned granules = ta_keys_at_least(leaf->largest, 1);
   ta_tree_remove(radix, hole);
-  if (leaf->first[__builtin_ctz(own)] == NULL)
-    granules &= ~own;
+  if (leaf->first[own] == NULL)
+    granules &= ~(1U << own);
   for (unsigned i = 0; i < GRANULES_AHEAD && granules != 0; i++, granules &= granules - 1)
     __builtin_prefetch(leaf->first[__builtin_ctz(granules)], 1);
 }

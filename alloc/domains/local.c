@@ -12,8 +12,8 @@ enum {
   BRISK_WORDS_PER_BLOCK = 32,
   MANY_LARGE_BLOCKS = 4096,
   SMALL_BLOCKS_PER_LARGE = 8,
-  SPARED_REQUESTS = 4096,                               /* a refusal costs several system calls */
-  GIVE_BACK_SLABS = TA_HUGE_PAGE_BYTES / TA_SLAB_BYTES, /* after each call of ta_local_sweep */
+  SPARED_REQUESTS = 4096,               /* a refusal costs several system calls */
+  GIVE_BACK_SLABS = TA_HUGE_PAGE_SLABS, /* after each call of ta_local_sweep */
 };
 
 /* Returns how many of the live words go uncounted: at most half, so that a slice stays bounded. */

@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 enum {
-  UNIT = TA_UNIT_BYTES / TA_SLAB_BYTES,
-  HUGE_PAGE = TA_HUGE_PAGE_BYTES / TA_SLAB_BYTES,
+  UNIT = TA_UNIT_SLABS,
+  HUGE_PAGE = TA_HUGE_PAGE_SLABS,
   SLACK = HUGE_PAGE, /* the warm slabs that an empty heap keeps */
   BURST = 25 * UNIT,
   HUGE_BLOCK = (32 << 20) / TA_SLAB_BYTES,

@@ -191,10 +191,8 @@ TEST(a_heap_adopts_an_orphan_with_room_before_it_grows) {
 }
 
 TEST(orphans_are_shared_among_the_domains_that_allocate) {
-  struct ta_local *const idle = ta_world_open(&world, LEAST_LANE_SLABS), *const busy =
-                                                                             ta_world_open(
-                                                                                 &world,
-                                                                                 LEAST_LANE_SLABS);
+  struct ta_local *const idle = ta_world_open(&world, LEAST_LANE_SLABS);
+  struct ta_local *const busy = ta_world_open(&world, LEAST_LANE_SLABS);
   for (size_t i = 0; i < 100; i++) {
     allocate_in(local, 2);
     allocate_in(busy, 2);
