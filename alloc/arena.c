@@ -139,17 +139,6 @@ bool ta_arena_purge(struct ta_mapping mapping) {
   return advise(mapping, MADV_DONTNEED);
 }
 
-bool ta_arena_is_resident(struct ta_mapping mapping) {
-  unsigned char states[TA_HUGE_PAGE_BYTES / 4096] = {0};
-  const int saved_errno = errno;
-  mincore(mapping.start, mapping.bytes, states);
-  errno = saved_errno;
-  size_t resident_pages = 0;
-  for (size_t page = 0; page < sizeof states; page++)
-    resident_pages += states[page] & 1U;
-  return resident_pages * getauxval(AT_PAGESZ) >= mapping.bytes / 2;
-}
-
 bool ta_arena_has_headroom(size_t bytes) {
   const int saved_errno = errno;
   void *const probe = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

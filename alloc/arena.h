@@ -66,9 +66,6 @@ void ta_arena_use_small_pages(struct ta_mapping mapping);
  * if the system refuses, as it does for locked memory. */
 bool ta_arena_purge(struct ta_mapping mapping);
 
-/* Whether at least half of some mapped memory, of a huge page's size at most, is resident. */
-bool ta_arena_is_resident(struct ta_mapping mapping);
-
 /* Whether the system would still grant `bytes`. A handler of Out_of_memory needs some memory
  * itself, so growth that is allowed to fail does not take the last of it. */
 bool ta_arena_has_headroom(size_t bytes);

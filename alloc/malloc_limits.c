@@ -23,3 +23,11 @@ void ta_malloc_limits_raise(size_t bytes) {
   free(decoy);
   errno = saved_errno;
 }
+
+/* musl has none, and keeps little: it unmaps any block of 128 KiB or more as that is freed. */
+__attribute__((weak)) int malloc_trim(size_t pad);
+
+void ta_malloc_trim(void) {
+  if (malloc_trim != NULL)
+    malloc_trim(0);
+}

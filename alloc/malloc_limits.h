@@ -24,6 +24,9 @@ enum {
 /* The stock heap would have freed `bytes`. Any thread may call this. It does not change errno. */
 void ta_malloc_limits_raise(size_t bytes);
 
+/* Has malloc give all its free pages to the system, if the C library has a way to ask for that. */
+void ta_malloc_trim(void);
+
 static inline bool ta_malloc_limits_is_decoy(size_t bytes) {
   const size_t round_bytes = bytes - TA_DECOY_EXTRA_BYTES;
   return round_bytes >= TA_LEAST_DECOY_BYTES && round_bytes <= TA_MOST_DECOY_BYTES &&

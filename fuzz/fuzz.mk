@@ -57,7 +57,7 @@ DOMAINS_MODEL := $(call sources,fuzz/domains/model checker/invariants checker/in
 DOMAINS_HARNESS := fuzz/driver/driver.c $(call sources,fuzz/domains) $(ALLOC_SOURCES) \
   $(DOMAINS_SOURCES)
 DOMAINS_LINK = $(LDFLAGS) -pthread -Wl,--wrap=mmap,--wrap=munmap,--wrap=madvise \
-  -Wl,--wrap=clock_gettime,--wrap=getrusage $^ -o $@
+  -Wl,--wrap=clock_gettime,--wrap=getrusage,--wrap=mincore $^ -o $@
 
 build/fuzz/domains-afl: $(call objects,afl,$(DOMAINS_HARNESS)) $(call objects,plain,$(DOMAINS_MODEL))
 	$(call SAY,LD)

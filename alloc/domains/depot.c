@@ -3,11 +3,7 @@
 #include "alloc/bounds.h"
 #include "alloc/domains/bits.h"
 
-enum {
-  ARENA_SLABS = TA_DEPOT_SLABS / TA_DEPOT_ARENAS,
-  /* A dead block of 32 MiB goes back at once, as it would from glibc's malloc. */
-  HUGE_BLOCK_SLABS = (32 << 20) / TA_SLAB_BYTES,
-};
+enum { ARENA_SLABS = TA_DEPOT_SLABS / TA_DEPOT_ARENAS };
 
 struct range {
   size_t first, end;
@@ -144,6 +140,16 @@ void ta_depot_yield(struct ta_depot *depot) {
   pthread_mutex_unlock(&depot->lock);
 }
 
+void ta_depot_make_way(struct ta_depot *depot, size_t slabs) {
+  if (!depot->gives_back)
+    return;
+  pthread_mutex_lock(&depot->lock);
+  const size_t warm_slabs = depot->figures.warm_slabs;
+  const size_t idle_slabs = warm_slabs - ta_smaller(warm_slabs, depot->figures.lent_slabs / 8);
+  give_back_highest(depot, depot->warm, ta_smaller(slabs, idle_slabs));
+  pthread_mutex_unlock(&depot->lock);
+}
+
 void ta_depot_give_back_all(struct ta_depot *depot) {
   pthread_mutex_lock(&depot->lock);
   give_back_highest(depot, depot->free, SIZE_MAX);
@@ -247,8 +253,11 @@ static void note_cold(struct ta_depot *depot, struct range range, size_t slabs, 
         give_back_highest(depot, depot->warm, ta_retention_excess(retention, &depot->figures));
   if (use == TA_DENSE)
     spare_last_huge_page(depot, range);
-  else if (range.end - range.first > TA_HUGE_PAGE_SLABS)
-    depot->newest_end = range.end;
+}
+
+static void note_peak(struct ta_depot_figures *figures) {
+  figures->peak_slabs =
+      ta_larger(figures->peak_slabs, figures->lent_slabs + figures->annexed_slabs);
 }
 
 struct ta_slabs ta_depot_take(struct ta_depot *depot, struct ta_request request) {
@@ -260,34 +269,11 @@ struct ta_slabs ta_depot_take(struct ta_depot *depot, struct ta_request request)
   const size_t cold_slabs = count - cool(depot, range);
   depot->figures.lent_slabs += count;
   depot->retention.large_slabs += request.is_for_large ? count : 0;
-  if (depot->figures.most_lent_slabs < depot->figures.lent_slabs)
-    depot->figures.most_lent_slabs = depot->figures.lent_slabs;
+  note_peak(&depot->figures);
   if (cold_slabs > 0)
     note_cold(depot, range, cold_slabs, request.use);
   pthread_mutex_unlock(&depot->lock);
   return (struct ta_slabs){count == 0 ? NULL : mapping_of(depot, range).start, count};
-}
-
-/* Whether the program has written to most of the 2 MiB below the slab `end`. */
-static bool is_written(const struct ta_depot *depot, size_t end) {
-  return ta_arena_is_resident(mapping_of(depot, (struct range){end - TA_HUGE_PAGE_SLABS, end}));
-}
-
-/* Allocating a buffer often starts the slice that sweeps the one before it. If the dead one stayed
- * while the program then filled the new one, the peak would have room for both. */
-static bool precedes_unwritten_buffer(const struct ta_depot *depot, struct range range) {
-  return range.end - range.first > ta_retention_slack(depot->figures.lent_slabs) &&
-         depot->newest_end != 0 && !is_written(depot, depot->newest_end);
-}
-
-/* Even a patient depot keeps no huge block that would double the peak in that way. Nor does it keep
- * one whose end was never written: that saves few faults, and later blocks at other offsets would
- * make all of it resident. */
-static bool goes_back_at_once(const struct ta_depot *depot, struct range range) {
-  const bool is_patient = ta_retention_is_patient(&depot->retention);
-  if (range.end - range.first < HUGE_BLOCK_SLABS)
-    return !is_patient && precedes_unwritten_buffer(depot, range);
-  return !is_patient || !is_written(depot, range.end) || precedes_unwritten_buffer(depot, range);
 }
 
 void ta_depot_bring_back(struct ta_depot *depot, struct ta_slabs slabs) {
@@ -298,13 +284,27 @@ void ta_depot_bring_back(struct ta_depot *depot, struct ta_slabs slabs) {
   depot->figures.warm_slabs += ta_bits_fill(depot->warm, range.first, range.end, true);
   depot->figures.lent_slabs -= slabs.count;
   note_surplus(depot);
-  if (depot->newest_end > range.first && depot->newest_end <= range.end)
-    depot->newest_end = 0;
-  if (depot->gives_back && goes_back_at_once(depot, range)) {
+  if (depot->gives_back && slabs.count * TA_SLAB_WORDS >= TA_HUGE_BLOCK_WORDS &&
+      !ta_retention_is_patient(&depot->retention)) {
     give_back_range(depot, range);
     ta_retention_note_given_back(&depot->retention, slabs.count);
   }
   pthread_mutex_unlock(&depot->lock);
+}
+
+bool ta_depot_resize_annex(struct ta_depot *depot, size_t old_slabs, size_t new_slabs) {
+  struct ta_depot_figures *const figures = &depot->figures;
+  pthread_mutex_lock(&depot->lock);
+  const size_t annexed_slabs = figures->annexed_slabs - old_slabs + new_slabs;
+  const bool reaches_new_unit =
+      (figures->lent_slabs + annexed_slabs) / TA_UNIT_SLABS > figures->peak_slabs / TA_UNIT_SLABS;
+  const bool is_granted = !reaches_new_unit || ta_arena_has_headroom(TA_HEADROOM_BYTES);
+  if (is_granted) {
+    figures->annexed_slabs = annexed_slabs;
+    note_peak(figures);
+  }
+  pthread_mutex_unlock(&depot->lock);
+  return is_granted;
 }
 
 struct ta_depot_figures ta_depot_figures(struct ta_depot *depot) {

@@ -206,9 +206,9 @@ void ta_evacuation_sweep(struct ta_local *local) {
   fixed->kept_words = 0;
   ta_local_sweep(local, SIZE_MAX);
   fixed->policy.least_cut_slabs = least_cut_slabs;
+  ta_annex_compact(&local->annex);
   local->work_words = local->freed_words = 0;
-  for (enum ta_space_kind kind = 0; kind < TA_SPACES; kind++)
-    ta_space_begin_sweep(&local->spaces[kind]);
+  ta_local_begin_sweep(local);
 }
 
 void ta_evacuation_clear(struct ta_evacuation *evacuation, struct ta_world *world) {

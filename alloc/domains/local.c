@@ -81,6 +81,22 @@ static size_t sweep_step(struct ta_local *local, struct ta_space *space) {
   return ta_smaller(words, blocks * LARGE_BLOCK_WORDS);
 }
 
+/* Guests count in full, and come last, as on the stock heap. */
+static void sweep_guest(struct ta_local *local) {
+  const struct ta_swept swept =
+      ta_annex_sweep_step(&local->annex, local->world->dead, ta_placement_fate(&local->placement));
+  local->work_words += swept.live_words + swept.dead_words;
+  local->freed_words += swept.dead_words;
+  local->allocations += swept.dead_blocks;
+}
+
+void ta_local_begin_sweep(struct ta_local *local) {
+  ta_placement_begin_sweep(&local->placement, local->world->dead);
+  for (enum ta_space_kind kind = 0; kind < TA_SPACES; kind++)
+    ta_space_begin_sweep(&local->spaces[kind]);
+  ta_annex_begin_sweep(&local->annex);
+}
+
 /* Large blocks come first, because they give the most room for the least work. */
 static struct ta_space *unswept_space(struct ta_local *local) {
   return &local->spaces[local->spaces[TA_FIXED].cursor != NULL ? TA_FIXED : TA_MOVABLE];
@@ -88,9 +104,14 @@ static struct ta_space *unswept_space(struct ta_local *local) {
 
 size_t ta_local_sweep(struct ta_local *local, size_t budget_words) {
   const size_t before = local->work_words;
-  while (local->work_words - before < budget_words && !ta_local_is_swept(local))
-    sweep_step(local, unswept_space(local));
+  while (local->work_words - before < budget_words && !ta_local_is_swept(local)) {
+    if (ta_local_has_swept_spaces(local))
+      sweep_guest(local);
+    else
+      sweep_step(local, unswept_space(local));
+  }
   ta_depot_give_back(&local->world->depot, GIVE_BACK_SLABS);
+  ta_annex_trim_if_due(&local->annex);
   return local->work_words - before;
 }
 
@@ -116,22 +137,24 @@ static void tell_watcher(const struct ta_world *world, bool begins) {
 }
 
 static ta_word *sweep_for(struct ta_local *local, size_t words, size_t most_words) {
-  if (ta_local_is_swept(local))
+  if (ta_local_has_swept_spaces(local))
     return NULL;
   struct ta_space *const space = ta_local_space(local, words);
   ta_word *block = NULL;
   tell_watcher(local->world, true);
-  for (size_t visited = 0; block == NULL && visited < most_words && !ta_local_is_swept(local);) {
+  for (size_t visited = 0;
+       block == NULL && visited < most_words && !ta_local_has_swept_spaces(local);) {
     const size_t freed_words = local->freed_words;
     visited += sweep_step(local, space->cursor != NULL ? space : unswept_space(local));
-    if (local->freed_words != freed_words || ta_local_is_swept(local))
+    if (local->freed_words != freed_words || ta_local_has_swept_spaces(local))
       block = reuse(space, words);
   }
   tell_watcher(local->world, false);
   return block;
 }
 
-static ta_word *find_room(struct ta_local *local, size_t words, enum ta_use use) {
+/* Room that needs no new memory. */
+static ta_word *find_room(struct ta_local *local, size_t words) {
   struct ta_space *const space = ta_local_space(local, words);
   ta_word *block = reuse(space, words);
   if (block == NULL)
@@ -140,16 +163,19 @@ static ta_word *find_room(struct ta_local *local, size_t words, enum ta_use use)
     block = reuse(space, words);
   if (block == NULL && ta_world_adopt_for(local, words))
     block = ta_space_place(space, words);
-  if (block == NULL)
-    block = ta_space_place_by_mixing(space, words);
-  if (block == NULL)
-    block = ta_space_grow(space, words, TA_FROM_SYSTEM, use);
+  return block != NULL ? block : ta_space_place_by_mixing(space, words);
+}
+
+static ta_word *make_room(struct ta_local *local, size_t words, enum ta_use use) {
+  struct ta_space *const space = ta_local_space(local, words);
+  ta_word *block = ta_space_grow(space, words, TA_FROM_SYSTEM, use);
   if (block != NULL)
     return block;
 
   /* The system has refused, so a long pause is the lesser evil. */
   ta_world_adopt_all(local);
   ta_local_sweep(local, SIZE_MAX);
+  ta_annex_free_spares(&local->annex);
   ta_space_shed(&local->spaces[TA_FIXED]);
   for (enum ta_space_kind kind = 0; kind < TA_SPACES; kind++)
     ta_space_mix_all(&local->spaces[kind]);
@@ -171,7 +197,14 @@ static ta_word *take_any_hole(struct ta_local *local, size_t words) {
   return NULL;
 }
 
-ta_word *ta_local_allocate(struct ta_local *local, size_t words, enum ta_use use) {
+/* On the stock heap any large block would use the memory that dead guests have left in malloc. */
+static ta_word *take_vacancy(struct ta_local *local, size_t words) {
+  const bool fits = words > TA_BUMP_WORDS && !local->placement.prefers_slabs &&
+                    ta_annex_has_room(&local->annex, words);
+  return fits ? ta_annex_allocate(&local->annex, words) : NULL;
+}
+
+static ta_word *allocate_in_spaces(struct ta_local *local, size_t words, enum ta_use use) {
   const bool is_small = words <= TA_MOST_MOVABLE_WORDS;
   ta_word *block = NULL;
   if (is_small && local->spared_requests > 0) {
@@ -179,7 +212,10 @@ ta_word *ta_local_allocate(struct ta_local *local, size_t words, enum ta_use use
     if ((block = take_any_hole(local, words)) != NULL)
       return block;
   }
-  if ((block = find_room(local, words, use)) != NULL) {
+  block = find_room(local, words);
+  if (block == NULL && (block = take_vacancy(local, words)) != NULL)
+    return block;
+  if (block != NULL || (block = make_room(local, words, use)) != NULL) {
     ta_space_count(ta_local_space(local, words), words);
   } else if (is_small) {
     local->spared_requests = SPARED_REQUESTS;
@@ -188,11 +224,34 @@ ta_word *ta_local_allocate(struct ta_local *local, size_t words, enum ta_use use
   return block;
 }
 
+static ta_word *allocate_bulky(struct ta_local *local, size_t words, enum ta_use use) {
+  const bool wants_slabs = ta_placement_wants_slabs(&local->placement, words);
+  ta_word *block =
+      wants_slabs ? allocate_in_spaces(local, words, use) : ta_annex_allocate(&local->annex, words);
+  if (block != NULL) {
+    ta_placement_note(&local->placement, block, words);
+    return block;
+  }
+  /* Slabs are refused only after a full sweep, which may have given malloc enough. */
+  if (!wants_slabs)
+    block = allocate_in_spaces(local, words, use);
+  return block != NULL ? block : ta_annex_allocate(&local->annex, words);
+}
+
+ta_word *ta_local_allocate(struct ta_local *local, size_t words, enum ta_use use) {
+  return ta_is_bulky(words, use) && local->annex.source->allocate != NULL
+             ? allocate_bulky(local, words, use)
+             : allocate_in_spaces(local, words, use);
+}
+
 void ta_local_destroy(struct ta_local *local) {
   /* A finaliser may read other blocks, so no memory goes before the last one has run. */
   for (enum ta_space_kind kind = 0; kind < TA_SPACES; kind++)
     ta_space_finalise_all(&local->spaces[kind]);
+  ta_annex_finalise_all(&local->annex);
   local->allocations = ta_local_allocations(local);
+  local->placement.sample = NULL;
+  ta_annex_empty(&local->annex);
   for (enum ta_space_kind kind = 0; kind < TA_SPACES; kind++)
     ta_space_empty(&local->spaces[kind]);
 }
@@ -206,5 +265,8 @@ struct ta_figures ta_local_figures(const struct ta_local *local) {
     figures.used_words[kind] = space->used_words;
     figures.blocks[kind] = space->blocks;
   }
+  figures.words += local->annex.words;
+  figures.used_words[TA_FIXED] += local->annex.words;
+  figures.blocks[TA_FIXED] += local->annex.blocks;
   return figures;
 }

@@ -2,7 +2,8 @@
  *
  * C code may rely on a block of more than 128 words never moving. Such blocks have a space of their
  * own, so that they cannot pin the slabs that a compaction wants to empty. A small block goes there
- * only when the system has just refused more memory.
+ * only when the system has just refused more memory. Some large blocks lie in neither space, but in
+ * the annex (placement.h).
  *
  * Only the thread that holds the domain calls these functions, and none of them takes a lock unless
  * slabs come or go. world.h opens and closes heaps, and starts their cycles.
@@ -11,13 +12,15 @@
 #define TREEALLOC_ALLOC_DOMAINS_LOCAL_H
 
 #include "alloc/domains/mixing.h"
+#include "alloc/domains/placement.h"
 #include "alloc/domains/reclaim.h"
 
 enum ta_space_kind { TA_MOVABLE, TA_FIXED, TA_SPACES };
 
 enum { TA_MOST_MOVABLE_WORDS = 128 };
 
-/* What Gc.stat shows. Words that are neither used nor free are fragments. */
+/* What Gc.stat shows. Words that are neither used nor free are fragments. The annex counts as a
+ * full part of the fixed space. */
 struct ta_figures {
   size_t words, free_words;
   size_t used_words[TA_SPACES], blocks[TA_SPACES];
@@ -25,13 +28,15 @@ struct ta_figures {
 
 struct ta_local {
   struct ta_space spaces[TA_SPACES];
-  uint64_t allocations; /* ever, but for the blocks that `spaces` count now */
+  uint64_t allocations; /* ever, but for the blocks that the heap has now */
   /* Sweeping since the host last took these two: as work for the GC's pacing, and words freed. */
   size_t work_words, freed_words;
   size_t rebate_words; /* earned and not yet used: see ta_discount */
   /* The system has refused a small block. This many more take any hole before it is asked again. */
   size_t spared_requests;
   struct ta_world *world;
+  struct ta_annex annex;
+  struct ta_placement placement;
 
   /* These belong to world.c. */
   struct ta_local *next;
@@ -83,15 +88,26 @@ size_t ta_local_sweep(struct ta_local *local, size_t budget_words);
  * 5.5 takes its next snapshot at that moment, and an earlier one would keep more garbage. */
 size_t ta_local_pace_sweep(struct ta_local *local, size_t budget_words);
 
-static inline bool ta_local_is_swept(const struct ta_local *local) {
+/* Makes all of a heap unswept. The last sweep has ended. */
+void ta_local_begin_sweep(struct ta_local *local);
+
+static inline bool ta_local_has_swept_spaces(const struct ta_local *local) {
   return local->spaces[TA_MOVABLE].cursor == NULL && local->spaces[TA_FIXED].cursor == NULL;
 }
 
-static inline uint64_t ta_local_allocations(const struct ta_local *local) {
-  return local->allocations + local->spaces[TA_MOVABLE].blocks + local->spaces[TA_FIXED].blocks;
+static inline bool ta_local_is_swept(const struct ta_local *local) {
+  return ta_local_has_swept_spaces(local) && local->annex.guests[TA_UNSWEPT] == NULL;
 }
 
-/* Runs the finaliser of every block, live or dead, and brings all slabs back to the depot. */
+static inline size_t ta_local_blocks(const struct ta_local *local) {
+  return local->spaces[TA_MOVABLE].blocks + local->spaces[TA_FIXED].blocks + local->annex.blocks;
+}
+
+static inline uint64_t ta_local_allocations(const struct ta_local *local) {
+  return local->allocations + ta_local_blocks(local);
+}
+
+/* Runs the finaliser of every block, live or dead, and gives up all of the heap's memory. */
 void ta_local_destroy(struct ta_local *local);
 
 struct ta_figures ta_local_figures(const struct ta_local *local);

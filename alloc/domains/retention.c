@@ -27,12 +27,12 @@ void ta_retention_note_cold(struct ta_retention *retention, size_t slabs) {
 }
 
 /* A heap that takes its memory back bit by bit needs a wait that is as long as that took. */
-static void adjust_patience(struct ta_retention *retention, size_t most_lent_slabs) {
+static void adjust_patience(struct ta_retention *retention, size_t peak_slabs) {
   const size_t recent_slabs = retention->recent_slabs;
   retention->missing_cycles += recent_slabs > 0;
   if (retention->regretted_slabs > recent_slabs / 2) {
     const size_t missed_slabs = recent_slabs + recent_slabs / 4; /* bursts vary */
-    retention->held_slabs = ta_smaller(retention->held_slabs + missed_slabs, most_lent_slabs);
+    retention->held_slabs = ta_smaller(retention->held_slabs + missed_slabs, peak_slabs);
     do
       retention->patience = (uint32_t)ta_smaller(4 * (size_t)retention->patience, MOST_PATIENCE);
     while (retention->patience < ta_smaller(retention->missing_cycles, MOST_PATIENCE));
@@ -58,7 +58,7 @@ static size_t go_on_waiting(struct ta_wait *wait, const struct ta_depot_figures 
 
 size_t ta_retention_end_cycle(struct ta_retention *retention,
                               const struct ta_depot_figures *figures, size_t due_slabs) {
-  adjust_patience(retention, figures->most_lent_slabs);
+  adjust_patience(retention, figures->peak_slabs);
   const size_t long_idle_slabs = go_on_waiting(&retention->long_wait, figures, retention->patience);
   const size_t idle_slabs = go_on_waiting(&retention->short_wait, figures, TA_LEAST_PATIENCE);
   if (retention->short_wait.cycles == 0)
@@ -72,12 +72,12 @@ size_t ta_retention_end_cycle(struct ta_retention *retention,
  * has stopped growing, the same memory is paid for again and again. So a part of all that has gone
  * back in this way may stay the next time, until it no longer happens. */
 size_t ta_retention_excess(struct ta_retention *retention, const struct ta_depot_figures *figures) {
-  const size_t most_slabs = figures->most_lent_slabs;
+  const size_t most_slabs = figures->peak_slabs;
   if (most_slabs > retention->settled_slabs + retention->settled_slabs / 8) {
     retention->settled_slabs = most_slabs;
     retention->limited_slabs = 0;
   }
-  const size_t resident_slabs = figures->lent_slabs + figures->warm_slabs;
+  const size_t resident_slabs = figures->lent_slabs + figures->annexed_slabs + figures->warm_slabs;
   const size_t allowed_slabs = most_slabs + ta_retention_slack(most_slabs / 2) +
                                ta_smaller(retention->limited_slabs / LIMITED_SHARE, most_slabs / 2);
   return resident_slabs - ta_smaller(resident_slabs, allowed_slabs);

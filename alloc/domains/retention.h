@@ -30,7 +30,7 @@ struct ta_retention {
   size_t missing_cycles;  /* since the first of them went */
 
   /* To make up for new memory. */
-  size_t settled_slabs; /* the most lent slabs, as of their last rise by an eighth */
+  size_t settled_slabs; /* `peak_slabs`, as of its last rise by an eighth */
   size_t limited_slabs; /* given back for this reason since then; the depot adds to it */
 
   /* In compactions. */

@@ -14,6 +14,10 @@ enum {
   TA_HUGE_PAGE_SLABS = TA_HUGE_PAGE_BYTES / TA_SLAB_BYTES,
 };
 
+static inline size_t ta_slabs_for(size_t words) {
+  return (words + TA_SLAB_WORDS - 1) / TA_SLAB_WORDS;
+}
+
 /* Adjacent slabs. */
 struct ta_slabs {
   ta_word *start; /* NULL if there are none */
@@ -22,8 +26,9 @@ struct ta_slabs {
 
 /* Where the depot's slabs are, and have gone. depot.h explains the terms. */
 struct ta_depot_figures {
-  size_t lent_slabs, most_lent_slabs;
-  size_t warm_slabs;
+  size_t lent_slabs, warm_slabs;
+  size_t annexed_slabs; /* as much as the heaps have from malloc: see annex.h */
+  size_t peak_slabs;    /* the most that was ever lent and annexed together */
   size_t given_back_bytes;
   uint64_t unmappings;
 };

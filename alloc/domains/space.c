@@ -21,12 +21,9 @@ void ta_space_init(struct ta_space *space, struct ta_depot *depot, struct ta_nod
   ta_holes_set_colour(&space->heap.holes, TA_UNMARKABLE);
 }
 
-static size_t slabs_for(size_t words) {
-  return (words + TA_SLAB_WORDS - 1) / TA_SLAB_WORDS;
-}
-
 static size_t wanted_slabs(const struct ta_space *space, size_t words) {
-  const size_t slabs = ta_larger(slabs_for(BLOCKS_PER_GROWTH * words), space->slabs / GROWTH_SHARE);
+  const size_t slabs =
+      ta_larger(ta_slabs_for(BLOCKS_PER_GROWTH * words), space->slabs / GROWTH_SHARE);
   return ta_smaller(slabs, MOST_GROWTH_SLABS);
 }
 
@@ -77,7 +74,7 @@ static void set_tail_aside(struct ta_space *space, const ta_word *tail) {
 
 ta_word *ta_space_grow(struct ta_space *space, size_t words, enum ta_source source,
                        enum ta_use use) {
-  const size_t least_slabs = slabs_for(words);
+  const size_t least_slabs = ta_slabs_for(words);
   const bool is_giant = words >= TA_GIANT_WORDS;
   const struct ta_slabs slabs = ta_depot_take(
       space->depot,

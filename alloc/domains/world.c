@@ -28,6 +28,7 @@ void ta_world_init(struct ta_world *world, struct ta_world_settings settings) {
   world->dead = settings.dead;
   world->discount = settings.discount;
   world->source = settings.source;
+  world->guest_source = settings.guest_source;
   pthread_mutex_init(&world->lock, NULL);
   ta_depot_init(&world->depot, settings.base, settings.huge_pages, settings.gives_back);
 }
@@ -37,6 +38,9 @@ struct ta_local *ta_world_open(struct ta_world *world, size_t least_lane_slabs) 
   if (local == NULL)
     return NULL;
   local->world = world;
+  local->annex = (struct ta_annex){.source = &world->guest_source, .depot = &world->depot};
+  local->placement =
+      (struct ta_placement){.annex = &local->annex, .fixed = &local->spaces[TA_FIXED]};
   ta_space_init(&local->spaces[TA_MOVABLE], &world->depot, world->source,
                 (struct ta_space_policy){1, least_lane_slabs, false});
   ta_space_init(&local->spaces[TA_FIXED], &world->depot, world->source,
@@ -49,7 +53,7 @@ struct ta_local *ta_world_open(struct ta_world *world, size_t least_lane_slabs) 
   return local;
 }
 
-/* Frees an orphan that has no slab. */
+/* Frees an orphan that has no memory. */
 static void dispose(struct ta_world *world, struct ta_local *orphan) {
   struct ta_local **link = &world->locals;
   while (*link != orphan)
@@ -65,6 +69,7 @@ static void dispose(struct ta_world *world, struct ta_local *orphan) {
 void ta_world_close(struct ta_local *local) {
   struct ta_world *const world = local->world;
   pthread_mutex_lock(&world->lock);
+  ta_annex_free_spares(&local->annex);
   add_figures(&world->unsampled, &local->unsampled, -1);
   local->unsampled = ta_local_figures(local);
   add_figures(&world->unsampled, &local->unsampled, 1);
@@ -81,12 +86,13 @@ static bool adopt(struct ta_local *local, struct ta_local *other) {
     if (!ta_radix_align(&local->spaces[kind].heap.holes.radix,
                         &other->spaces[kind].heap.holes.radix))
       return false;
-  for (enum ta_space_kind kind = 0; kind < TA_SPACES; kind++) {
-    /* The blocks change hands, but each stays an allocation of the heap that made it. */
-    other->allocations += other->spaces[kind].blocks;
-    local->allocations -= other->spaces[kind].blocks;
+  /* The blocks change hands, but each stays an allocation of the heap that made it. */
+  other->allocations += ta_local_blocks(other);
+  local->allocations -= ta_local_blocks(other);
+  for (enum ta_space_kind kind = 0; kind < TA_SPACES; kind++)
     ta_space_absorb(&local->spaces[kind], &other->spaces[kind]);
-  }
+  ta_annex_absorb(&local->annex, &other->annex);
+  other->placement.sample = NULL;
   add_figures(&local->unsampled, &other->unsampled, 1);
   other->unsampled = (struct ta_figures){0};
   if (other->is_orphan)
@@ -182,8 +188,7 @@ bool ta_world_begin_cycle(struct ta_local *local) {
     adopted = adopt_orphans(local, (world->orphans + heirs - 1) / heirs);
   }
   pthread_mutex_unlock(&world->lock);
-  for (enum ta_space_kind kind = 0; kind < TA_SPACES; kind++)
-    ta_space_begin_sweep(&local->spaces[kind]);
+  ta_local_begin_sweep(local);
   /* Dead blocks may come last in a sweep, so a rebate carries over. That of a burst does not. */
   const size_t most_words =
       (local->spaces[TA_MOVABLE].used_words + local->spaces[TA_FIXED].used_words) / 4;

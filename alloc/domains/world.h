@@ -30,6 +30,7 @@ struct ta_world_settings {
   struct ta_node_source source; /* for the index, and for each ta_local; any thread may call it */
   enum ta_colour dead;
   struct ta_discount discount;
+  struct ta_guest_source guest_source; /* if it is all NULL, every block gets slabs */
 };
 
 struct ta_world {
@@ -37,6 +38,7 @@ struct ta_world {
   enum ta_colour dead;
   struct ta_discount discount;
   struct ta_node_source source;
+  struct ta_guest_source guest_source;
   /* If it is not NULL, a domain calls it before and after it sweeps in search of room. */
   void (*search_watcher)(bool begins);
 

@@ -4,6 +4,7 @@
  *   harness.c   what the bytes mean: four of settings, and four for each step
  *   runtime.c   a stand-in for the runtime
  *   system.c    the memory below, which can be told to refuse
+ *   pieces.c    a stand-in for malloc
  *   model/      what the heaps must hold
  */
 #include "fuzz/domains/runtime.h"
@@ -212,6 +213,26 @@ static void replace_giant(struct step step) {
   }
 }
 
+/* Bulky blocks come and go for long enough that samples change their placement, or make spares. */
+static void churn_bulky_blocks(struct step step) {
+  static const uint8_t residencies[] = {0xaa, 0x55, 0x00, 0xff};
+  struct model_heap *const heap = running_heap(step);
+  const size_t spread_words = step.y / 4U % 2 * 300, rounds = 1 + step.y / 8U % 16;
+  harness_say("heap %td: %zu rounds of bulky blocks", number_of(heap), rounds);
+  system_set_residency(residencies[step.y % 4]);
+  for (size_t round = 0; round < rounds; round++) {
+    for (size_t i = 0; i < 6; i++) {
+      const size_t words = TA_SLAB_WORDS + step.x + i * spread_words;
+      struct model_block *const block =
+          runtime_allocate(heap, words, i % 2 == 0 ? MODEL_ABSTRACT : MODEL_FINALISED);
+      if (block != NULL)
+        block->is_reachable = false;
+      runtime_sweep(heap, TA_SLAB_WORDS);
+    }
+    collect((struct step){.who = MODEL_HEAPS});
+  }
+}
+
 /* Some values of the third number stage a scene that takes many steps. */
 static void allocate_large_or_stage(struct step step) {
   if (third(step) >= 24)
@@ -220,6 +241,8 @@ static void allocate_large_or_stage(struct step step) {
     chase_among_small(step);
   else if (third(step) >= 18)
     replace_giant(step);
+  else if (third(step) >= 10 && runtime_world.guest_source.allocate != NULL)
+    churn_bulky_blocks(step);
   else
     allocate_large(step);
 }
@@ -314,7 +337,7 @@ static void (*const operations[])(struct step) = {
 int LLVMFuzzerTestOneInput(const uint8_t *input, size_t bytes) {
   if (bytes < sizeof(struct step))
     return 0;
-  runtime_start(input[0]);
+  runtime_start(input[0], (input[1] & 1) != 0);
   for (size_t i = 1; runtime_check() && i < bytes / sizeof(struct step); i++) {
     struct step step;
     memcpy(&step, input + i * sizeof step, sizeof step);

@@ -33,13 +33,15 @@ static struct state {
   size_t promoted_words; /* in that one */
 } state;
 
-void runtime_start(uint8_t settings) {
+void runtime_start(uint8_t settings, bool has_annexes) {
   const bool huge_pages = (settings & 1) != 0, gives_back = (settings & 2) == 0;
   const bool delays_marking = (settings & 4) != 0;
   /* An input's heaps are small, so lanes have to start sooner than in a program. */
   const size_t least_lane_slabs = (size_t[]){0, 1, 4, 32}[settings >> 3 & 3];
-  harness_say("start with huge_pages=%d release=%d, as OCaml %s, with lanes from %zu slabs",
-              huge_pages, gives_back, delays_marking ? "5.5" : "5.3", least_lane_slabs);
+  harness_say(
+      "start with huge_pages=%d release=%d, as OCaml %s, with lanes from %zu slabs, %s annexes",
+      huge_pages, gives_back, delays_marking ? "5.5" : "5.3", least_lane_slabs,
+      has_annexes ? "with" : "without");
   state = (struct state){.delays_marking = delays_marking,
                          .is_marking = !delays_marking,
                          .least_lane_slabs = least_lane_slabs};
@@ -51,7 +53,8 @@ void runtime_start(uint8_t settings) {
       .dead_log = {4}, .least_brisk_slabs = 16, .has_rebate = true};
   ta_world_init(&runtime_world, (struct ta_world_settings){
                                     system_start(), huge_pages, gives_back, system_source,
-                                    model.dead, delays_marking ? discount_of_55 : discount_of_53});
+                                    model.dead, delays_marking ? discount_of_55 : discount_of_53,
+                                    has_annexes ? pieces_source : (struct ta_guest_source){0}});
   runtime_open(&model.heaps[0]);
 }
 
@@ -137,7 +140,8 @@ static ta_word *allocate(struct model_heap *heap, size_t words, bool is_sparse) 
   if (header == NULL)
     check_refusal(heap, words, refusals);
   model.allocations += header != NULL;
-  if (header != NULL && (words > TA_MOST_MOVABLE_WORDS || system_refusals() > 0)) {
+  if (header != NULL && ta_depot_has_mapped(&runtime_world.depot, header) &&
+      (words > TA_MOST_MOVABLE_WORDS || system_refusals() > 0)) {
     heap->recent_words += words;
     heap->has_recent_giant |= words >= TA_GIANT_WORDS;
   }

@@ -9,7 +9,7 @@
 extern struct ta_world runtime_world;
 
 /* Starts with one running domain, model.heaps[0], which never ends. */
-void runtime_start(uint8_t settings);
+void runtime_start(uint8_t settings, bool has_annexes);
 
 /* Destroys every heap, as caml_shutdown does, and fails if anything is left. */
 void runtime_stop(void);

@@ -1,6 +1,6 @@
 #include "fuzz/domains/system.h"
 
-#include "fuzz/model/fail.h"
+#include "fuzz/domains/model/model.h"
 
 #include <errno.h>
 #include <sanitizer/asan_interface.h>
@@ -15,6 +15,7 @@
 __typeof__(mmap) __real_mmap, __wrap_mmap;
 __typeof__(munmap) __real_munmap, __wrap_munmap;
 __typeof__(madvise) __real_madvise, __wrap_madvise;
+__typeof__(mincore) __wrap_mincore;
 __typeof__(clock_gettime) __wrap_clock_gettime;
 int __wrap_getrusage(int who, struct rusage *usage);
 
@@ -31,6 +32,7 @@ static struct run {
   size_t refusals, nodes;
   size_t peak_bytes;
   time_t seconds;
+  uint8_t residency;
   bool is_mapped[SYSTEM_SLABS];
 } run;
 
@@ -56,8 +58,8 @@ uintptr_t system_start(void) {
 }
 
 void system_stop(void) {
-  if (run.nodes != 0)
-    model_fail("%zu nodes were never given back", run.nodes);
+  if (run.nodes != 0 || pieces_count() != 0)
+    model_fail("%zu nodes and %zu guests were never given back", run.nodes, pieces_count());
   for (size_t slab = 0; slab < SYSTEM_SLABS; slab++)
     if (run.is_mapped[slab])
       model_fail("the slab at %p was never given back", (const void *)system_slab(slab));
@@ -84,6 +86,11 @@ static bool grant(enum system_request request) {
   return true;
 }
 
+bool system_grants_malloc(bool has_room) {
+  run.refusals += !has_room;
+  return has_room && grant(SYSTEM_NODE);
+}
+
 static void *allocate_node(size_t count, size_t bytes) {
   if (!grant(SYSTEM_NODE))
     return NULL;
@@ -107,7 +114,14 @@ static bool is_in_window(const void *address, size_t bytes) {
   return offset / arena_bytes < SYSTEM_WINDOWS && offset % arena_bytes + bytes <= WINDOW_BYTES;
 }
 
+/* It is PIECES_WORDS or more outside the window of pieces.h. */
+static size_t offset_among_pieces(const void *address) {
+  return ((uintptr_t)address - (uintptr_t)pieces_window()) / sizeof(ta_word);
+}
+
 size_t system_word_number(const ta_word *address) {
+  if (offset_among_pieces(address) < PIECES_WORDS)
+    return SYSTEM_WORDS - PIECES_WORDS + offset_among_pieces(address);
   if (!is_in_window(address, sizeof *address))
     model_fail("the system never granted %p", (const void *)address);
   const uintptr_t offset = (uintptr_t)address - base;
@@ -159,12 +173,26 @@ int __wrap_munmap(void *address, size_t bytes) {
 }
 
 int __wrap_madvise(void *address, size_t bytes, int advice) {
+  if (offset_among_pieces(address) < PIECES_WORDS)
+    pieces_check_purge(address, bytes, model.dead);
   if (!is_in_depot(address))
     return __real_madvise(address, bytes, advice);
   set_mapped(address, bytes, true, true);
   if (advice != MADV_DONTNEED)
     return 0;
   return grant(SYSTEM_ADVICE) ? __real_madvise(address, bytes, advice) : -1;
+}
+
+void system_set_residency(uint8_t answers) {
+  run.residency = answers;
+}
+
+int __wrap_mincore(void *address, size_t bytes, unsigned char *states) {
+  if (offset_among_pieces(address) >= PIECES_WORDS)
+    model_fail("the %zu bytes at %p are no guest's, but were asked about", bytes, address);
+  *states = run.residency & 1U;
+  run.residency = (uint8_t)(run.residency >> 1 | *states << 7);
+  return 0;
 }
 
 void system_raise_peak(size_t bytes) {

@@ -397,6 +397,38 @@ DOMAINS_FAULTS = (
         "ta_space_mix_all(&local->spaces[kind]);",
         "ta_space_mix_all(&local->spaces[TA_FIXED]);",
     ),
+    Fault(
+        "guests-of-an-orphan-lost",
+        f"{DOMAINS}/world.c",
+        "ta_annex_absorb(&local->annex, &other->annex);",
+        "",
+    ),
+    Fault("guest-not-finalised", f"{DOMAINS}/annex.c", "ta_finalise(guest->block);\n  annex", "annex"),
+    Fault(
+        "spare-of-another-size",
+        f"{DOMAINS}/annex.c",
+        "ta_annex_free_spares(annex);\n  annex->latest_words = words;",
+        "annex->latest_words = words;",
+    ),
+    Fault(
+        "guest-without-headroom-leaks",
+        f"{DOMAINS}/annex.c",
+        "free_guest(annex, guest);\n    return NULL;",
+        "return NULL;",
+    ),
+    Fault(
+        "purge-beyond-a-guest",
+        "alloc/pages.c",
+        "page_start((uintptr_t)start + getauxval(AT_PAGESZ) - 1)",
+        "page_start((uintptr_t)start)",
+    ),
+    Fault(
+        "dead-sample-kept",
+        f"{DOMAINS}/local.c",
+        "ta_placement_begin_sweep(&local->placement, local->world->dead);",
+        "",
+    ),
+    Fault("sample-of-an-adopted-heap", f"{DOMAINS}/world.c", "other->placement.sample = NULL;", ""),
     Fault("bridge-too-long", f"{DOMAINS}/space.c", "GIANT_END_SLABS = 2,", "GIANT_END_SLABS = 0,"),
     Fault(
         "half-a-giant-indexed",

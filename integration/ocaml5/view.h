@@ -14,8 +14,8 @@ struct ta_view {
    * `treealloc run` loaded the tree and then could not attach. */
   bool (*is_in_use)(void);
 
-  /* Visits all of a heap in address order, and returns its free words. Only the heap's own domain
-   * may call this, and not from within an allocation or a sweep. */
+  /* Visits all of a heap, its slabs in address order, and returns its free words. Only the heap's
+   * own domain may call this, and not from within an allocation or a sweep. */
   size_t (*visit)(struct caml_heap_state *heap, ta_part_visitor *visitor);
 
   /* The same, for each heap that an ended domain has left. Any thread may call it. */
@@ -27,5 +27,8 @@ struct ta_view {
 };
 
 TA_SHARED extern const struct ta_view treealloc_view;
+
+/* The tree calls malloc from here, and nowhere else, for the blocks of its heap. */
+TA_SHARED void *treealloc_allocate_guest(size_t bytes);
 
 #endif

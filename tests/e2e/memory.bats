@@ -106,6 +106,16 @@ if is_ocaml5; then MINOR_HEAPS_KIB=262144 EXTRA_MIB=14; fi
   done
 }
 
+@test "on OCaml 5, such a handler has memory also if malloc has refused a buffer" {
+  ocaml5_only
+  tree_only
+  for kib in $(seq 50000 1300 68000); do
+    with_address_limit $((MINOR_HEAPS_KIB + kib))
+    MIN_ALLOCATIONS=100 run_ours "$(program native "$VARIANT" ocaml5/bulky)" exhaust
+    printed "done"
+  done
+}
+
 @test "the untouched parts of large buffers do not become resident" {
   same_as_stock native "$VARIANT" buffers sparse
   holds "$(figure ours resident_kib) < $(figure stock resident_kib) * 2"

@@ -54,7 +54,7 @@ static void allocate(struct ta_local *local) {
   const size_t words = random_words();
   ta_word *block = ta_local_allocate_quickly(local, words);
   if (block == NULL)
-    block = ta_local_allocate(local, words, TA_DENSE);
+    block = ta_local_allocate(local, words, words % 4 == 0 ? TA_DENSE : TA_SPARSE);
   REQUIRE(block != NULL);
   block[0] = ta_header(words, marked, TA_CUSTOM_TAG);
   block[1] = (ta_word)&operations;
@@ -88,8 +88,9 @@ static struct ta_local *run_cycle(size_t member, struct ta_local *local, size_t 
       ta_world_close(local);
       local = open_heap();
     } else if (choice < 5) {
-      REQUIRE(ta_world_sample(local).words % TA_SLAB_WORDS == 0);
-      REQUIRE(ta_world_unsampled(&world).words % TA_SLAB_WORDS == 0);
+      REQUIRE((ta_world_sample(local).words - local->annex.words) % TA_SLAB_WORDS == 0);
+      const struct ta_figures unsampled = ta_world_unsampled(&world);
+      REQUIRE(unsampled.free_words + unsampled.used_words[TA_FIXED] <= unsampled.words);
     } else if (choice < 20) {
       ta_local_sweep(local, 1);
     } else if (choice < 600) {

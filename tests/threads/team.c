@@ -1,5 +1,7 @@
 #include "tests/threads/team.h"
 
+#include "alloc/malloc_limits.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -47,7 +49,8 @@ void team_init_world(struct ta_world *world, enum ta_colour dead) {
   ta_world_init(world, (struct ta_world_settings){.base = choose_base(),
                                                   .gives_back = true,
                                                   .source = {calloc, free},
-                                                  .dead = dead});
+                                                  .dead = dead,
+                                                  .guest_source = {malloc, free, ta_malloc_trim}});
 }
 
 void team_fail(const char *file, int line, const char *condition) {

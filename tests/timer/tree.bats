@@ -41,6 +41,13 @@ map_adds_up() {
   done
 }
 
+@test "time: blocks that the tree has from malloc are in its map, and not outside the heap" {
+  for way in linked run; do
+    on_tree $way scenes bulky
+    reports '.outside.peak_bytes < 8e6' '.holes.heap_bytes | near(30e6; 2e6)'
+  done
+}
+
 @test "time: the tree's map holds the heaps of all running domains" {
   for way in linked run; do
     on_tree $way domains holes

@@ -182,57 +182,35 @@ TEST(a_huge_block_goes_back_at_once_until_that_is_regretted) {
   assert_false(is_mapped(0));
   take(HUGE_BLOCK);
   ta_depot_end_cycle(&depot);
-  memset(slab(HUGE_BLOCK - HUGE_PAGE), 1, TA_HUGE_PAGE_BYTES);
   bring_back(0, HUGE_BLOCK);
   assert_int_equal(warm_slabs(), HUGE_BLOCK);
-
-  /* One whose end was never written goes back all the same. */
-  take(HUGE_BLOCK);
-  bring_back(take(HUGE_BLOCK), HUGE_BLOCK);
-  assert_int_equal(warm_slabs(), 0);
 }
 
-/* Lends two buffers, writes to the end of those that `written` says, and brings the first back.
- * Returns the slabs that then stay warm. */
-static size_t replace_buffer(size_t slabs, const bool written[2]) {
-  struct ta_slabs buffers[2];
-  for (size_t i = 0; i < 2; i++) {
-    buffers[i] =
-        ta_depot_take(&depot, (struct ta_request){slabs, slabs, TA_FROM_SYSTEM, TA_SPARSE, true});
-    if (written[i])
-      memset(buffers[i].start + (slabs - HUGE_PAGE) * TA_SLAB_WORDS, 1, TA_HUGE_PAGE_BYTES);
-  }
-  ta_depot_bring_back(&depot, buffers[0]);
-  return warm_slabs();
-}
-
-static void start_patient(void) {
+TEST(warm_slabs_make_way_for_an_annex_but_for_an_eighth_of_the_heap) {
   start(false, true);
-  bring_back(take(HUGE_BLOCK), HUGE_BLOCK);
-  take(HUGE_BLOCK);
-  ta_depot_end_cycle(&depot);
+  take((size_t)8 * UNIT);
+  bring_back(take(BURST), BURST);
+  ta_depot_make_way(&depot, UNIT);
+  assert_int_equal(warm_slabs(), BURST - UNIT);
+  ta_depot_make_way(&depot, BURST);
+  assert_int_equal(warm_slabs(), UNIT);
+
+  start(false, false);
+  bring_back(take(BURST), BURST);
+  ta_depot_make_way(&depot, BURST);
+  assert_int_equal(warm_slabs(), BURST);
 }
 
-TEST(a_dead_buffer_goes_back_if_the_next_has_yet_to_be_written) {
+TEST(an_annex_counts_towards_the_peak_and_must_leave_headroom) {
   start(false, true);
-  assert_int_equal(replace_buffer(BURST, (bool[]){true, false}), 0);
-  start(false, true);
-  assert_int_equal(replace_buffer(BURST, (bool[]){true, true}), BURST);
-}
-
-TEST(a_patient_depot_does_that_only_with_huge_buffers) {
-  start_patient();
-  assert_int_equal(replace_buffer(BURST, (bool[]){true, false}), BURST);
-  start_patient();
-  assert_int_equal(replace_buffer(HUGE_BLOCK, (bool[]){true, false}), 0);
-  start_patient();
-  assert_int_equal(replace_buffer(HUGE_BLOCK, (bool[]){true, true}), HUGE_BLOCK);
-}
-
-TEST(a_dead_buffer_that_is_a_small_part_of_the_heap_stays) {
-  start(false, true);
-  take((size_t)8 * BURST);
-  assert_int_equal(replace_buffer(BURST, (bool[]){true, false}), BURST);
+  take(UNIT);
+  assert_true(ta_depot_resize_annex(&depot, 0, BURST));
+  assert_true(ta_depot_resize_annex(&depot, BURST, 1));
+  kernel.largest_bytes = 0;
+  assert_true(ta_depot_resize_annex(&depot, 1, BURST));
+  assert_false(ta_depot_resize_annex(&depot, BURST, BURST + UNIT));
+  assert_int_equal(ta_depot_figures(&depot).annexed_slabs, BURST);
+  assert_int_equal(ta_depot_figures(&depot).peak_slabs, BURST + UNIT);
 }
 
 /* Leaves half of a burst warm, in runs of one unit, and then takes a longer run. */
@@ -247,7 +225,7 @@ TEST(short_warm_runs_go_back_when_a_long_one_raises_the_peak) {
   start(false, true);
   outgrow_short_runs();
   const struct ta_depot_figures figures = ta_depot_figures(&depot);
-  assert_in_range(figures.warm_slabs, 1, SLACK + figures.most_lent_slabs / 8);
+  assert_in_range(figures.warm_slabs, 1, SLACK + figures.peak_slabs / 8);
 }
 
 /* Returns how many slabs go back when the same heap outgrows its short runs once more. */
@@ -415,9 +393,8 @@ int main(void) {
       cmocka_unit_test(the_wait_grows_to_a_limit_while_giving_back_is_regretted),
       cmocka_unit_test(the_wait_shrinks_again_if_what_went_back_is_not_missed),
       cmocka_unit_test(a_huge_block_goes_back_at_once_until_that_is_regretted),
-      cmocka_unit_test(a_dead_buffer_goes_back_if_the_next_has_yet_to_be_written),
-      cmocka_unit_test(a_patient_depot_does_that_only_with_huge_buffers),
-      cmocka_unit_test(a_dead_buffer_that_is_a_small_part_of_the_heap_stays),
+      cmocka_unit_test(warm_slabs_make_way_for_an_annex_but_for_an_eighth_of_the_heap),
+      cmocka_unit_test(an_annex_counts_towards_the_peak_and_must_leave_headroom),
       cmocka_unit_test(short_warm_runs_go_back_when_a_long_one_raises_the_peak),
       cmocka_unit_test(short_runs_stop_going_back_if_the_heap_does_not_grow_for_it),
       cmocka_unit_test(warm_slabs_yield_to_what_else_raises_the_peak),

@@ -119,7 +119,7 @@ TEST(sizes_stay_apart_while_blocks_are_replaced_at_random) {
 TEST(the_lanes_of_a_size_that_has_gone_out_of_use_serve_other_sizes) {
   grow_until_lanes_begin();
   thin_out(MOST_BLOCKS, 3, 16);
-  const size_t slabs = ta_depot_figures(&world.depot).most_lent_slabs;
+  const size_t slabs = ta_depot_figures(&world.depot).peak_slabs;
   for (size_t words = 0; words < slabs * TA_SLAB_WORDS / 4; words += 7 + 20) {
     allocate(7);
     allocate(20);
@@ -196,7 +196,7 @@ TEST(holes_that_are_too_small_do_not_keep_a_heap_from_growing) {
 
 TEST(small_blocks_fill_the_holes_of_larger_ones_that_have_gone_out_of_use) {
   thin_out(30000, 20, 8);
-  const size_t slabs = ta_depot_figures(&world.depot).most_lent_slabs;
+  const size_t slabs = ta_depot_figures(&world.depot).peak_slabs;
   for (size_t words = 0; words < slabs * TA_SLAB_WORDS / 2; words += 5)
     allocate(5);
   assert_in_range(space->slabs, 1, slabs);
@@ -216,7 +216,7 @@ TEST(lanes_that_were_full_are_dissolved_once_they_have_holes) {
     if (i % 16 != 0)
       *blocks[i] |= dead;
   collect();
-  const size_t slabs = ta_depot_figures(&world.depot).most_lent_slabs;
+  const size_t slabs = ta_depot_figures(&world.depot).peak_slabs;
   while (space->slabs <= slabs)
     allocate(30);
   assert_int_equal(lane_of(blocks[half + 4000]), 0);

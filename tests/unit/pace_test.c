@@ -29,10 +29,10 @@ TEST(the_search_for_room_sweeps_only_so_far_among_small_blocks) {
 TEST(the_search_finds_garbage_beyond_much_memory_in_few_blocks) {
   fill(64, MIB_WORDS, 0);
   fill(1, MIB_WORDS, 1);
-  const size_t slabs = ta_depot_figures(&world.depot).most_lent_slabs;
+  const size_t slabs = ta_depot_figures(&world.depot).peak_slabs;
   begin_cycle();
   allocate_white(MIB_WORDS);
-  assert_int_equal(ta_depot_figures(&world.depot).most_lent_slabs, slabs);
+  assert_int_equal(ta_depot_figures(&world.depot).peak_slabs, slabs);
 }
 
 TEST(the_work_of_a_search_is_reported_slice_by_slice) {

@@ -178,7 +178,7 @@ TEST(a_heap_sweeps_before_it_grows) {
   const size_t slabs = slabs_of(local);
   begin_cycle();
   scatter(3000, TA_MOST_MOVABLE_WORDS, 1);
-  assert_int_equal(ta_depot_figures(&world.depot).most_lent_slabs, slabs);
+  assert_int_equal(ta_depot_figures(&world.depot).peak_slabs, slabs);
 }
 
 TEST(a_heap_adopts_an_orphan_with_room_before_it_grows) {

@@ -10,6 +10,9 @@
 /* The space that holds each slab. */
 static const struct ta_space *holders[SYSTEM_SLABS];
 
+/* The sums of all annexes. */
+static struct { size_t pieces, slabs; } annexes;
+
 struct walk {
   const struct model_heap *heap;
   enum ta_space_kind kind;
@@ -52,7 +55,7 @@ static void meet_hole(struct walk *walk, const ta_word *hole, const ta_word *chu
     model_fail("the sweeper has left empty slabs in the hole at %p", (const void *)hole);
 }
 
-static void meet_block(struct walk *walk, const ta_word *header) {
+static void meet_block(struct walk *walk, const ta_word *header, bool is_swept) {
   struct model_block *const block = model_block_at(header);
   if (block == NULL || block->was_finalised)
     model_fail("the heap has a block at %p that %s", (const void *)header,
@@ -61,7 +64,7 @@ static void meet_block(struct walk *walk, const ta_word *header) {
   if (block->owner != walk->heap ||
       (walk->kind == TA_FIXED ? !is_large && system_refusals() == 0 : is_large))
     model_fail("the block at %p is in the wrong space", (const void *)header);
-  if (block->colour == model.dead && (walk->space->cursor == NULL || header < walk->space->cursor))
+  if (block->colour == model.dead && is_swept)
     model_fail("the sweeper has missed the dead block at %p", (const void *)header);
   block->was_met = true;
   walk->read_words += model_check_contents(block);
@@ -84,8 +87,44 @@ static void walk_chunk(struct walk *walk, struct ta_chunk chunk) {
     if (ta_is_unmarkable_hole(*header))
       meet_hole(walk, header, chunk.end);
     else if (*header != TA_FRAGMENT)
-      meet_block(walk, header);
+      meet_block(walk, header, walk->space->cursor == NULL || header < walk->space->cursor);
   }
+}
+
+static void check_guest_size(const struct ta_guest *guest, size_t words) {
+  expect_equal("a guest's bytes", pieces_bytes_at(guest), sizeof *guest + words * sizeof(ta_word));
+}
+
+static void walk_annex(struct walk *walk, const struct ta_annex *annex) {
+  walk->kind = TA_FIXED;
+  for (enum ta_guest_list list = 0; list < TA_GUEST_LISTS; list++) {
+    for (const struct ta_guest *guest = annex->guests[list]; guest != NULL; guest = guest->next) {
+      check_guest_size(guest, ta_words(*guest->block));
+      meet_block(walk, guest->block, list == TA_SWEPT);
+      walk->figures.words += ta_words(*guest->block);
+      annexes.pieces++;
+    }
+  }
+  for (const struct ta_guest *spare = annex->spares; spare != NULL; spare = spare->next) {
+    check_guest_size(spare, annex->latest_words);
+    if (walk->heap->state == MODEL_ORPHAN)
+      model_fail("an orphan keeps a spare");
+    annexes.pieces++;
+  }
+  if (annex->reported_slabs < ta_slabs_for(annex->words))
+    model_fail("an annex has more than it has reported");
+  annexes.slabs += annex->reported_slabs;
+}
+
+/* The sample will be read, so it must still be a block of its heap. */
+static void check_sample(const struct model_heap *heap) {
+  const struct ta_placement *const placement = &heap->local->placement;
+  if (placement->sample == NULL)
+    return;
+  const struct model_block *const block = model_block_at(placement->sample);
+  if (block == NULL || block->owner != heap || block->colour == model.dead ||
+      block->words != placement->sample_words)
+    model_fail("the sample at %p is no live block of its heap", (const void *)placement->sample);
 }
 
 static size_t walk_heap(const struct model_heap *heap) {
@@ -96,6 +135,8 @@ static size_t walk_heap(const struct model_heap *heap) {
          (chunk = ta_space_chunk_from(walk.space, chunk.end)).start != NULL;)
       walk_chunk(&walk, chunk);
   }
+  walk_annex(&walk, &heap->local->annex);
+  check_sample(heap);
   expect_figures("a heap's", ta_local_figures(heap->local), walk.figures);
   return walk.read_words + walk.figures.words / TA_SLAB_WORDS * sizeof(struct ta_node);
 }
@@ -129,8 +170,10 @@ static void check_depot(struct ta_depot *depot) {
   const struct ta_depot_figures figures = ta_depot_figures(depot);
   expect_equal("lent slabs", figures.lent_slabs, lent_slabs);
   expect_equal("warm slabs", figures.warm_slabs, warm_slabs);
-  if (figures.most_lent_slabs < lent_slabs)
-    model_fail("more slabs are lent than ever were");
+  expect_equal("annexed slabs", figures.annexed_slabs, annexes.slabs);
+  expect_equal("pieces from malloc", pieces_count(), annexes.pieces);
+  if (figures.peak_slabs < lent_slabs + annexes.slabs)
+    model_fail("the heaps are larger than they ever were");
 }
 
 static void check_invariants(const struct ta_world *world) {
@@ -151,6 +194,7 @@ size_t model_compare(struct ta_world *world) {
   size_t read_words = SYSTEM_SLABS + model.block_count, heaps = 0, orphans = 0;
   struct ta_figures unsampled = {0};
   memset(holders, 0, sizeof holders);
+  annexes.pieces = annexes.slabs = 0;
   for (const struct model_heap *heap = model.heaps; heap < model.heaps + MODEL_HEAPS; heap++) {
     if (heap->state == MODEL_UNUSED)
       continue;

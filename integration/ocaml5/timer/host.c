@@ -2,6 +2,7 @@
 #include "integration/common/timer/host.h"
 
 #include "integration/ocaml5/timer/internals.h"
+#include "integration/ocaml5/timer/tree.h"
 
 unsigned ta_host_domain(void) {
   return (unsigned)Caml_state->id;
@@ -69,5 +70,6 @@ const value *ta_host_young_end(void) {
 bool ta_host_is_heap_malloc(uintptr_t from, size_t bytes) {
   enum { ALLOCATOR_CODE_BYTES = 1536 };
   return bytes > Bsize_wsize(SIZECLASS_MAX) &&
-         from - (uintptr_t)caml_shared_try_alloc < ALLOCATOR_CODE_BYTES;
+         (from - (uintptr_t)caml_shared_try_alloc < ALLOCATOR_CODE_BYTES ||
+          ta_tree_is_heap_malloc(from));
 }

@@ -13,6 +13,7 @@
 #include <string.h>
 
 static const struct ta_view *view;
+static uintptr_t guest_allocator; /* 0 also for a tree that is older than its annex */
 
 /* No hook runs while all other domains stand still, so each domain walks its own heap. They take
  * turns: the first decides whether there is a walk, and the last adds the orphans and ends it. */
@@ -26,7 +27,10 @@ static struct {
 
 /* The loader opens the module of `treealloc run` before ours, from the same folder. Its symbols are
  * not in the global scope. */
-static const struct ta_view *view_of_module(void) {
+static const void *find_symbol(const char *name) {
+  const void *const linked = dlsym(RTLD_DEFAULT, name);
+  if (linked != NULL)
+    return linked;
   char path[PATH_MAX];
   Dl_info self;
   const char *const slash = dladdr(&view, &self) != 0 ? strrchr(self.dli_fname, '/') : NULL;
@@ -34,15 +38,14 @@ static const struct ta_view *view_of_module(void) {
                                 self.dli_fname) >= (int)sizeof path)
     return NULL;
   void *const module = dlopen(path, RTLD_NOW | RTLD_NOLOAD);
-  return module != NULL ? dlsym(module, "treealloc_view") : NULL;
+  return module != NULL ? dlsym(module, name) : NULL;
 }
 
 void ta_tree_find(const char *folder, void (*on_search)(bool begins)) {
-  view = dlsym(RTLD_DEFAULT, "treealloc_view");
-  if (view == NULL)
-    view = view_of_module();
+  view = find_symbol("treealloc_view");
   if (view == NULL)
     return;
+  guest_allocator = (uintptr_t)find_symbol("treealloc_allocate_guest");
   view->watch_sweeping(on_search);
   ta_walk_prepare(folder, (struct ta_header_layout){TA_WOSIZE_SHIFT, TA_COLOUR_MASK | TA_TAG_MASK,
                                                     TA_UNMARKABLE});
@@ -50,6 +53,11 @@ void ta_tree_find(const char *folder, void (*on_search)(bool begins)) {
 
 bool ta_tree_is_in_use(void) {
   return view != NULL && view->is_in_use();
+}
+
+bool ta_tree_is_heap_malloc(uintptr_t from) {
+  enum { MOST_CODE_BYTES = 64 }; /* up to the return from its one call */
+  return from - guest_allocator < MOST_CODE_BYTES;
 }
 
 static struct ta_heap_outline outline(uint64_t cycles) {

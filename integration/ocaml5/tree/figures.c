@@ -1,8 +1,8 @@
 /* The heap's sizes, for Gc.stat, runtime events and the GC's pacing.
  *
- * The runtime thinks in pools and large blocks. Our fixed space's blocks are its large ones, and
- * all else, free space included, counts as pools. Slabs in the depot count as nothing, like the
- * stock runtime's empty pools. */
+ * The runtime thinks in pools and large blocks. Those of our fixed space and annex are its large
+ * ones, and all else, free space included, counts as pools. Slabs in the depot count as nothing,
+ * like the stock runtime's empty pools. */
 #include "integration/ocaml5/tree/heaps.h"
 
 /* See the file `shortcuts.redirects`. */
@@ -20,7 +20,7 @@ static void add_to(struct heap_stats *stats, struct ta_figures figures) {
 }
 
 static size_t top_words(void) {
-  return ta_depot_figures(&ta_world.depot).most_lent_slabs * TA_SLAB_WORDS;
+  return ta_depot_figures(&ta_world.depot).peak_slabs * TA_SLAB_WORDS;
 }
 
 void caml_collect_heap_stats_sample(struct caml_heap_state *local, struct heap_stats *sample) {
@@ -36,8 +36,7 @@ void caml_accum_orphan_heap_stats(struct heap_stats *acc) {
 }
 
 uintnat caml_heap_size(struct caml_heap_state *heap) {
-  const struct ta_space *const spaces = ta_local_of(heap)->spaces;
-  return (spaces[TA_MOVABLE].slabs + spaces[TA_FIXED].slabs) * TA_SLAB_BYTES;
+  return Bsize_wsize(ta_local_figures(ta_local_of(heap)).words);
 }
 
 uintnat treealloc_paced_heap_size(struct caml_heap_state *heap) {
@@ -50,6 +49,5 @@ uintnat caml_top_heap_words(struct caml_heap_state *heap) {
 }
 
 uintnat caml_heap_blocks(struct caml_heap_state *heap) {
-  const struct ta_space *const spaces = ta_local_of(heap)->spaces;
-  return spaces[TA_MOVABLE].blocks + spaces[TA_FIXED].blocks;
+  return ta_local_blocks(ta_local_of(heap));
 }

@@ -4,6 +4,7 @@
 #include "alloc/options/options.h"
 #include "integration/ocaml5/releases/pacing.h"
 #include "integration/ocaml5/tree/marker.h"
+#include "integration/ocaml5/view.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -39,6 +40,7 @@ static void start(void) {
                                .source = {calloc, free},
                                .dead = (enum ta_colour)caml_global_heap_state.GARBAGE,
                                .discount = ta_sweep_discount(options.brisk_marking != 0),
+                               .guest_source = {treealloc_allocate_guest, free, ta_malloc_trim},
                            });
   ta_marker_start(options.brisk_marking != 0);
   /* Whether glibc trims and regrows its heap for each bigarray of about 100 KiB depends on where

@@ -19,6 +19,9 @@ ta_each_pointer_in_heap(const struct ta_local *local, scanning_action visit, voi
            block = ta_step_over(block, ta_words(*block)))
         if (ta_space_is_block(*block) && ta_colour(*block) != dead)
           ta_each_field(block, visit, context);
+  for (struct ta_guest *guest = local->annex.guests[TA_UNSWEPT]; guest != NULL; guest = guest->next)
+    if (ta_colour(*guest->block) != dead)
+      ta_each_field(guest->block, visit, context);
 }
 
 /* An ephemeron has the abstract tag, so only the domain's lists show that its fields are values. */

@@ -26,7 +26,9 @@ static void reach(void *context, value reached, volatile value *place) {
   if (Tag_val(reached) == Infix_tag)
     reached -= (value)Infix_offset_val(reached);
   ta_word *const block = (ta_word *)Hp_val(reached);
-  const bool in_heap = ta_depot_slab_of(&ta_world.depot, (uintptr_t)block) < TA_DEPOT_SLABS;
+  /* Outside the slabs there are guests (alloc/domains/annex.h), and static data. */
+  const bool in_heap = ta_depot_slab_of(&ta_world.depot, (uintptr_t)block) < TA_DEPOT_SLABS ||
+                       ta_colour(*block) != TA_UNMARKABLE;
   require(!in_heap || ta_colour(*block) == caml_global_heap_state.UNMARKED,
           "a reachable block was not marked", block);
   if (!in_heap)
@@ -75,8 +77,21 @@ static void verify_totals(const struct ta_space *space) {
           "the totals of a domain's heap are wrong", space);
 }
 
+static void verify_annex(const struct ta_annex *annex) {
+  size_t words = 0, blocks = 0;
+  for (const struct ta_guest *guest = annex->guests[TA_SWEPT]; guest != NULL; guest = guest->next) {
+    require(ta_colour(*guest->block) != caml_global_heap_state.MARKED, "a dead block was not swept",
+            guest->block);
+    words += guest->words;
+    blocks++;
+  }
+  require(words == annex->words && blocks == annex->blocks,
+          "the totals of a domain's heap are wrong", annex);
+}
+
 void caml_verify_heap_from_stw(caml_domain_state *domain) {
   for (enum ta_space_kind kind = 0; kind < TA_SPACES; kind++)
     verify_totals(&ta_local_of(domain->shared_heap)->spaces[kind]);
+  verify_annex(&ta_local_of(domain->shared_heap)->annex);
   verify_reachable(domain);
 }

@@ -2,6 +2,8 @@
 
 #include "integration/ocaml5/tree/heaps.h"
 
+#include <stdlib.h>
+
 /* A visitor that cannot afford a whole walk samples the start of each part. One chunk may be the
  * whole heap, so chunks are cut into parts of about 2 MiB. */
 enum { PART_WORDS = 32 * TA_SLAB_WORDS };
@@ -50,6 +52,10 @@ static size_t visit_local(const struct ta_local *local, ta_part_visitor *visitor
     visit_chunk(&local->spaces[kind], next[kind], visitor);
     next[kind] = ta_space_chunk_from(&local->spaces[kind], next[kind].end);
   }
+  for (enum ta_guest_list list = 0; list < TA_GUEST_LISTS; list++)
+    for (const struct ta_guest *guest = local->annex.guests[list]; guest != NULL;
+         guest = guest->next)
+      visitor(guest->block, guest->block + ta_words(ta_load_header(guest->block)), true);
   return ta_local_figures(local).free_words;
 }
 
@@ -65,6 +71,12 @@ static size_t visit_orphans(ta_part_visitor *visitor) {
       free_words += visit_local(local, visitor);
   pthread_mutex_unlock(&ta_world.lock);
   return free_words;
+}
+
+void *treealloc_allocate_guest(size_t bytes) {
+  /* The variable is volatile, or the compiler would jump to malloc and leave no return address. */
+  void *volatile memory = malloc(bytes);
+  return memory;
 }
 
 static void watch_sweeping(void (*watcher)(bool begins)) {

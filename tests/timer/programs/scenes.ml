@@ -214,6 +214,7 @@ let () =
   | "mixed" -> mixed ()
   | "finalisers" -> finalisers ()
   | "holes" -> holes 4000 4088
+  | "bulky" -> holes 200 300_000
   | "riddle" -> holes 600_000 20
   | "deep" -> keep (deep 400_000)
   | "slow_deep" -> Clock.slow_roots ~before:Clock.step ~after:0 ~away:0; keep (deep 400_000)

@@ -30,6 +30,8 @@ struct caml_heap_state *treealloc_checker_open_heap(void) {
   if (depot->on_map == NULL) {
     depot->on_map = forbid;
     depot->gives_back = false;
+    /* Only slabs can be protected and held back, so bulky blocks get those too. */
+    treealloc_world()->guest_source = (struct ta_guest_source){0};
   }
   return heap;
 }

@@ -1,0 +1,91 @@
+/* The annex: the blocks of one heap that have their memory from malloc, and not from slabs.
+ * placement.h says which blocks those are, and why.
+ *
+ * Each is a *guest*, with two words of ours before its header. A sweep takes guests from one list
+ * to another, or frees them. It goes in the stock heap's order, since that decides when malloc
+ * gives memory back.
+ *
+ * One thread at a time uses an annex. No function here changes errno.
+ */
+#ifndef TREEALLOC_ALLOC_DOMAINS_ANNEX_H
+#define TREEALLOC_ALLOC_DOMAINS_ANNEX_H
+
+#include "alloc/domains/depot.h"
+#include "alloc/domains/sweeper.h"
+#include "alloc/domains/vacancy.h"
+
+/* malloc, free and ta_malloc_trim, or stand-ins for them. Any thread may call these. */
+struct ta_guest_source {
+  void *(*allocate)(size_t bytes);
+  void (*deallocate)(void *memory);
+  void (*trim)(void);
+};
+
+struct ta_guest {
+  struct ta_guest *next;
+  size_t words;
+  ta_word block[]; /* from its header on */
+};
+
+/* What becomes of a dead guest's memory. */
+enum ta_fate {
+  TA_FREE,
+  TA_PURGE_AND_FREE, /* no guest will follow, so malloc must not keep it resident */
+  TA_SPARE_OR_FREE,  /* in a run of guests of one size, it waits for the next as a *spare* */
+};
+
+enum ta_guest_list { TA_UNSWEPT, TA_SWEPT, TA_GUEST_LISTS };
+
+struct ta_annex {
+  struct ta_guest *guests[TA_GUEST_LISTS];
+  size_t words, blocks;  /* in those lists */
+  size_t reported_slabs; /* the annex's part of the depot's `annexed_slabs` */
+  struct ta_vacancy vacancy;
+  bool is_trim_due;
+
+  struct ta_guest *spares; /* they last until the cycle ends, at most */
+  size_t latest_words;     /* of the last guest, and so of every spare */
+  size_t repeats;          /* guests in this cycle that had the size of the one before */
+  size_t spare_quota;      /* the same for the last cycle, less the spares made in this one */
+
+  const struct ta_guest_source *source;
+  struct ta_depot *depot;
+};
+
+/* Returns the place for the header of a new block, or NULL if malloc has no memory for it, or would
+ * then leave none for a handler of Out_of_memory. */
+ta_word *ta_annex_allocate(struct ta_annex *annex, size_t words);
+
+/* Whether dead guests have probably left malloc enough idle memory for a block of `words`. */
+static inline bool ta_annex_has_room(const struct ta_annex *annex, size_t words) {
+  return annex->vacancy.has_room &&
+         ta_slabs_for(annex->words + words) <= annex->vacancy.record_slabs;
+}
+
+/* Makes every guest unswept, and frees the spares. The last sweep has ended. */
+void ta_annex_begin_sweep(struct ta_annex *annex);
+
+/* Sweeps one guest of an annex that has an unswept one. A dead one's finaliser runs. */
+struct ta_swept ta_annex_sweep_step(struct ta_annex *annex, enum ta_colour dead, enum ta_fate fate);
+
+void ta_annex_free_spares(struct ta_annex *annex);
+
+/* Has malloc give its free pages to the system, unless the depot gives nothing back. */
+void ta_annex_trim(struct ta_annex *annex);
+
+/* Does that if vacancy.h has called for it. It can take long, so the start of a cycle does not. */
+void ta_annex_trim_if_due(struct ta_annex *annex);
+
+/* For Gc.compact, once the annex has been swept. */
+void ta_annex_compact(struct ta_annex *annex);
+
+/* Moves all of `other`, which has been swept, into `annex`. It visits each guest of `other`. */
+void ta_annex_absorb(struct ta_annex *annex, struct ta_annex *other);
+
+/* Runs the finaliser of every guest, live or dead. */
+void ta_annex_finalise_all(const struct ta_annex *annex);
+
+/* Frees every guest, and runs no finaliser. */
+void ta_annex_empty(struct ta_annex *annex);
+
+#endif

@@ -1,0 +1,107 @@
+#include "alloc/domains/placement.h"
+
+#include "alloc/bounds.h"
+#include "alloc/pages.h"
+
+enum {
+  PERIOD = 8,       /* about one block in so many is a sample */
+  MOST_PAUSE = 512, /* while samples find nothing, since each costs a system call or two */
+  WARM_SHARE = 8,   /* malloc is good enough if it faults in less than this part of the blocks */
+  /* In multiples of the size of all large blocks: the evidence that sends bulky ones to slabs, and
+   * the most that is remembered. */
+  PROOF = 2,
+  MOST_GAIN = 4,
+};
+
+/* Any value will do that a program is unlikely to write. */
+static const ta_word mark = UINT64_C(0x5ca1ab1e0ddba11d);
+
+/* A block counts as written if this word of it is. */
+static size_t telltale(size_t words) {
+  return words / 4 * 3;
+}
+
+static size_t large_words(const struct ta_placement *placement) {
+  return placement->fixed->used_words + placement->annex->words;
+}
+
+/* What a sample stands for. One giant must not decide alone. */
+static size_t weight_words(const struct ta_placement *placement, size_t words) {
+  return ta_smaller(PERIOD * words, large_words(placement) / 2);
+}
+
+/* A dead huge block would stay in slabs while the program filled the next, and double the peak. */
+static bool may_have_slabs(const struct ta_placement *placement, size_t words) {
+  return words < (placement->has_marshalled ? (size_t)TA_GIANT_WORDS : TA_HUGE_BLOCK_WORDS);
+}
+
+bool ta_placement_wants_slabs(const struct ta_placement *placement, size_t words) {
+  return placement->prefers_slabs && may_have_slabs(placement, words);
+}
+
+static void weigh_against_slabs(struct ta_placement *placement, size_t words) {
+  placement->gain_words -= ta_smaller(placement->gain_words, words);
+  if (placement->gain_words > 0)
+    return;
+  placement->prefers_slabs = false;
+  placement->pause = (uint32_t)ta_smaller(placement->pause + PERIOD, MOST_PAUSE);
+}
+
+static void weigh_for_slabs(struct ta_placement *placement, size_t words) {
+  placement->gain_words =
+      ta_smaller(placement->gain_words + words, MOST_GAIN * large_words(placement));
+  placement->pause = 0;
+  if (placement->prefers_slabs || placement->gain_words < PROOF * large_words(placement))
+    return;
+  placement->prefers_slabs = true;
+  ta_annex_trim(placement->annex);
+}
+
+static void judge_sample(struct ta_placement *placement) {
+  const ta_word *const word = placement->sample + telltale(placement->sample_words);
+  const size_t words = weight_words(placement, placement->sample_words);
+  placement->sample = NULL;
+  /* Another thread may be filling the block. */
+  placement->finds_unwritten = placement->prefers_slabs
+                                   ? __atomic_load_n(word, __ATOMIC_RELAXED) == mark
+                                   : !ta_page_is_resident(word);
+  if (placement->finds_unwritten)
+    weigh_against_slabs(placement, words);
+  else
+    weigh_for_slabs(placement, words);
+}
+
+/* The gaps vary, or samples could always fall at the same point of a loop or a cycle. None is so
+ * short that a program which allocates a few blocks and then fills them would be misjudged. */
+static bool is_sample_due(struct ta_placement *placement) {
+  const uint32_t spread = placement->samples * UINT32_C(0x9e3779b9) / (UINT32_MAX / PERIOD + 1);
+  if (++placement->skipped < PERIOD / 2 + spread + placement->pause)
+    return false;
+  placement->skipped = 0;
+  placement->samples++;
+  return true;
+}
+
+void ta_placement_note(struct ta_placement *placement, ta_word *block, size_t words) {
+  if (!may_have_slabs(placement, words) || !is_sample_due(placement))
+    return;
+  const bool is_in_slabs = placement->prefers_slabs;
+  if (placement->sample != NULL)
+    judge_sample(placement);
+  if (is_in_slabs != placement->prefers_slabs)
+    return;
+  if (is_in_slabs) {
+    block[telltale(words)] = mark;
+  } else if (ta_page_is_resident(block + telltale(words))) {
+    placement->finds_unwritten = false;
+    weigh_against_slabs(placement, weight_words(placement, words) / WARM_SHARE);
+    return;
+  }
+  placement->sample = block;
+  placement->sample_words = words;
+}
+
+void ta_placement_begin_sweep(struct ta_placement *placement, enum ta_colour dead) {
+  if (placement->sample != NULL && ta_colour(ta_load_header(placement->sample)) == dead)
+    judge_sample(placement);
+}

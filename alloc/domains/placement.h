@@ -1,0 +1,63 @@
+/* Placement: whether a heap's bulky blocks get their memory from malloc, or from its slabs.
+ *
+ * A block is *bulky* if it is a giant, or if it fills a slab and holds no values, as a long string
+ * does. Its cost depends on whether the program writes all of it, and on where it lies:
+ *
+ *                   from malloc (annex.h)                in slabs
+ *   hardly written  as on the stock heap                 slower, and reuse touches ever more pages
+ *   written         as on the stock heap, where malloc   faulted in once, so up to several times
+ *                   may give it back in every cycle      quicker, but bigarrays cannot share it
+ *
+ * So bulky blocks come from malloc until that proves costly. One in every few is a *sample*. If it
+ * lay in memory that was not resident, and the program then wrote it, slabs would have spared those
+ * faults. Once such faults come to twice the size of all large blocks, which growth alone cannot
+ * explain, bulky blocks go to slabs. There each sample gets a mark. If the marks survive, the
+ * blocks come from malloc again.
+ */
+#ifndef TREEALLOC_ALLOC_DOMAINS_PLACEMENT_H
+#define TREEALLOC_ALLOC_DOMAINS_PLACEMENT_H
+
+#include "alloc/domains/annex.h"
+#include "alloc/domains/space.h"
+
+/* Starts all zero, but for the two pointers at its end. */
+struct ta_placement {
+  bool prefers_slabs;
+  bool finds_unwritten; /* the last sample was */
+  /* The host sets this once the domain has used Marshal. Marshal builds a copy of each string in
+   * memory from malloc, so giants have to share theirs. */
+  bool has_marshalled;
+  size_t gain_words; /* the evidence for slabs */
+
+  const ta_word *sample; /* the header of the latest one, or NULL once it has been judged */
+  size_t sample_words;
+  uint32_t samples;        /* ever */
+  uint32_t skipped, pause; /* blocks since the last, and how many more than usual to skip */
+
+  struct ta_annex *annex;
+  const struct ta_space *fixed;
+};
+
+/* A huge array of values is not: it gains from huge pages, and the depot gives it back at once. */
+static inline bool ta_is_bulky(size_t words, enum ta_use use) {
+  return use == TA_SPARSE ? words >= TA_SLAB_WORDS
+                          : words >= TA_GIANT_WORDS && words < TA_HUGE_BLOCK_WORDS;
+}
+
+bool ta_placement_wants_slabs(const struct ta_placement *placement, size_t words);
+
+/* Takes note of a new bulky block, which lies where ta_placement_wants_slabs wanted it. This may
+ * write to any of its fields. */
+void ta_placement_note(struct ta_placement *placement, ta_word *block, size_t words);
+
+/* Call before each sweep. It lets go of the sample if that is of the colour `dead`. */
+void ta_placement_begin_sweep(struct ta_placement *placement, enum ta_colour dead);
+
+/* A spare that is hardly written costs no memory, and keeps malloc from shrinking and regrowing. */
+static inline enum ta_fate ta_placement_fate(const struct ta_placement *placement) {
+  if (placement->prefers_slabs)
+    return TA_PURGE_AND_FREE;
+  return placement->finds_unwritten ? TA_SPARE_OR_FREE : TA_FREE;
+}
+
+#endif

@@ -1,0 +1,71 @@
+(* Usage: bulky pointers|shifting|frames|burst|compacted|phases|exhaust.
+   Blocks that the tree may take from malloc. *)
+
+let words = 70_000
+
+(* Giant arrays hold the only pointers to small blocks, which a compaction then moves. *)
+let pointers () =
+  let make seed () =
+    let spread = Array.init (4 * words) (fun i -> ref (seed + i)) in
+    let array = Array.init words (fun i -> spread.(4 * i)) and weak = Weak.create words in
+    Array.iteri (fun i cell -> Weak.set weak i (Some cell)) array;
+    Gc.minor ();
+    array, weak
+  in
+  let tables = make 0 () :: List.map Domain.join (List.init 2 (fun i -> Domain.spawn (make i))) in
+  Gc.compact ();
+  let check (array, weak) =
+    Array.iteri (fun i cell -> assert (Option.get (Weak.get weak i) == cell)) array;
+    Printf.printf "%d\n" (Array.fold_left (fun sum cell -> sum + !cell) 0 array)
+  in
+  List.iter check tables
+
+let shifting () =
+  let kept = Array.make 20 Bytes.empty in
+  for i = 1 to 20_000 do
+    kept.(i mod 20) <- Bytes.create (100_000 + (i * 104_729 mod 4_000_000))
+  done
+
+let frames () =
+  for i = 1 to 200 do
+    let frames = Array.init 8 (fun _ -> Bytes.make 1_000_000 (Char.chr i)) in
+    assert (Array.for_all (fun frame -> Bytes.get frame 750_000 = Char.chr i) frames);
+    Gc.full_major ()
+  done
+
+(* 64 MB of strings that are too short for mappings of their own. A few stay, so that malloc's heap
+   cannot shrink. *)
+let burst () =
+  let strings = Array.init 640 (fun _ -> Bytes.make 100_000 'x') in
+  Printf.eprintf "burst_kib=%d\n" (Process.kib "VmRSS");
+  Array.init 20 (fun i -> strings.((32 * i) + 31))
+
+let after_burst action =
+  let kept = burst () in
+  action ();
+  assert (Array.for_all (Bytes.for_all (( = ) 'x')) kept)
+
+let arrays () =
+  Gc.full_major ();
+  ignore (Sys.opaque_identity (Array.init 1500 (fun i -> Array.make 4000 i)))
+
+let exhaust () =
+  let kept = ref [] in
+  try
+    while true do
+      kept := Bytes.create 100_000 :: !kept
+    done
+  with Out_of_memory -> ignore (Sys.opaque_identity (List.init 20_000 Fun.id, Gc.minor ()))
+
+let () =
+  (match Sys.argv.(1) with
+  | "pointers" -> pointers ()
+  | "shifting" -> shifting ()
+  | "frames" -> frames ()
+  | "burst" -> after_burst (fun () -> for _ = 1 to 4 do Gc.full_major () done)
+  | "compacted" -> after_burst Gc.compact
+  | "phases" -> after_burst arrays
+  | _ -> exhaust ());
+  print_endline "done";
+  Printf.eprintf "peak_kib=%d quiet_kib=%d faults=%d\n" (Process.kib "VmHWM") (Process.kib "VmRSS")
+    (Process.faults ())

@@ -1,0 +1,242 @@
+/* Where bulky blocks go, and what an annex does with their memory. Each guest has a mapping of its
+ * own here, as if malloc gave everything back. fuzz/domains checks that no guest is lost. */
+#include "tests/unit/unit.h"
+
+#include "alloc/domains/evacuate.h"
+#include "alloc/pages.h"
+#include "tests/unit/one_world.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+enum { WORDS = 8 * TA_SLAB_WORDS - 100, BATCH = 4, ROUNDS = 200 };
+
+__typeof__(madvise) __real_madvise; /* kernel.c takes only whole pages */
+
+static struct {
+  size_t allocations, trims;
+  size_t resident_frees; /* of guests whose middle was resident */
+  bool is_warm;          /* new guests are resident, as if malloc gave nothing back */
+  size_t most_words;     /* that the annex can get */
+} fake;
+
+static void *allocate_guest(size_t bytes) {
+  if (local->annex.words + bytes / sizeof(ta_word) > fake.most_words)
+    return NULL;
+  fake.allocations++;
+  void *const memory =
+      mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  assert_ptr_not_equal(memory, MAP_FAILED);
+  __real_madvise(memory, bytes, MADV_NOHUGEPAGE);
+  return fake.is_warm ? memset(memory, 1, bytes) : memory;
+}
+
+static void free_guest(void *memory) {
+  const struct ta_guest *const guest = memory;
+  fake.resident_frees += ta_page_is_resident(guest->block + guest->words / 2);
+  munmap(memory, sizeof *guest + guest->words * sizeof(ta_word));
+}
+
+static void trim(void) {
+  fake.trims++;
+}
+
+static int open_with_annex(void **state) {
+  memset(&fake, 0, sizeof fake);
+  fake.most_words = SIZE_MAX;
+  open_world(state);
+  world.guest_source = (struct ta_guest_source){allocate_guest, free_guest, trim};
+  return 0;
+}
+
+static ta_word *allocate(size_t words, enum ta_use use) {
+  ta_word *const block = ta_local_allocate(local, words, use);
+  assert_non_null(block);
+  *block = ta_header(words, TA_WHITE, TA_ABSTRACT_TAG);
+  return block;
+}
+
+static bool is_guest(const ta_word *block) {
+  return !ta_depot_has_mapped(&world.depot, block);
+}
+
+/* Allocates a few blocks, writes the first `written_words` of each, and collects them. Returns
+ * whether the last was a guest. */
+static bool churn_once(size_t words, size_t written_words) {
+  bool was_guest = false;
+  for (size_t i = 0; i < BATCH; i++) {
+    ta_word *const block = allocate(words, TA_SPARSE);
+    memset(block + 1, 0, (written_words - 1) * sizeof *block);
+    was_guest = is_guest(block);
+    kill_at(block);
+  }
+  collect();
+  return was_guest;
+}
+
+/* Returns the rounds that pass until the blocks have changed places, or ROUNDS. */
+static size_t churn(size_t words, size_t written_words) {
+  const bool were_guests = churn_once(words, written_words);
+  size_t rounds = 1;
+  while (rounds < ROUNDS && churn_once(words, written_words) == were_guests)
+    rounds++;
+  return rounds;
+}
+
+TEST(only_bulky_blocks_start_as_guests) {
+  assert_false(is_guest(allocate(TA_SLAB_WORDS - 1, TA_SPARSE)));
+  assert_true(is_guest(allocate(TA_SLAB_WORDS, TA_SPARSE)));
+  assert_true(is_guest(allocate(TA_HUGE_BLOCK_WORDS, TA_SPARSE)));
+  assert_false(is_guest(allocate(TA_GIANT_WORDS - 1, TA_DENSE)));
+  assert_true(is_guest(allocate(TA_GIANT_WORDS, TA_DENSE)));
+  assert_false(is_guest(allocate(TA_HUGE_BLOCK_WORDS, TA_DENSE)));
+}
+
+TEST(blocks_go_to_slabs_while_they_are_written_and_malloc_gives_them_back) {
+  assert_in_range(churn(WORDS, WORDS), 4, 20);
+  assert_int_equal(fake.trims, 1);
+  assert_int_equal(churn(WORDS, WORDS), ROUNDS);
+  assert_true(is_guest(allocate(TA_HUGE_BLOCK_WORDS, TA_SPARSE)));
+}
+
+TEST(blocks_leave_the_slabs_once_they_are_hardly_written) {
+  churn(WORDS, WORDS);
+  assert_in_range(churn(WORDS, WORDS / 2), 4, 40);
+  assert_int_equal(churn(WORDS, WORDS / 2), ROUNDS);
+}
+
+TEST(blocks_stay_guests_if_malloc_keeps_their_memory) {
+  fake.is_warm = true;
+  assert_int_equal(churn(WORDS, WORDS), ROUNDS);
+  assert_in_range(local->placement.samples, 1, ROUNDS * BATCH / 32);
+}
+
+TEST(growth_alone_sends_no_block_to_slabs) {
+  for (size_t i = 0; i < ROUNDS; i++) {
+    ta_word *const block = allocate(WORDS, TA_SPARSE);
+    assert_true(is_guest(block));
+    block[WORDS / 4 * 3] = 1;
+    collect();
+  }
+}
+
+TEST(giants_stay_guests_in_a_domain_that_marshals) {
+  local->placement.has_marshalled = true;
+  assert_int_equal(churn(TA_GIANT_WORDS, TA_GIANT_WORDS), ROUNDS);
+  assert_in_range(churn(WORDS, WORDS), 1, ROUNDS - 1);
+  assert_true(churn_once(TA_GIANT_WORDS, 1));
+}
+
+TEST(the_last_guests_are_purged_as_they_die) {
+  ta_word *const old = allocate(WORDS, TA_SPARSE);
+  memset(old + 1, 1, (WORDS - 1) * sizeof *old);
+  churn(WORDS, WORDS);
+  fake.resident_frees = 0;
+  kill_at(old);
+  collect();
+  assert_int_equal(local->annex.blocks, 0);
+  assert_int_equal(fake.resident_frees, 0);
+}
+
+TEST(unwritten_guests_of_one_size_are_reused_within_a_cycle) {
+  churn(WORDS, 1);
+  const size_t allocations = fake.allocations;
+  churn_once(WORDS, 1);
+  assert_int_equal(fake.allocations, allocations);
+  assert_non_null(local->annex.spares);
+  collect();
+  assert_null(local->annex.spares);
+}
+
+TEST(a_guest_of_another_size_frees_the_spares) {
+  churn(WORDS, 1);
+  allocate(WORDS + 1, TA_SPARSE);
+  assert_null(local->annex.spares);
+}
+
+TEST(other_large_blocks_use_the_room_that_guests_have_left) {
+  kill_at(allocate((size_t)4 * WORDS, TA_SPARSE));
+  assert_false(is_guest(allocate(WORDS, TA_DENSE)));
+  collect();
+  assert_false(is_guest(allocate(TA_BUMP_WORDS, TA_DENSE)));
+  size_t guests = 0;
+  for (size_t i = 0; i < 20; i++)
+    guests += is_guest(allocate(WORDS, TA_DENSE));
+  assert_int_equal(guests, 4);
+}
+
+/* Returns the cycles from the death of a large guest to a trim. */
+static size_t wait_for_trim(void) {
+  const size_t trims = fake.trims;
+  kill_at(allocate((size_t)10 * WORDS, TA_SPARSE));
+  size_t cycles = 0;
+  for (; fake.trims == trims && cycles < 2 * ROUNDS; cycles++)
+    collect();
+  return cycles;
+}
+
+TEST(malloc_trims_after_a_wait_that_grows_while_it_is_regretted) {
+  for (size_t patience = TA_LEAST_PATIENCE; patience <= 192; patience *= 4)
+    assert_in_range(wait_for_trim(), patience, 2 * patience);
+  assert_in_range(wait_for_trim(), 192, 2 * 192);
+  for (size_t cycle = 0; cycle < 2000; cycle++)
+    collect();
+  assert_in_range(wait_for_trim(), 48, 2 * 48);
+}
+
+static size_t trims_after_compacting(void) {
+  kill_at(allocate((size_t)10 * WORDS, TA_SPARSE));
+  begin_cycle();
+  ta_evacuation_sweep(local);
+  ta_local_sweep(local, SIZE_MAX);
+  return fake.trims;
+}
+
+TEST(without_release_only_a_compaction_trims_until_that_is_regretted) {
+  world.depot.gives_back = false;
+  assert_int_equal(trims_after_compacting(), 1);
+  assert_int_equal(trims_after_compacting(), 1);
+  assert_int_equal(wait_for_trim(), 2 * ROUNDS);
+  assert_true(ta_annex_has_room(&local->annex, WORDS));
+}
+
+TEST(a_guest_does_not_take_the_last_memory) {
+  kernel.largest_bytes = TA_HEADROOM_BYTES - 1;
+  assert_null(ta_local_allocate(local, TA_GIANT_WORDS, TA_SPARSE));
+  assert_in_range(fake.allocations, 1, 2);
+  assert_int_equal(ta_depot_figures(&world.depot).annexed_slabs, 0);
+}
+
+TEST(a_block_goes_to_the_other_place_if_its_own_is_refused) {
+  fake.most_words = 0;
+  assert_false(is_guest(allocate(TA_GIANT_WORDS, TA_SPARSE)));
+  fake.most_words = SIZE_MAX;
+  kill_at(allocate(TA_GIANT_WORDS, TA_SPARSE));
+  begin_cycle();
+  fake.most_words = TA_GIANT_WORDS + TA_GIANT_WORDS / 2;
+  kernel.ignores_hints = true; /* so the depot can map nothing */
+  assert_true(is_guest(allocate(TA_GIANT_WORDS, TA_SPARSE)));
+  assert_null(ta_local_allocate(local, TA_GIANT_WORDS, TA_SPARSE));
+}
+
+#define PLACEMENT_TEST(test) cmocka_unit_test_setup_teardown(test, open_with_annex, close_world)
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      PLACEMENT_TEST(only_bulky_blocks_start_as_guests),
+      PLACEMENT_TEST(blocks_go_to_slabs_while_they_are_written_and_malloc_gives_them_back),
+      PLACEMENT_TEST(blocks_leave_the_slabs_once_they_are_hardly_written),
+      PLACEMENT_TEST(blocks_stay_guests_if_malloc_keeps_their_memory),
+      PLACEMENT_TEST(growth_alone_sends_no_block_to_slabs),
+      PLACEMENT_TEST(giants_stay_guests_in_a_domain_that_marshals),
+      PLACEMENT_TEST(the_last_guests_are_purged_as_they_die),
+      PLACEMENT_TEST(unwritten_guests_of_one_size_are_reused_within_a_cycle),
+      PLACEMENT_TEST(a_guest_of_another_size_frees_the_spares),
+      PLACEMENT_TEST(other_large_blocks_use_the_room_that_guests_have_left),
+      PLACEMENT_TEST(malloc_trims_after_a_wait_that_grows_while_it_is_regretted),
+      PLACEMENT_TEST(without_release_only_a_compaction_trims_until_that_is_regretted),
+      PLACEMENT_TEST(a_guest_does_not_take_the_last_memory),
+      PLACEMENT_TEST(a_block_goes_to_the_other_place_if_its_own_is_refused),
+  };
+  return cmocka_run_group_tests_name("placement", tests, NULL, NULL);
+}
