@@ -292,13 +292,24 @@ void ta_depot_bring_back(struct ta_depot *depot, struct ta_slabs slabs) {
   pthread_mutex_unlock(&depot->lock);
 }
 
+/* Whether the system has memory left when the heaps have `slabs`. Asking costs two system calls, so
+ * this asks for a quarter more while that is to be had. */
+static bool leaves_headroom(struct ta_depot *depot, size_t slabs) {
+  if (slabs <= depot->roomy_slabs)
+    return true;
+  const size_t more_slabs = TA_UNIT_SLABS + slabs / 4;
+  if (!ta_arena_has_headroom(TA_HEADROOM_BYTES + more_slabs * TA_SLAB_BYTES))
+    return ta_arena_has_headroom(TA_HEADROOM_BYTES);
+  depot->roomy_slabs = slabs + more_slabs;
+  return true;
+}
+
 bool ta_depot_resize_annex(struct ta_depot *depot, size_t old_slabs, size_t new_slabs) {
   struct ta_depot_figures *const figures = &depot->figures;
   pthread_mutex_lock(&depot->lock);
   const size_t annexed_slabs = figures->annexed_slabs - old_slabs + new_slabs;
-  const bool reaches_new_unit =
-      (figures->lent_slabs + annexed_slabs) / TA_UNIT_SLABS > figures->peak_slabs / TA_UNIT_SLABS;
-  const bool is_granted = !reaches_new_unit || ta_arena_has_headroom(TA_HEADROOM_BYTES);
+  const bool is_granted =
+      new_slabs < old_slabs || leaves_headroom(depot, figures->lent_slabs + annexed_slabs);
   if (is_granted) {
     figures->annexed_slabs = annexed_slabs;
     note_peak(figures);

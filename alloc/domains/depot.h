@@ -58,6 +58,7 @@ struct ta_depot {
   size_t due_slabs; /* idle through a whole wait, and not given back yet */
   bool has_surplus; /* of warm slabs, beyond those that a heap keeps for its ups and downs */
   struct ta_peak peak;
+  size_t roomy_slabs; /* with so many lent and annexed, the system is known to have headroom */
 
   uint64_t free[TA_DEPOT_SLABS / 64]; /* warm or cold */
   uint64_t warm[TA_DEPOT_SLABS / 64];

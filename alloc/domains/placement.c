@@ -6,11 +6,11 @@
 enum {
   PERIOD = 8,       /* about one block in so many is a sample */
   MOST_PAUSE = 512, /* while samples find nothing, since each costs a system call or two */
-  WARM_SHARE = 8,   /* malloc is good enough if it faults in less than this part of the blocks */
+  WARM_SHARE = 32,  /* malloc is good enough if it faults in less than this part of the blocks */
   /* In multiples of the size of all large blocks: the evidence that sends bulky ones to slabs, and
    * the most that is remembered. */
-  PROOF = 2,
-  MOST_GAIN = 4,
+  PROOF = 4,
+  MOST_GAIN = 6,
 };
 
 /* Any value will do that a program is unlikely to write. */
@@ -22,7 +22,7 @@ static size_t telltale(size_t words) {
 }
 
 static size_t large_words(const struct ta_placement *placement) {
-  return placement->fixed->used_words + placement->annex->words;
+  return placement->fixed->used_words + placement->annex->vacancy.record_slabs * TA_SLAB_WORDS;
 }
 
 /* What a sample stands for. One giant must not decide alone. */

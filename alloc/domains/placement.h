@@ -10,9 +10,9 @@
  *
  * So bulky blocks come from malloc until that proves costly. One in every few is a *sample*. If it
  * lay in memory that was not resident, and the program then wrote it, slabs would have spared those
- * faults. Once such faults come to twice the size of all large blocks, which growth alone cannot
- * explain, bulky blocks go to slabs. There each sample gets a mark. If the marks survive, the
- * blocks come from malloc again.
+ * faults. Once such faults come to four times the size of all large blocks, which growth alone
+ * cannot explain, bulky blocks go to slabs. There each sample gets a mark. If the marks survive,
+ * the blocks come from malloc again.
  */
 #ifndef TREEALLOC_ALLOC_DOMAINS_PLACEMENT_H
 #define TREEALLOC_ALLOC_DOMAINS_PLACEMENT_H

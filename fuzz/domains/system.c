@@ -149,7 +149,7 @@ static void set_mapped(const ta_word *start, size_t bytes, bool was_mapped, bool
 }
 
 void *__wrap_mmap(void *address, size_t bytes, int protection, int flags, int file, off_t offset) {
-  const bool asks_for_headroom = address == NULL && bytes == TA_HEADROOM_BYTES;
+  const bool asks_for_headroom = address == NULL && bytes >= TA_HEADROOM_BYTES;
   if ((asks_for_headroom || is_in_depot(address)) && !grant(SYSTEM_MAPPING))
     return MAP_FAILED;
   if (!is_in_depot(address))

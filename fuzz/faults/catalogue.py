@@ -483,7 +483,7 @@ DOMAINS_FAULTS = (
     Fault(
         "adoption-counts-as-allocation",
         f"{DOMAINS}/world.c",
-        "local->allocations -= other->spaces[kind].blocks;",
+        "local->allocations -= ta_local_blocks(other);",
         "",
     ),
     Fault(
