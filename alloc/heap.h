@@ -28,7 +28,7 @@ enum { TA_BUMP_WORDS = 257 };
  * one word after the new block. */
 enum { TA_MOST_LOST_WORDS = TA_LARGE_WORDS };
 
-enum { TA_STEPPED_WORDS = 2048, TA_STEPPED_REPEATS = 32 };
+enum { TA_STEPPED_WORDS = 1024, TA_STEPPED_REPEATS = 32 };
 
 struct ta_heap {
   size_t free_words; /* in holes, the bump region included; not in fragments */

@@ -255,9 +255,11 @@ static void note_cold(struct ta_depot *depot, struct range range, size_t slabs, 
     spare_last_huge_page(depot, range);
 }
 
+/* ta_depot_peak_slabs reads the field without the lock. */
 static void note_peak(struct ta_depot_figures *figures) {
-  figures->peak_slabs =
-      ta_larger(figures->peak_slabs, figures->lent_slabs + figures->annexed_slabs);
+  const size_t slabs = figures->lent_slabs + figures->annexed_slabs;
+  if (slabs > figures->peak_slabs)
+    __atomic_store_n(&figures->peak_slabs, slabs, __ATOMIC_RELAXED);
 }
 
 struct ta_slabs ta_depot_take(struct ta_depot *depot, struct ta_request request) {

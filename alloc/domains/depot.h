@@ -100,6 +100,11 @@ void ta_depot_give_back_all(struct ta_depot *depot);
 
 struct ta_depot_figures ta_depot_figures(struct ta_depot *depot);
 
+/* One of those figures. Takes no lock. */
+static inline size_t ta_depot_peak_slabs(const struct ta_depot *depot) {
+  return __atomic_load_n(&depot->figures.peak_slabs, __ATOMIC_RELAXED);
+}
+
 /* The number of the slab that holds `address`. It is TA_DEPOT_SLABS or more outside the range. */
 static inline size_t ta_depot_slab_of(const struct ta_depot *depot, uintptr_t address) {
   return (address - depot->base) >> TA_SLAB_LOG;

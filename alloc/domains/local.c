@@ -225,11 +225,13 @@ static ta_word *allocate_in_spaces(struct ta_local *local, size_t words, enum ta
 }
 
 static ta_word *allocate_bulky(struct ta_local *local, size_t words, enum ta_use use) {
-  const bool wants_slabs = ta_placement_wants_slabs(&local->placement, words);
+  const enum ta_place place = ta_placement_choose(&local->placement, words);
+  const bool wants_slabs = place == TA_IN_SLABS;
   ta_word *block =
       wants_slabs ? allocate_in_spaces(local, words, use) : ta_annex_allocate(&local->annex, words);
   if (block != NULL) {
-    ta_placement_note(&local->placement, block, words);
+    if (place != TA_ONLY_IN_ANNEX)
+      ta_placement_note(&local->placement, block, words);
     return block;
   }
   /* Slabs are refused only after a full sweep, which may have given malloc enough. */

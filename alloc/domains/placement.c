@@ -9,8 +9,10 @@ enum {
   WARM_SHARE = 32,  /* malloc is good enough if it faults in less than this part of the blocks */
   /* In multiples of the size of all large blocks: the evidence that sends bulky ones to slabs, and
    * the most that is remembered. */
-  PROOF = 4,
-  MOST_GAIN = 6,
+  PROOF = 3,
+  MOST_GAIN = 5,
+  PEAK_SHARE = 8,                                    /* see may_have_slabs */
+  LEAST_PROCESS_WORDS = (4 << 20) / sizeof(ta_word), /* its code, and the runtime's tables */
 };
 
 /* Any value will do that a program is unlikely to write. */
@@ -21,8 +23,12 @@ static size_t telltale(size_t words) {
   return words / 4 * 3;
 }
 
+static size_t record_words(const struct ta_placement *placement) {
+  return placement->annex->vacancy.record_slabs * TA_SLAB_WORDS;
+}
+
 static size_t large_words(const struct ta_placement *placement) {
-  return placement->fixed->used_words + placement->annex->vacancy.record_slabs * TA_SLAB_WORDS;
+  return placement->fixed->used_words + record_words(placement);
 }
 
 /* What a sample stands for. One giant must not decide alone. */
@@ -30,26 +36,27 @@ static size_t weight_words(const struct ta_placement *placement, size_t words) {
   return ta_smaller(PERIOD * words, large_words(placement) / 2);
 }
 
-/* A dead huge block would stay in slabs while the program filled the next, and double the peak. */
+/* Allocating a block often starts the slice that frees the one before it. malloc can give that back
+ * before the new one is filled, and Marshal can build its copy there. In slabs the peak needs room
+ * for one block more, so a block has to be a small part of that peak. */
 static bool may_have_slabs(const struct ta_placement *placement, size_t words) {
-  return words < (placement->has_marshalled ? (size_t)TA_GIANT_WORDS : TA_HUGE_BLOCK_WORDS);
-}
-
-bool ta_placement_wants_slabs(const struct ta_placement *placement, size_t words) {
-  return placement->prefers_slabs && may_have_slabs(placement, words);
+  const size_t peak_words = ta_depot_peak_slabs(placement->annex->depot) * TA_SLAB_WORDS;
+  return words <= (LEAST_PROCESS_WORDS + peak_words) / PEAK_SHARE;
 }
 
 static void weigh_against_slabs(struct ta_placement *placement, size_t words) {
   placement->gain_words -= ta_smaller(placement->gain_words, words);
   if (placement->gain_words > 0)
     return;
+  if (placement->prefers_slabs)
+    placement->sample = NULL; /* it would be judged as a guest */
   placement->prefers_slabs = false;
   placement->pause = (uint32_t)ta_smaller(placement->pause + PERIOD, MOST_PAUSE);
 }
 
 static void weigh_for_slabs(struct ta_placement *placement, size_t words) {
-  placement->gain_words =
-      ta_smaller(placement->gain_words + words, MOST_GAIN * large_words(placement));
+  if (placement->gain_words < MOST_GAIN * large_words(placement))
+    placement->gain_words += words;
   placement->pause = 0;
   if (placement->prefers_slabs || placement->gain_words < PROOF * large_words(placement))
     return;
@@ -71,6 +78,14 @@ static void judge_sample(struct ta_placement *placement) {
     weigh_for_slabs(placement, words);
 }
 
+enum ta_place ta_placement_choose(struct ta_placement *placement, size_t words) {
+  if (may_have_slabs(placement, words))
+    return placement->prefers_slabs ? TA_IN_SLABS : TA_IN_ANNEX;
+  /* Blocks in the two places could not share memory, so the smaller ones had better follow. */
+  weigh_against_slabs(placement, words);
+  return TA_ONLY_IN_ANNEX;
+}
+
 /* The gaps vary, or samples could always fall at the same point of a loop or a cycle. None is so
  * short that a program which allocates a few blocks and then fills them would be misjudged. */
 static bool is_sample_due(struct ta_placement *placement) {
@@ -83,7 +98,7 @@ static bool is_sample_due(struct ta_placement *placement) {
 }
 
 void ta_placement_note(struct ta_placement *placement, ta_word *block, size_t words) {
-  if (!may_have_slabs(placement, words) || !is_sample_due(placement))
+  if (!is_sample_due(placement))
     return;
   const bool is_in_slabs = placement->prefers_slabs;
   if (placement->sample != NULL)
@@ -92,6 +107,8 @@ void ta_placement_note(struct ta_placement *placement, ta_word *block, size_t wo
     return;
   if (is_in_slabs) {
     block[telltale(words)] = mark;
+  } else if (placement->annex->words + TA_SLAB_WORDS > record_words(placement)) {
+    return; /* growth needs new memory anywhere */
   } else if (ta_page_is_resident(block + telltale(words))) {
     placement->finds_unwritten = false;
     weigh_against_slabs(placement, weight_words(placement, words) / WARM_SHARE);

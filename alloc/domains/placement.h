@@ -9,10 +9,10 @@
  *                   may give it back in every cycle      quicker, but bigarrays cannot share it
  *
  * So bulky blocks come from malloc until that proves costly. One in every few is a *sample*. If it
- * lay in memory that was not resident, and the program then wrote it, slabs would have spared those
- * faults. Once such faults come to four times the size of all large blocks, which growth alone
- * cannot explain, bulky blocks go to slabs. There each sample gets a mark. If the marks survive,
- * the blocks come from malloc again.
+ * lay in memory that was not resident, although the annex had been larger, and the program then
+ * wrote it, slabs would have spared those faults. Once such faults come to three times the size of
+ * all large blocks, bulky ones go to slabs. There each sample gets a mark. If the marks survive,
+ * the blocks come from malloc again. A block that is a large part of the process always does.
  */
 #ifndef TREEALLOC_ALLOC_DOMAINS_PLACEMENT_H
 #define TREEALLOC_ALLOC_DOMAINS_PLACEMENT_H
@@ -20,14 +20,11 @@
 #include "alloc/domains/annex.h"
 #include "alloc/domains/space.h"
 
-/* Starts all zero, but for the two pointers at its end. */
+/* Starts all zero, but for the pointers at its end. */
 struct ta_placement {
   bool prefers_slabs;
   bool finds_unwritten; /* the last sample was */
-  /* The host sets this once the domain has used Marshal. Marshal builds a copy of each string in
-   * memory from malloc, so giants have to share theirs. */
-  bool has_marshalled;
-  size_t gain_words; /* the evidence for slabs */
+  size_t gain_words;    /* the evidence for slabs */
 
   const ta_word *sample; /* the header of the latest one, or NULL once it has been judged */
   size_t sample_words;
@@ -44,9 +41,16 @@ static inline bool ta_is_bulky(size_t words, enum ta_use use) {
                           : words >= TA_GIANT_WORDS && words < TA_HUGE_BLOCK_WORDS;
 }
 
-bool ta_placement_wants_slabs(const struct ta_placement *placement, size_t words);
+enum ta_place {
+  TA_IN_ANNEX,
+  TA_IN_SLABS,
+  TA_ONLY_IN_ANNEX, /* the block is too large for slabs, whatever the samples show */
+};
 
-/* Takes note of a new bulky block, which lies where ta_placement_wants_slabs wanted it. This may
+/* Call once for each bulky block. */
+enum ta_place ta_placement_choose(struct ta_placement *placement, size_t words);
+
+/* Takes note of a new bulky block, which lies TA_IN_ANNEX or TA_IN_SLABS as was chosen. This may
  * write to any of its fields. */
 void ta_placement_note(struct ta_placement *placement, ta_word *block, size_t words);
 

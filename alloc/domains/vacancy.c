@@ -4,7 +4,10 @@
 
 enum {
   MOST_REGRETS = 3,
-  RECENT_WAITS = 8, /* for so long a trim can be regretted */
+  LEAST_TRIMMED_SLABS = (16 << 20) / TA_SLAB_BYTES,
+  /* A heap of a few large blocks can run a thousand cycles while they are faulted in once. */
+  REGRET_LOG = 4,
+  RECENT_CYCLES = 1024, /* for so long a trim can be regretted, or for one wait if that is longer */
 };
 
 /* Whether an annex of this size leaves half of its record idle, and `least_slabs` besides. */
@@ -33,18 +36,19 @@ void ta_vacancy_clear(struct ta_vacancy *vacancy, size_t slabs) {
 }
 
 static bool trims(struct ta_vacancy *vacancy, size_t needed_slabs, size_t slabs) {
-  if (!is_far_below(vacancy, needed_slabs, TA_HUGE_PAGE_SLABS))
+  if (!is_far_below(vacancy, needed_slabs, LEAST_TRIMMED_SLABS))
     return false;
   vacancy->trimmed_slabs = vacancy->record_slabs;
-  vacancy->quiet_waits = 0;
+  vacancy->quiet_cycles = 0;
   ta_vacancy_clear(vacancy, slabs);
   return true;
 }
 
 bool ta_vacancy_end_cycle(struct ta_vacancy *vacancy, size_t slabs) {
-  if (++vacancy->cycles < (uint32_t)TA_LEAST_PATIENCE << 2 * vacancy->regrets)
+  vacancy->quiet_cycles++;
+  if (++vacancy->cycles < (uint32_t)TA_LEAST_PATIENCE << REGRET_LOG * vacancy->regrets)
     return false;
-  if (vacancy->trimmed_slabs != 0 && ++vacancy->quiet_waits == RECENT_WAITS) {
+  if (vacancy->trimmed_slabs != 0 && vacancy->quiet_cycles >= RECENT_CYCLES) {
     vacancy->regrets -= vacancy->regrets > 0;
     vacancy->trimmed_slabs = 0;
   }

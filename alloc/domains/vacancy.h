@@ -4,7 +4,7 @@
  * annex goes by its own record size. Once it has fallen to half of that, it *has room*, which other
  * large blocks may use before the heap grows. If it stays so low for some cycles, malloc is asked
  * to *trim*: to give back all its free pages. Each time that the annex soon needs the memory again,
- * the next wait is four times as long.
+ * the next wait is sixteen times as long.
  */
 #ifndef TREEALLOC_ALLOC_DOMAINS_VACANCY_H
 #define TREEALLOC_ALLOC_DOMAINS_VACANCY_H
@@ -20,7 +20,7 @@ struct ta_vacancy {
   uint32_t cycles;      /* of this wait */
   uint32_t regrets;     /* how often the wait has been lengthened */
   size_t trimmed_slabs; /* the record before the last trim, as long as that trim is recent */
-  uint32_t quiet_waits; /* since that trim */
+  size_t quiet_cycles;  /* since that trim */
 };
 
 /* The annex has a new size. Returns by how much that exceeds the record. */

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { WORDS = 8 * TA_SLAB_WORDS - 100, BATCH = 4, ROUNDS = 200 };
+enum { WORDS = 8 * TA_SLAB_WORDS - 100, BATCH = 4, ROUNDS = 200, NEVER = 30000 /* cycles */ };
 
 __typeof__(madvise) __real_madvise; /* kernel.c takes only whole pages */
 
@@ -96,7 +96,6 @@ TEST(blocks_go_to_slabs_while_they_are_written_and_malloc_gives_them_back) {
   assert_in_range(churn(WORDS, WORDS), 4, 20);
   assert_int_equal(fake.trims, 1);
   assert_int_equal(churn(WORDS, WORDS), ROUNDS);
-  assert_true(is_guest(allocate(TA_HUGE_BLOCK_WORDS, TA_SPARSE)));
 }
 
 TEST(blocks_leave_the_slabs_once_they_are_hardly_written) {
@@ -120,11 +119,13 @@ TEST(growth_alone_sends_no_block_to_slabs) {
   }
 }
 
-TEST(giants_stay_guests_in_a_domain_that_marshals) {
-  local->placement.has_marshalled = true;
-  assert_int_equal(churn(TA_GIANT_WORDS, TA_GIANT_WORDS), ROUNDS);
-  assert_in_range(churn(WORDS, WORDS), 1, ROUNDS - 1);
-  assert_true(churn_once(TA_GIANT_WORDS, 1));
+TEST(a_large_part_of_the_process_is_a_guest_and_the_others_follow) {
+  churn(WORDS, WORDS);
+  assert_true(is_guest(allocate((size_t)4 * WORDS, TA_SPARSE)));
+  assert_false(is_guest(allocate(WORDS, TA_SPARSE)));
+  for (size_t round = 0; round < 20; round++)
+    assert_true(churn_once((size_t)16 * WORDS, 1));
+  assert_true(is_guest(allocate(WORDS, TA_SPARSE)));
 }
 
 TEST(the_last_guests_are_purged_as_they_die) {
@@ -168,24 +169,25 @@ TEST(other_large_blocks_use_the_room_that_guests_have_left) {
 /* Returns the cycles from the death of a large guest to a trim. */
 static size_t wait_for_trim(void) {
   const size_t trims = fake.trims;
-  kill_at(allocate((size_t)10 * WORDS, TA_SPARSE));
+  kill_at(allocate((size_t)50 * WORDS, TA_SPARSE));
   size_t cycles = 0;
-  for (; fake.trims == trims && cycles < 2 * ROUNDS; cycles++)
+  for (; fake.trims == trims && cycles < NEVER; cycles++)
     collect();
   return cycles;
 }
 
 TEST(malloc_trims_after_a_wait_that_grows_while_it_is_regretted) {
-  for (size_t patience = TA_LEAST_PATIENCE; patience <= 192; patience *= 4)
+  enum { MOST = 16 * 16 * 16 * TA_LEAST_PATIENCE };
+  for (size_t patience = TA_LEAST_PATIENCE; patience <= MOST; patience *= 16)
     assert_in_range(wait_for_trim(), patience, 2 * patience);
-  assert_in_range(wait_for_trim(), 192, 2 * 192);
-  for (size_t cycle = 0; cycle < 2000; cycle++)
+  assert_in_range(wait_for_trim(), MOST, 2 * MOST);
+  for (size_t cycle = 0; cycle < MOST; cycle++)
     collect();
-  assert_in_range(wait_for_trim(), 48, 2 * 48);
+  assert_in_range(wait_for_trim(), MOST / 16, 2 * MOST / 16);
 }
 
 static size_t trims_after_compacting(void) {
-  kill_at(allocate((size_t)10 * WORDS, TA_SPARSE));
+  kill_at(allocate((size_t)50 * WORDS, TA_SPARSE));
   begin_cycle();
   ta_evacuation_sweep(local);
   ta_local_sweep(local, SIZE_MAX);
@@ -196,7 +198,7 @@ TEST(without_release_only_a_compaction_trims_until_that_is_regretted) {
   world.depot.gives_back = false;
   assert_int_equal(trims_after_compacting(), 1);
   assert_int_equal(trims_after_compacting(), 1);
-  assert_int_equal(wait_for_trim(), 2 * ROUNDS);
+  assert_int_equal(wait_for_trim(), NEVER);
   assert_true(ta_annex_has_room(&local->annex, WORDS));
 }
 
@@ -228,7 +230,7 @@ int main(void) {
       PLACEMENT_TEST(blocks_leave_the_slabs_once_they_are_hardly_written),
       PLACEMENT_TEST(blocks_stay_guests_if_malloc_keeps_their_memory),
       PLACEMENT_TEST(growth_alone_sends_no_block_to_slabs),
-      PLACEMENT_TEST(giants_stay_guests_in_a_domain_that_marshals),
+      PLACEMENT_TEST(a_large_part_of_the_process_is_a_guest_and_the_others_follow),
       PLACEMENT_TEST(the_last_guests_are_purged_as_they_die),
       PLACEMENT_TEST(unwritten_guests_of_one_size_are_reused_within_a_cycle),
       PLACEMENT_TEST(a_guest_of_another_size_frees_the_spares),

@@ -15,7 +15,6 @@ static __attribute__((noinline)) ta_word *allocate_slowly(struct ta_local *local
                                                           tag_t tag) {
   if (words == 1)
     return empty_block(tag);
-  local->placement.has_marshalled = Caml_state->extern_state != NULL;
   ta_word *const block = ta_local_allocate(local, words, ta_use_of(words, tag));
   ta_heaps_report_sweeping(local);
   if (block == NULL)

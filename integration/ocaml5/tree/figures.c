@@ -20,7 +20,7 @@ static void add_to(struct heap_stats *stats, struct ta_figures figures) {
 }
 
 static size_t top_words(void) {
-  return ta_depot_figures(&ta_world.depot).peak_slabs * TA_SLAB_WORDS;
+  return ta_depot_peak_slabs(&ta_world.depot) * TA_SLAB_WORDS;
 }
 
 void caml_collect_heap_stats_sample(struct caml_heap_state *local, struct heap_stats *sample) {
