@@ -84,7 +84,7 @@ void ta_annex_begin_sweep(struct ta_annex *annex) {
   annex->spare_quota = annex->repeats;
   annex->repeats = 0;
   if (annex->depot->gives_back)
-    annex->is_trim_due |= ta_vacancy_end_cycle(&annex->vacancy, annex->reported_slabs);
+    annex->is_trim_due = ta_vacancy_end_cycle(&annex->vacancy, annex->reported_slabs);
 }
 
 static void bury(struct ta_annex *annex, struct ta_guest *guest, enum ta_fate fate) {

@@ -8,10 +8,12 @@ enum {
   MOST_PAUSE = 512, /* while samples find nothing, since each costs a system call or two */
   WARM_SHARE = 32,  /* malloc is good enough if it faults in less than this part of the blocks */
   /* In multiples of the size of all large blocks: the evidence that sends bulky ones to slabs, and
-   * the most that is remembered. */
+   * the most that is remembered. Moving costs about one multiple. */
   PROOF = 3,
+  PINNED_PROOF = 1,
   MOST_GAIN = 5,
-  PEAK_SHARE = 8,                                    /* see may_have_slabs */
+  PINNING_BLOCKS = 64,
+  PEAK_SHARE = 8,
   LEAST_PROCESS_WORDS = (4 << 20) / sizeof(ta_word), /* its code, and the runtime's tables */
 };
 
@@ -36,29 +38,36 @@ static size_t weight_words(const struct ta_placement *placement, size_t words) {
   return ta_smaller(PERIOD * words, large_words(placement) / 2);
 }
 
+/* On the stock heap the fixed space's blocks would lie in malloc's heap too, and keep that from
+ * shrinking. With many of them, our malloc may well give back more than the stock heap's would. */
+static bool would_be_pinned(const struct ta_placement *placement) {
+  return placement->fixed->blocks >= PINNING_BLOCKS;
+}
+
 /* Allocating a block often starts the slice that frees the one before it. malloc can give that back
  * before the new one is filled, and Marshal can build its copy there. In slabs the peak needs room
- * for one block more, so a block has to be a small part of that peak. */
+ * for one block more, so a block has to be a small part of that peak, unless the stock heap
+ * would keep the memory too. */
 static bool may_have_slabs(const struct ta_placement *placement, size_t words) {
   const size_t peak_words = ta_depot_peak_slabs(placement->annex->depot) * TA_SLAB_WORDS;
-  return words <= (LEAST_PROCESS_WORDS + peak_words) / PEAK_SHARE;
+  return would_be_pinned(placement) || words <= (LEAST_PROCESS_WORDS + peak_words) / PEAK_SHARE;
 }
 
 static void weigh_against_slabs(struct ta_placement *placement, size_t words) {
   placement->gain_words -= ta_smaller(placement->gain_words, words);
-  if (placement->gain_words > 0)
+  if (placement->gain_words > 0 || !placement->prefers_slabs)
     return;
-  if (placement->prefers_slabs)
-    placement->sample = NULL; /* it would be judged as a guest */
   placement->prefers_slabs = false;
-  placement->pause = (uint32_t)ta_smaller(placement->pause + PERIOD, MOST_PAUSE);
+  placement->sample = NULL; /* it would be judged as a guest */
 }
 
 static void weigh_for_slabs(struct ta_placement *placement, size_t words) {
   if (placement->gain_words < MOST_GAIN * large_words(placement))
     placement->gain_words += words;
   placement->pause = 0;
-  if (placement->prefers_slabs || placement->gain_words < PROOF * large_words(placement))
+  if (placement->prefers_slabs ||
+      placement->gain_words <
+          (would_be_pinned(placement) ? PINNED_PROOF : PROOF) * large_words(placement))
     return;
   placement->prefers_slabs = true;
   ta_annex_trim(placement->annex);
@@ -86,19 +95,24 @@ enum ta_place ta_placement_choose(struct ta_placement *placement, size_t words) 
   return TA_ONLY_IN_ANNEX;
 }
 
-/* The gaps vary, or samples could always fall at the same point of a loop or a cycle. None is so
- * short that a program which allocates a few blocks and then fills them would be misjudged. */
-static bool is_sample_due(struct ta_placement *placement) {
+/* The gaps vary, or samples could always fall at the same point of a loop or a cycle. They are
+ * shorter where a few blocks make up the heap, since a program has time for fewer of those. */
+static bool is_sample_due(struct ta_placement *placement, size_t words) {
   const uint32_t spread = placement->samples * UINT32_C(0x9e3779b9) / (UINT32_MAX / PERIOD + 1);
-  if (++placement->skipped < PERIOD / 2 + spread + placement->pause)
+  const bool is_among_few = PERIOD * words > large_words(placement);
+  const uint32_t gap = (PERIOD / 2 + spread) / (is_among_few ? 2 : 1);
+  if (++placement->skipped < gap + placement->pause)
     return false;
   placement->skipped = 0;
   placement->samples++;
+  if (placement->gain_words == 0)
+    placement->pause =
+        (uint32_t)ta_smaller(placement->pause + 1 + placement->pause / 4, MOST_PAUSE);
   return true;
 }
 
 void ta_placement_note(struct ta_placement *placement, ta_word *block, size_t words) {
-  if (!is_sample_due(placement))
+  if (!is_sample_due(placement, words))
     return;
   const bool is_in_slabs = placement->prefers_slabs;
   if (placement->sample != NULL)

@@ -10,9 +10,9 @@
  *
  * So bulky blocks come from malloc until that proves costly. One in every few is a *sample*. If it
  * lay in memory that was not resident, although the annex had been larger, and the program then
- * wrote it, slabs would have spared those faults. Once such faults come to three times the size of
+ * wrote it, slabs would have spared those faults. Once such faults come to a few times the size of
  * all large blocks, bulky ones go to slabs. There each sample gets a mark. If the marks survive,
- * the blocks come from malloc again. A block that is a large part of the process always does.
+ * the blocks come from malloc again.
  */
 #ifndef TREEALLOC_ALLOC_DOMAINS_PLACEMENT_H
 #define TREEALLOC_ALLOC_DOMAINS_PLACEMENT_H

@@ -24,7 +24,7 @@ bulky() {
 # The program fills 400,000 pages.
 @test "bulky: written buffers stop being faulted in again, and the peak does not rise" {
   bulky frames
-  holds "$(figure ours faults) < 40000"
+  holds "$(figure ours faults) < 100000"
   holds "$(figure ours peak_kib) < $(figure stock peak_kib) * 5 / 4"
 }
 

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { WORDS = 8 * TA_SLAB_WORDS - 100, BATCH = 4, ROUNDS = 200, NEVER = 30000 /* cycles */ };
+enum { WORDS = 8 * TA_SLAB_WORDS - 100, BATCH = 4, ROUNDS = 200 };
 
 __typeof__(madvise) __real_madvise; /* kernel.c takes only whole pages */
 
@@ -93,7 +93,7 @@ TEST(only_bulky_blocks_start_as_guests) {
 }
 
 TEST(blocks_go_to_slabs_while_they_are_written_and_malloc_gives_them_back) {
-  assert_in_range(churn(WORDS, WORDS), 4, 20);
+  assert_in_range(churn(WORDS, WORDS), 3, 20);
   assert_int_equal(fake.trims, 1);
   assert_int_equal(churn(WORDS, WORDS), ROUNDS);
 }
@@ -166,40 +166,58 @@ TEST(other_large_blocks_use_the_room_that_guests_have_left) {
   assert_int_equal(guests, 4);
 }
 
-/* Returns the cycles from the death of a large guest to a trim. */
-static size_t wait_for_trim(void) {
+enum { BURST_SLABS = 2 * TA_LEAST_TRIMMED_SLABS, BURST_WORDS = BURST_SLABS * TA_SLAB_WORDS };
+
+/* Returns the cycles from the death of a guest to a trim, if each takes a tenth of its wait. */
+static size_t wait_for_trim(size_t words) {
   const size_t trims = fake.trims;
-  kill_at(allocate((size_t)50 * WORDS, TA_SPARSE));
+  kernel.tick_ns = ta_slabs_for(words) * TA_WAIT_NS_PER_SLAB / 10;
+  kill_at(allocate(words, TA_SPARSE));
   size_t cycles = 0;
-  for (; fake.trims == trims && cycles < NEVER; cycles++)
+  for (; fake.trims == trims && cycles < ROUNDS; cycles++)
     collect();
   return cycles;
 }
 
-TEST(malloc_trims_after_a_wait_that_grows_while_it_is_regretted) {
-  enum { MOST = 16 * 16 * 16 * TA_LEAST_PATIENCE };
-  for (size_t patience = TA_LEAST_PATIENCE; patience <= MOST; patience *= 16)
-    assert_in_range(wait_for_trim(), patience, 2 * patience);
-  assert_in_range(wait_for_trim(), MOST, 2 * MOST);
-  for (size_t cycle = 0; cycle < MOST; cycle++)
+TEST(malloc_trims_once_much_memory_has_been_idle_for_long_enough) {
+  assert_int_equal(wait_for_trim(BURST_WORDS / 4), ROUNDS);
+  assert_in_range(wait_for_trim(BURST_WORDS), 11, 14);
+  assert_in_range(wait_for_trim((size_t)2 * BURST_WORDS), 11, 14);
+}
+
+TEST(the_wait_for_a_trim_starts_again_whenever_the_memory_is_needed) {
+  kernel.tick_ns = (uint64_t)BURST_SLABS * TA_WAIT_NS_PER_SLAB / 10;
+  for (size_t cycle = 0; cycle < ROUNDS; cycle++) {
+    if (cycle % 8 == 0)
+      kill_at(allocate(BURST_WORDS - cycle * TA_SLAB_WORDS, TA_SPARSE));
     collect();
-  assert_in_range(wait_for_trim(), MOST / 16, 2 * MOST / 16);
+  }
+  assert_int_equal(fake.trims, 0);
 }
 
 static size_t trims_after_compacting(void) {
-  kill_at(allocate((size_t)50 * WORDS, TA_SPARSE));
+  kill_at(allocate(BURST_WORDS, TA_SPARSE));
   begin_cycle();
   ta_evacuation_sweep(local);
   ta_local_sweep(local, SIZE_MAX);
   return fake.trims;
 }
 
-TEST(without_release_only_a_compaction_trims_until_that_is_regretted) {
+TEST(without_release_only_a_compaction_trims_and_not_too_often) {
   world.depot.gives_back = false;
   assert_int_equal(trims_after_compacting(), 1);
   assert_int_equal(trims_after_compacting(), 1);
-  assert_int_equal(wait_for_trim(), NEVER);
+  assert_int_equal(wait_for_trim(BURST_WORDS), ROUNDS);
   assert_true(ta_annex_has_room(&local->annex, WORDS));
+  kernel.tick_ns *= 10;
+  assert_int_equal(trims_after_compacting(), 2);
+}
+
+TEST(among_many_smaller_large_blocks_even_a_large_part_of_the_process_gets_slabs) {
+  assert_int_equal(churn((size_t)4 * WORDS, (size_t)4 * WORDS), ROUNDS);
+  for (size_t i = 0; i < 64; i++)
+    allocate(200, TA_DENSE);
+  assert_in_range(churn((size_t)4 * WORDS, (size_t)4 * WORDS), 1, 10);
 }
 
 TEST(a_guest_does_not_take_the_last_memory) {
@@ -235,8 +253,10 @@ int main(void) {
       PLACEMENT_TEST(unwritten_guests_of_one_size_are_reused_within_a_cycle),
       PLACEMENT_TEST(a_guest_of_another_size_frees_the_spares),
       PLACEMENT_TEST(other_large_blocks_use_the_room_that_guests_have_left),
-      PLACEMENT_TEST(malloc_trims_after_a_wait_that_grows_while_it_is_regretted),
-      PLACEMENT_TEST(without_release_only_a_compaction_trims_until_that_is_regretted),
+      PLACEMENT_TEST(malloc_trims_once_much_memory_has_been_idle_for_long_enough),
+      PLACEMENT_TEST(the_wait_for_a_trim_starts_again_whenever_the_memory_is_needed),
+      PLACEMENT_TEST(without_release_only_a_compaction_trims_and_not_too_often),
+      PLACEMENT_TEST(among_many_smaller_large_blocks_even_a_large_part_of_the_process_gets_slabs),
       PLACEMENT_TEST(a_guest_does_not_take_the_last_memory),
       PLACEMENT_TEST(a_block_goes_to_the_other_place_if_its_own_is_refused),
   };

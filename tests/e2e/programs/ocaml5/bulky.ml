@@ -45,6 +45,13 @@ let after_burst action =
   action ();
   assert (Array.for_all (Bytes.for_all (( = ) 'x')) kept)
 
+(* malloc is asked to trim after about 0.2 s. *)
+let rest () =
+  let start = Sys.time () in
+  while Sys.time () -. start < 0.5 do
+    Gc.full_major ()
+  done
+
 let arrays () =
   Gc.full_major ();
   ignore (Sys.opaque_identity (Array.init 1500 (fun i -> Array.make 4000 i)))
@@ -62,7 +69,7 @@ let () =
   | "pointers" -> pointers ()
   | "shifting" -> shifting ()
   | "frames" -> frames ()
-  | "burst" -> after_burst (fun () -> for _ = 1 to 4 do Gc.full_major () done)
+  | "burst" -> after_burst rest
   | "compacted" -> after_burst Gc.compact
   | "phases" -> after_burst arrays
   | _ -> exhaust ());
