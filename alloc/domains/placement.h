@@ -1,7 +1,7 @@
 /* Placement: whether a heap's bulky blocks get their memory from malloc, or from its slabs.
  *
- * A block is *bulky* if it is a giant, or if it fills a slab and holds no values, as a long string
- * does. Its cost depends on whether the program writes all of it, and on where it lies:
+ * A block is *bulky* if it fills a slab. Its cost depends on where it lies, and on whether the
+ * program writes all of it, which it often does not with a string or an array of floats:
  *
  *                   from malloc (annex.h)                in slabs
  *   hardly written  as on the stock heap                 slower, and reuse touches ever more pages
@@ -37,8 +37,7 @@ struct ta_placement {
 
 /* A huge array of values is not: it gains from huge pages, and the depot gives it back at once. */
 static inline bool ta_is_bulky(size_t words, enum ta_use use) {
-  return use == TA_SPARSE ? words >= TA_SLAB_WORDS
-                          : words >= TA_GIANT_WORDS && words < TA_HUGE_BLOCK_WORDS;
+  return words >= TA_SLAB_WORDS && (use == TA_SPARSE || words < TA_HUGE_BLOCK_WORDS);
 }
 
 enum ta_place {

@@ -87,8 +87,7 @@ TEST(only_bulky_blocks_start_as_guests) {
   assert_false(is_guest(allocate(TA_SLAB_WORDS - 1, TA_SPARSE)));
   assert_true(is_guest(allocate(TA_SLAB_WORDS, TA_SPARSE)));
   assert_true(is_guest(allocate(TA_HUGE_BLOCK_WORDS, TA_SPARSE)));
-  assert_false(is_guest(allocate(TA_GIANT_WORDS - 1, TA_DENSE)));
-  assert_true(is_guest(allocate(TA_GIANT_WORDS, TA_DENSE)));
+  assert_true(is_guest(allocate(TA_SLAB_WORDS, TA_DENSE)));
   assert_false(is_guest(allocate(TA_HUGE_BLOCK_WORDS, TA_DENSE)));
 }
 
@@ -155,15 +154,17 @@ TEST(a_guest_of_another_size_frees_the_spares) {
   assert_null(local->annex.spares);
 }
 
-TEST(other_large_blocks_use_the_room_that_guests_have_left) {
-  kill_at(allocate((size_t)4 * WORDS, TA_SPARSE));
-  assert_false(is_guest(allocate(WORDS, TA_DENSE)));
+TEST(smaller_blocks_use_the_room_that_guests_have_left_before_the_heap_grows) {
+  enum { SMALLER_WORDS = TA_SLAB_WORDS / 2 };
+  kill_at(allocate((size_t)40 * SMALLER_WORDS, TA_SPARSE));
+  assert_false(is_guest(allocate(SMALLER_WORDS, TA_DENSE)));
   collect();
-  assert_false(is_guest(allocate(TA_BUMP_WORDS, TA_DENSE)));
   size_t guests = 0;
-  for (size_t i = 0; i < 20; i++)
-    guests += is_guest(allocate(WORDS, TA_DENSE));
-  assert_int_equal(guests, 4);
+  for (size_t i = 0; i < 100; i++)
+    assert_false(is_guest(allocate(TA_BUMP_WORDS, TA_DENSE)));
+  for (size_t i = 0; i < 100; i++)
+    guests += is_guest(allocate(SMALLER_WORDS, TA_DENSE));
+  assert_int_equal(guests, 40);
 }
 
 enum { BURST_SLABS = 2 * TA_LEAST_TRIMMED_SLABS, BURST_WORDS = BURST_SLABS * TA_SLAB_WORDS };
@@ -252,7 +253,7 @@ int main(void) {
       PLACEMENT_TEST(the_last_guests_are_purged_as_they_die),
       PLACEMENT_TEST(unwritten_guests_of_one_size_are_reused_within_a_cycle),
       PLACEMENT_TEST(a_guest_of_another_size_frees_the_spares),
-      PLACEMENT_TEST(other_large_blocks_use_the_room_that_guests_have_left),
+      PLACEMENT_TEST(smaller_blocks_use_the_room_that_guests_have_left_before_the_heap_grows),
       PLACEMENT_TEST(malloc_trims_once_much_memory_has_been_idle_for_long_enough),
       PLACEMENT_TEST(the_wait_for_a_trim_starts_again_whenever_the_memory_is_needed),
       PLACEMENT_TEST(without_release_only_a_compaction_trims_and_not_too_often),

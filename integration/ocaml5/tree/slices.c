@@ -3,6 +3,9 @@
 enum {
   MOST_PARTS = 8,
   LEAST_PART_WORDS = 128 * 1024, /* about half a millisecond of marking */
+  /* A cycle that ends in a late part lets up to half a minor heap more into the major one. That has
+   * to be a small part of it. */
+  LEAST_MINOR_HEAPS = 16,
 };
 
 /* This is written and read only while there is one domain. */
@@ -20,7 +23,8 @@ void ta_slices_hold_back(uintnat work_words) {
   const intnat worthwhile = due_words / LEAST_PART_WORDS;
   const intnat parts = worthwhile < plan.most_parts ? worthwhile : plan.most_parts;
   plan.most_parts = 0;
-  if (parts <= 1)
+  if (parts <= 1 ||
+      Wsize_bsize(caml_heap_size(domain->shared_heap)) < LEAST_MINOR_HEAPS * domain->minor_heap_wsz)
     return;
   plan.later_parts = parts - 1;
   domain->slice_target -= due_words / parts * plan.later_parts;

@@ -8,7 +8,7 @@
  *
  * So all the work is done before anything more is promoted, and the pacing stays the runtime's. If
  * a part is missed, the runtime still counts its work as due, and the next slice does it. Like our
- * marker, this is only for a process with one domain. */
+ * marker, this is only for a process with one domain. A small heap's slices stay whole. */
 #ifndef TREEALLOC_INTEGRATION_OCAML5_TREE_SLICES_H
 #define TREEALLOC_INTEGRATION_OCAML5_TREE_SLICES_H
 
