@@ -83,8 +83,7 @@ void ta_annex_begin_sweep(struct ta_annex *annex) {
   ta_annex_free_spares(annex);
   annex->spare_quota = annex->repeats;
   annex->repeats = 0;
-  if (annex->depot->gives_back)
-    annex->is_trim_due = ta_vacancy_end_cycle(&annex->vacancy, annex->reported_slabs);
+  annex->is_trim_due = ta_vacancy_end_cycle(&annex->vacancy, annex->reported_slabs);
 }
 
 static void bury(struct ta_annex *annex, struct ta_guest *guest, enum ta_fate fate) {
@@ -96,7 +95,7 @@ static void bury(struct ta_annex *annex, struct ta_guest *guest, enum ta_fate fa
     push(&annex->spares, guest);
     return;
   }
-  if (fate == TA_PURGE_AND_FREE && annex->depot->gives_back) {
+  if (fate == TA_PURGE_AND_FREE) {
     ta_pages_purge_within(guest->block, guest->words * sizeof(ta_word));
     ta_vacancy_clear(&annex->vacancy, ta_slabs_for(annex->words));
   }
@@ -119,18 +118,13 @@ struct ta_swept ta_annex_sweep_step(struct ta_annex *annex, enum ta_colour dead,
   return swept;
 }
 
-static void trim(struct ta_annex *annex) {
+void ta_annex_trim(struct ta_annex *annex) {
+  annex->is_trim_due = false;
   ta_annex_free_spares(annex);
   const int saved_errno = errno;
   annex->source->trim();
   errno = saved_errno;
   ta_vacancy_clear(&annex->vacancy, annex->reported_slabs);
-}
-
-void ta_annex_trim(struct ta_annex *annex) {
-  annex->is_trim_due = false;
-  if (annex->depot->gives_back)
-    trim(annex);
 }
 
 void ta_annex_trim_if_due(struct ta_annex *annex) {
@@ -140,7 +134,7 @@ void ta_annex_trim_if_due(struct ta_annex *annex) {
 
 void ta_annex_compact(struct ta_annex *annex) {
   if (ta_vacancy_compact(&annex->vacancy, annex->reported_slabs))
-    trim(annex);
+    ta_annex_trim(annex);
 }
 
 void ta_annex_absorb(struct ta_annex *annex, struct ta_annex *other) {

@@ -70,7 +70,7 @@ struct ta_swept ta_annex_sweep_step(struct ta_annex *annex, enum ta_colour dead,
 
 void ta_annex_free_spares(struct ta_annex *annex);
 
-/* Has malloc give its free pages to the system, unless the depot gives nothing back. */
+/* Has malloc give its free pages to the system. */
 void ta_annex_trim(struct ta_annex *annex);
 
 /* Does that if vacancy.h has called for it. It can take long, so the start of a cycle does not. */

@@ -141,8 +141,6 @@ void ta_depot_yield(struct ta_depot *depot) {
 }
 
 void ta_depot_make_way(struct ta_depot *depot, size_t slabs) {
-  if (!depot->gives_back)
-    return;
   pthread_mutex_lock(&depot->lock);
   const size_t warm_slabs = depot->figures.warm_slabs;
   const size_t idle_slabs = warm_slabs - ta_smaller(warm_slabs, depot->figures.lent_slabs / 8);

@@ -28,7 +28,8 @@ void ta_world_init(struct ta_world *world, struct ta_world_settings settings) {
   world->dead = settings.dead;
   world->discount = settings.discount;
   world->source = settings.source;
-  world->guest_source = settings.guest_source;
+  if (settings.gives_back) /* malloc could not be kept from it */
+    world->guest_source = settings.guest_source;
   pthread_mutex_init(&world->lock, NULL);
   ta_depot_init(&world->depot, settings.base, settings.huge_pages, settings.gives_back);
 }

@@ -30,7 +30,7 @@ struct ta_world_settings {
   struct ta_node_source source; /* for the index, and for each ta_local; any thread may call it */
   enum ta_colour dead;
   struct ta_discount discount;
-  struct ta_guest_source guest_source; /* if it is all NULL, every block gets slabs */
+  struct ta_guest_source guest_source; /* without it or `gives_back`, every block gets slabs */
 };
 
 struct ta_world {

@@ -38,6 +38,6 @@ bulky() {
 }
 
 @test "bulky: smaller arrays use the memory that dead buffers have left" {
-  OPTIONS=release=0 bulky phases
+  bulky phases
   holds "$(figure ours peak_kib) < $(figure ours burst_kib) * 5 / 4"
 }

@@ -21,9 +21,10 @@ on_tree() {
   reports '.settings.allocator == "tree" and .startup_settings.allocator == "tree"'
 }
 
+# Each cell is rounded to a whole percent.
 map_adds_up() {
-  reports '.holes.free_bytes as $free | .heap_map
-      | (.free_percent | add) / 100 * .cell_bytes | near($free; 0.02 * $free)' \
+  reports '.holes.free_bytes as $free | .holes.heap_bytes as $all | .heap_map
+      | (.free_percent | add) / 100 * .cell_bytes | near($free; 0.02 * $free + 0.001 * $all)' \
     '(.heap_map.holes | add) == .holes.count and .heap_map.chunk_starts[0] == 0' \
     '.holes | ([.by_size[].bytes] | add) == .free_bytes and .walked_share == 1'
 }

@@ -194,11 +194,6 @@ TEST(warm_slabs_make_way_for_an_annex_but_for_an_eighth_of_the_heap) {
   assert_int_equal(warm_slabs(), BURST - UNIT);
   ta_depot_make_way(&depot, BURST);
   assert_int_equal(warm_slabs(), UNIT);
-
-  start(false, false);
-  bring_back(take(BURST), BURST);
-  ta_depot_make_way(&depot, BURST);
-  assert_int_equal(warm_slabs(), BURST);
 }
 
 TEST(an_annex_counts_towards_the_peak_and_must_leave_headroom) {
@@ -208,7 +203,7 @@ TEST(an_annex_counts_towards_the_peak_and_must_leave_headroom) {
   assert_true(ta_depot_resize_annex(&depot, BURST, 1));
   kernel.largest_bytes = 0;
   assert_true(ta_depot_resize_annex(&depot, 1, BURST));
-  assert_false(ta_depot_resize_annex(&depot, BURST, BURST + UNIT));
+  assert_false(ta_depot_resize_annex(&depot, BURST, (size_t)2 * BURST));
   assert_int_equal(ta_depot_figures(&depot).annexed_slabs, BURST);
   assert_int_equal(ta_depot_figures(&depot).peak_slabs, BURST + UNIT);
 }

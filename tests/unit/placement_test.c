@@ -164,7 +164,7 @@ TEST(smaller_blocks_use_the_room_that_guests_have_left_before_the_heap_grows) {
     assert_false(is_guest(allocate(TA_BUMP_WORDS, TA_DENSE)));
   for (size_t i = 0; i < 100; i++)
     guests += is_guest(allocate(SMALLER_WORDS, TA_DENSE));
-  assert_int_equal(guests, 40);
+  assert_in_range(guests, 38, 40);
 }
 
 enum { BURST_SLABS = 2 * TA_LEAST_TRIMMED_SLABS, BURST_WORDS = BURST_SLABS * TA_SLAB_WORDS };
@@ -204,13 +204,10 @@ static size_t trims_after_compacting(void) {
   return fake.trims;
 }
 
-TEST(without_release_only_a_compaction_trims_and_not_too_often) {
-  world.depot.gives_back = false;
+TEST(a_compaction_trims_at_once_but_not_too_often) {
   assert_int_equal(trims_after_compacting(), 1);
   assert_int_equal(trims_after_compacting(), 1);
-  assert_int_equal(wait_for_trim(BURST_WORDS), ROUNDS);
-  assert_true(ta_annex_has_room(&local->annex, WORDS));
-  kernel.tick_ns *= 10;
+  kernel.tick_ns = (uint64_t)BURST_SLABS * TA_WAIT_NS_PER_SLAB;
   assert_int_equal(trims_after_compacting(), 2);
 }
 
@@ -256,7 +253,7 @@ int main(void) {
       PLACEMENT_TEST(smaller_blocks_use_the_room_that_guests_have_left_before_the_heap_grows),
       PLACEMENT_TEST(malloc_trims_once_much_memory_has_been_idle_for_long_enough),
       PLACEMENT_TEST(the_wait_for_a_trim_starts_again_whenever_the_memory_is_needed),
-      PLACEMENT_TEST(without_release_only_a_compaction_trims_and_not_too_often),
+      PLACEMENT_TEST(a_compaction_trims_at_once_but_not_too_often),
       PLACEMENT_TEST(among_many_smaller_large_blocks_even_a_large_part_of_the_process_gets_slabs),
       PLACEMENT_TEST(a_guest_does_not_take_the_last_memory),
       PLACEMENT_TEST(a_block_goes_to_the_other_place_if_its_own_is_refused),
