@@ -403,7 +403,12 @@ DOMAINS_FAULTS = (
         "ta_annex_absorb(&local->annex, &other->annex);",
         "",
     ),
-    Fault("guest-not-finalised", f"{DOMAINS}/annex.c", "ta_finalise(guest->block);\n  annex", "annex"),
+    Fault(
+        "guest-not-finalised",
+        f"{DOMAINS}/annex.c",
+        "ta_finalise(guest->block);\n  annex",
+        "annex",
+    ),
     Fault(
         "spare-of-another-size",
         f"{DOMAINS}/annex.c",
