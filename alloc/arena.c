@@ -139,13 +139,24 @@ bool ta_arena_purge(struct ta_mapping mapping) {
   return advise(mapping, MADV_DONTNEED);
 }
 
-bool ta_arena_has_headroom(size_t bytes) {
+void *ta_arena_hold_headroom(size_t bytes) {
   const int saved_errno = errno;
-  void *const probe = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (probe != MAP_FAILED)
-    munmap(probe, bytes);
+  void *const start = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   errno = saved_errno;
-  return probe != MAP_FAILED;
+  return start == MAP_FAILED ? NULL : start;
+}
+
+void ta_arena_free_headroom(void *start, size_t bytes) {
+  const int saved_errno = errno;
+  if (start != NULL)
+    munmap(start, bytes);
+  errno = saved_errno;
+}
+
+bool ta_arena_has_headroom(size_t bytes) {
+  void *const probe = ta_arena_hold_headroom(bytes);
+  ta_arena_free_headroom(probe, bytes);
+  return probe != NULL;
 }
 
 void ta_arena_unmap(struct ta_arena *arena, struct ta_mapping mapping) {

@@ -70,6 +70,11 @@ bool ta_arena_purge(struct ta_mapping mapping);
  * itself, so growth that is allowed to fail does not take the last of it. */
 bool ta_arena_has_headroom(size_t bytes);
 
+/* Keeps `bytes` from all other uses, outside any arena and without making them resident. Returns
+ * NULL if the system refuses. Freeing NULL does nothing. */
+void *ta_arena_hold_headroom(size_t bytes);
+void ta_arena_free_headroom(void *start, size_t bytes);
+
 void ta_arena_unmap(struct ta_arena *arena, struct ta_mapping mapping);
 
 static inline bool ta_arena_owns(const struct ta_arena *arena, const void *address) {

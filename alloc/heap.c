@@ -155,6 +155,14 @@ static ta_word *place(struct ta_heap *heap, size_t words) {
   return block;
 }
 
+/* Whether a gap at the start of the bump region would leave it much less room for blocks. A region
+ * that ends with a leaf is taken to be new memory, which more can follow. */
+static bool is_costly_gap(const struct ta_heap *heap, size_t gap_words, size_t words) {
+  const size_t blocks = heap->bump_words / words;
+  return (uintptr_t)(heap->bump + heap->bump_words) % TA_LEAF_BYTES != 0 &&
+         (heap->bump_words - gap_words) / words < blocks - blocks / 8;
+}
+
 /* Buffers of one size are often hardly written. If they always start at multiples of their step,
  * they touch the same few pages however their chunks come and go. This lists the part of the bump
  * region before the first such place, if a block of `words` fits there. */
@@ -162,7 +170,8 @@ static void skip_to_step(struct ta_heap *heap, size_t words) {
   const size_t step_words = words + padding_words(words);
   const size_t past_words = (uintptr_t)heap->bump / sizeof(ta_word) % step_words;
   const size_t gap_words = step_words - past_words;
-  if (past_words == 0 || gap_words + words > heap->bump_words)
+  if (past_words == 0 || gap_words + words > heap->bump_words ||
+      is_costly_gap(heap, gap_words, words))
     return;
   ta_word *const gap = cut_bump(heap, gap_words);
   ta_heap_add_free(heap, gap, gap_words);

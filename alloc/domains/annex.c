@@ -16,9 +16,13 @@ static struct ta_guest *pop(struct ta_guest **list) {
 }
 
 static struct ta_guest *make_guest(const struct ta_annex *annex, size_t words) {
+  if (!ta_reserve_hold(&annex->depot->reserve))
+    return NULL;
   const int saved_errno = errno;
   struct ta_guest *const guest = annex->source->allocate(sizeof *guest + words * sizeof(ta_word));
   errno = saved_errno;
+  if (guest == NULL)
+    ta_reserve_free(&annex->depot->reserve);
   return guest;
 }
 
@@ -33,18 +37,16 @@ static void free_list(const struct ta_annex *annex, struct ta_guest **list) {
     free_guest(annex, pop(list));
 }
 
-/* Tells the depot that the annex has `words`. Returns false, and changes nothing, if it refuses. */
-static bool report(struct ta_annex *annex, size_t words) {
-  const size_t slabs = ta_slabs_for(words);
+/* Tells the depot and the vacancy of the annex's size. */
+static void report(struct ta_annex *annex) {
+  const size_t slabs = ta_slabs_for(annex->words);
   if (slabs == annex->reported_slabs)
-    return true;
-  if (!ta_depot_resize_annex(annex->depot, annex->reported_slabs, slabs))
-    return false;
+    return;
+  ta_depot_resize_annex(annex->depot, annex->reported_slabs, slabs);
   annex->reported_slabs = slabs;
   const size_t new_slabs = ta_vacancy_note(&annex->vacancy, slabs);
   if (new_slabs > 0)
     ta_depot_make_way(annex->depot, new_slabs);
-  return true;
 }
 
 void ta_annex_free_spares(struct ta_annex *annex) {
@@ -66,14 +68,11 @@ ta_word *ta_annex_allocate(struct ta_annex *annex, size_t words) {
       annex->spares != NULL ? pop(&annex->spares) : make_guest(annex, words);
   if (guest == NULL)
     return NULL;
-  if (!report(annex, annex->words + words)) {
-    free_guest(annex, guest);
-    return NULL;
-  }
   guest->words = words;
   push(&annex->guests[TA_SWEPT], guest);
   annex->words += words;
   annex->blocks++;
+  report(annex);
   return guest->block;
 }
 
@@ -114,7 +113,7 @@ struct ta_swept ta_annex_sweep_step(struct ta_annex *annex, enum ta_colour dead,
     push(&annex->guests[TA_SWEPT], guest);
   }
   if (annex->guests[TA_UNSWEPT] == NULL)
-    report(annex, annex->words);
+    report(annex);
   return swept;
 }
 
@@ -143,7 +142,7 @@ void ta_annex_absorb(struct ta_annex *annex, struct ta_annex *other) {
   annex->words += other->words;
   annex->blocks += other->blocks;
   annex->reported_slabs += other->reported_slabs;
-  ta_vacancy_note(&annex->vacancy, annex->reported_slabs);
+  ta_vacancy_absorb(&annex->vacancy, &other->vacancy, other->reported_slabs, annex->reported_slabs);
   other->words = other->blocks = other->reported_slabs = 0;
 }
 
@@ -158,5 +157,6 @@ void ta_annex_empty(struct ta_annex *annex) {
     free_list(annex, &annex->guests[list]);
   ta_annex_free_spares(annex);
   annex->words = annex->blocks = 0;
-  report(annex, 0);
+  report(annex);
+  ta_vacancy_clear(&annex->vacancy, 0);
 }

@@ -52,14 +52,18 @@ struct ta_annex {
   struct ta_depot *depot;
 };
 
-/* Returns the place for the header of a new block, or NULL if malloc has no memory for it, or would
- * then leave none for a handler of Out_of_memory. */
+/* Returns the place for the header of a new block, or NULL if there is no memory for both it and
+ * the reserve (reserve.h). */
 ta_word *ta_annex_allocate(struct ta_annex *annex, size_t words);
 
-/* Whether dead guests have probably left malloc enough idle memory for a block of `words`. */
+/* Whether one more guest of `words` would probably need new memory. */
+static inline bool ta_annex_would_grow(const struct ta_annex *annex, size_t words) {
+  return ta_slabs_for(annex->words + words) > annex->vacancy.record_slabs;
+}
+
+/* Whether dead guests have left malloc much idle memory, and enough for a block of `words`. */
 static inline bool ta_annex_has_room(const struct ta_annex *annex, size_t words) {
-  return annex->vacancy.has_room &&
-         ta_slabs_for(annex->words + words) <= annex->vacancy.record_slabs;
+  return annex->vacancy.has_room && !ta_annex_would_grow(annex, words);
 }
 
 /* Makes every guest unswept, and frees the spares. The last sweep has ended. */

@@ -149,6 +149,7 @@ void ta_depot_make_way(struct ta_depot *depot, size_t slabs) {
 }
 
 void ta_depot_give_back_all(struct ta_depot *depot) {
+  ta_reserve_free(&depot->reserve);
   pthread_mutex_lock(&depot->lock);
   give_back_highest(depot, depot->free, SIZE_MAX);
   pthread_mutex_unlock(&depot->lock);
@@ -225,7 +226,8 @@ static struct range find_or_map(struct ta_depot *depot, struct ta_request reques
   if (range.end != 0)
     return range;
   if (!map(depot, request.wanted_slabs, request)) {
-    /* Near the end of memory, free runs that are too short have to make room. */
+    /* Near the end of memory, the reserve and free runs that are too short have to make room. */
+    ta_reserve_free(&depot->reserve);
     give_back_highest(depot, depot->free, SIZE_MAX);
     map(depot, request.least_slabs, request);
   }
@@ -292,30 +294,11 @@ void ta_depot_bring_back(struct ta_depot *depot, struct ta_slabs slabs) {
   pthread_mutex_unlock(&depot->lock);
 }
 
-/* Whether the system has memory left when the heaps have `slabs`. Asking costs two system calls, so
- * this asks for a quarter more while that is to be had. */
-static bool leaves_headroom(struct ta_depot *depot, size_t slabs) {
-  if (slabs <= depot->roomy_slabs)
-    return true;
-  const size_t more_slabs = TA_UNIT_SLABS + slabs / 4;
-  if (!ta_arena_has_headroom(TA_HEADROOM_BYTES + more_slabs * TA_SLAB_BYTES))
-    return ta_arena_has_headroom(TA_HEADROOM_BYTES);
-  depot->roomy_slabs = slabs + more_slabs;
-  return true;
-}
-
-bool ta_depot_resize_annex(struct ta_depot *depot, size_t old_slabs, size_t new_slabs) {
-  struct ta_depot_figures *const figures = &depot->figures;
+void ta_depot_resize_annex(struct ta_depot *depot, size_t old_slabs, size_t new_slabs) {
   pthread_mutex_lock(&depot->lock);
-  const size_t annexed_slabs = figures->annexed_slabs - old_slabs + new_slabs;
-  const bool is_granted =
-      new_slabs < old_slabs || leaves_headroom(depot, figures->lent_slabs + annexed_slabs);
-  if (is_granted) {
-    figures->annexed_slabs = annexed_slabs;
-    note_peak(figures);
-  }
+  depot->figures.annexed_slabs += new_slabs - old_slabs;
+  note_peak(&depot->figures);
   pthread_mutex_unlock(&depot->lock);
-  return is_granted;
 }
 
 struct ta_depot_figures ta_depot_figures(struct ta_depot *depot) {

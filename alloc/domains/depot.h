@@ -17,6 +17,7 @@
 #ifndef TREEALLOC_ALLOC_DOMAINS_DEPOT_H
 #define TREEALLOC_ALLOC_DOMAINS_DEPOT_H
 
+#include "alloc/domains/reserve.h"
 #include "alloc/domains/retention.h"
 #include "alloc/peak.h"
 
@@ -25,8 +26,6 @@
 enum {
   TA_DEPOT_ARENAS = 8, /* side by side, for a heap of up to 1 TiB */
   TA_DEPOT_SLABS = TA_DEPOT_ARENAS << (TA_ARENA_LOG - TA_SLAB_LOG),
-  /* A unit for a handler of Out_of_memory, and one that a minor collection may take first. */
-  TA_HEADROOM_BYTES = 2 * TA_UNIT_BYTES,
   /* A dead block of this size goes back at once, as it would from glibc's malloc. */
   TA_HUGE_BLOCK_WORDS = (32 << 20) / sizeof(ta_word),
 };
@@ -58,7 +57,7 @@ struct ta_depot {
   size_t due_slabs; /* idle through a whole wait, and not given back yet */
   bool has_surplus; /* of warm slabs, beyond those that a heap keeps for its ups and downs */
   struct ta_peak peak;
-  size_t roomy_slabs; /* with so many lent and annexed, the system is known to have headroom */
+  struct ta_reserve reserve;
 
   uint64_t free[TA_DEPOT_SLABS / 64]; /* warm or cold */
   uint64_t warm[TA_DEPOT_SLABS / 64];
@@ -74,9 +73,8 @@ struct ta_slabs ta_depot_take(struct ta_depot *depot, struct ta_request request)
 
 void ta_depot_bring_back(struct ta_depot *depot, struct ta_slabs slabs);
 
-/* An annex that had as much as `old_slabs` from malloc now has `new_slabs`. Returns false, and
- * counts nothing, if it has taken the system's last memory. */
-bool ta_depot_resize_annex(struct ta_depot *depot, size_t old_slabs, size_t new_slabs);
+/* An annex that had as much as `old_slabs` from malloc now has `new_slabs`. */
+void ta_depot_resize_annex(struct ta_depot *depot, size_t old_slabs, size_t new_slabs);
 
 /* Counts one major cycle, and decides how much is due to go back to the system. */
 void ta_depot_end_cycle(struct ta_depot *depot);
@@ -88,14 +86,13 @@ void ta_depot_give_back(struct ta_depot *depot, size_t slabs);
  * and then. It takes no lock and makes no system call unless there are slabs to spare. */
 void ta_depot_yield(struct ta_depot *depot);
 
-/* Gives back up to so many warm slabs, because an annex has grown beyond its record by that much.
- */
+/* Gives back up to so many warm slabs, because an annex has passed its record by that much. */
 void ta_depot_make_way(struct ta_depot *depot, size_t slabs);
 
 /* For Gc.compact: as ta_depot_give_back_all, but for what ta_retention_compact spares. */
 void ta_depot_compact(struct ta_depot *depot);
 
-/* Gives back every free slab, due or not. */
+/* Gives back every free slab, due or not, and the reserve. */
 void ta_depot_give_back_all(struct ta_depot *depot);
 
 struct ta_depot_figures ta_depot_figures(struct ta_depot *depot);

@@ -166,23 +166,35 @@ static ta_word *find_room(struct ta_local *local, size_t words) {
   return block != NULL ? block : ta_space_place_by_mixing(space, words);
 }
 
-static ta_word *make_room(struct ta_local *local, size_t words, enum ta_use use) {
-  struct ta_space *const space = ta_local_space(local, words);
-  ta_word *block = ta_space_grow(space, words, TA_FROM_SYSTEM, use);
+/* Counts a block that has been placed in its own space. NULL stays NULL. */
+static ta_word *count(struct ta_local *local, ta_word *block, size_t words) {
   if (block != NULL)
-    return block;
+    ta_space_count(ta_local_space(local, words), words);
+  return block;
+}
 
-  /* The system has refused, so a long pause is the lesser evil. */
+/* Small blocks never go to malloc, since a compaction has to move them. */
+static bool can_be_guest(const struct ta_local *local, size_t words) {
+  return words > TA_MOST_MOVABLE_WORDS && local->annex.source->allocate != NULL;
+}
+
+/* The system has refused more slabs, so a long pause is the lesser evil. */
+static ta_word *scrape_room(struct ta_local *local, size_t words, enum ta_use use) {
+  struct ta_space *const space = ta_local_space(local, words);
   ta_world_adopt_all(local);
   ta_local_sweep(local, SIZE_MAX);
   ta_annex_free_spares(&local->annex);
   ta_space_shed(&local->spaces[TA_FIXED]);
   for (enum ta_space_kind kind = 0; kind < TA_SPACES; kind++)
     ta_space_mix_all(&local->spaces[kind]);
-  block = ta_heap_allocate(&space->heap, words);
+  ta_word *block = ta_heap_allocate(&space->heap, words);
+  /* malloc keeps the addresses of dead guests, even once it has given their pages back. */
+  if (block == NULL && can_be_guest(local, words) &&
+      (block = ta_annex_allocate(&local->annex, words)) != NULL)
+    return block;
   /* A minor collection cannot raise Out_of_memory, and it promotes no larger block than this. */
   const enum ta_source source = words <= TA_BUMP_WORDS ? TA_FROM_THE_LAST : TA_FROM_SYSTEM;
-  return block != NULL ? block : ta_space_grow(space, words, source, use);
+  return count(local, block != NULL ? block : ta_space_grow(space, words, source, use), words);
 }
 
 /* A small block that can never move is better than none: promotion cannot fail gracefully. */
@@ -199,7 +211,7 @@ static ta_word *take_any_hole(struct ta_local *local, size_t words) {
 
 /* On the stock heap any large block would use the memory that dead guests have left in malloc. */
 static ta_word *take_vacancy(struct ta_local *local, size_t words) {
-  const bool fits = words > TA_BUMP_WORDS && !local->placement.prefers_slabs &&
+  const bool fits = can_be_guest(local, words) && !local->placement.prefers_slabs &&
                     ta_annex_has_room(&local->annex, words);
   return fits ? ta_annex_allocate(&local->annex, words) : NULL;
 }
@@ -212,36 +224,48 @@ static ta_word *allocate_in_spaces(struct ta_local *local, size_t words, enum ta
     if ((block = take_any_hole(local, words)) != NULL)
       return block;
   }
-  block = find_room(local, words);
-  if (block == NULL && (block = take_vacancy(local, words)) != NULL)
-    return block;
-  if (block != NULL || (block = make_room(local, words, use)) != NULL) {
-    ta_space_count(ta_local_space(local, words), words);
-  } else if (is_small) {
+  block = count(local, find_room(local, words), words);
+  if (block == NULL)
+    block = take_vacancy(local, words);
+  if (block == NULL)
+    block = count(local, ta_space_grow(ta_local_space(local, words), words, TA_FROM_SYSTEM, use),
+                  words);
+  if (block == NULL)
+    block = scrape_room(local, words, use);
+  if (block == NULL && is_small) {
     local->spared_requests = SPARED_REQUESTS;
     block = take_any_hole(local, words);
   }
   return block;
 }
 
+/* On the stock heap a bulky block would use the memory that smaller ones have left in malloc. */
+static ta_word *take_hole_before_growth(struct ta_local *local, size_t words) {
+  if (!ta_annex_would_grow(&local->annex, words))
+    return NULL;
+  struct ta_space *const fixed = &local->spaces[TA_FIXED];
+  /* Long holes go to the depot, which gives them back as the annex grows. */
+  ta_space_shed(fixed);
+  return count(local, ta_space_place(fixed, words), words);
+}
+
 static ta_word *allocate_bulky(struct ta_local *local, size_t words, enum ta_use use) {
   const enum ta_place place = ta_placement_choose(&local->placement, words);
   const bool wants_slabs = place == TA_IN_SLABS;
-  ta_word *block =
-      wants_slabs ? allocate_in_spaces(local, words, use) : ta_annex_allocate(&local->annex, words);
-  if (block != NULL) {
-    if (place != TA_ONLY_IN_ANNEX)
-      ta_placement_note(&local->placement, block, words);
+  ta_word *block = wants_slabs ? NULL : take_hole_before_growth(local, words);
+  if (block != NULL)
     return block;
-  }
-  /* Slabs are refused only after a full sweep, which may have given malloc enough. */
-  if (!wants_slabs)
-    block = allocate_in_spaces(local, words, use);
-  return block != NULL ? block : ta_annex_allocate(&local->annex, words);
+  block =
+      wants_slabs ? allocate_in_spaces(local, words, use) : ta_annex_allocate(&local->annex, words);
+  if (block == NULL)
+    return wants_slabs ? NULL : allocate_in_spaces(local, words, use);
+  if (place != TA_ONLY_IN_ANNEX)
+    ta_placement_note(&local->placement, block, words);
+  return block;
 }
 
 ta_word *ta_local_allocate(struct ta_local *local, size_t words, enum ta_use use) {
-  return ta_is_bulky(words, use) && local->annex.source->allocate != NULL
+  return ta_is_bulky(words, use) && can_be_guest(local, words)
              ? allocate_bulky(local, words, use)
              : allocate_in_spaces(local, words, use);
 }

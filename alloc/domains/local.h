@@ -54,8 +54,8 @@ static inline struct ta_space *ta_local_space(struct ta_local *local, size_t wor
  * memory. The caller writes the header before it calls any other function here.
  *
  * If no hole fits, this takes warm slabs, then sweeps for a bounded time, then takes the slabs
- * that were kept for large blocks, then adopts an orphan, then mixes sizes, and only then asks the
- * system. So finalisers of custom blocks may run. */
+ * that were kept for large blocks, then adopts an orphan, then mixes sizes, then takes what guests
+ * have left idle, and only then asks the system. So finalisers of custom blocks may run. */
 ta_word *ta_local_allocate(struct ta_local *local, size_t words, enum ta_use use);
 
 /* The common cases of ta_local_allocate, for inlining. NULL only means that it has to be called. */

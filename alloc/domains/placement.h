@@ -23,7 +23,7 @@
 /* Starts all zero, but for the pointers at its end. */
 struct ta_placement {
   bool prefers_slabs;
-  bool finds_unwritten; /* the last sample was */
+  bool finds_unwritten; /* the program did not write the last sample */
   size_t gain_words;    /* the evidence for slabs */
 
   const ta_word *sample; /* the header of the latest one, or NULL once it has been judged */
@@ -35,7 +35,7 @@ struct ta_placement {
   const struct ta_space *fixed;
 };
 
-/* A huge array of values is not: it gains from huge pages, and the depot gives it back at once. */
+/* A huge array of values does not count as bulky, since it gains from the depot's huge pages. */
 static inline bool ta_is_bulky(size_t words, enum ta_use use) {
   return words >= TA_SLAB_WORDS && (use == TA_SPARSE || words < TA_HUGE_BLOCK_WORDS);
 }

@@ -76,7 +76,8 @@ void ta_world_close(struct ta_local *local) {
   add_figures(&world->unsampled, &local->unsampled, 1);
   local->is_orphan = true;
   count_orphans(world, 1);
-  if (local->unsampled.words == 0)
+  /* An heir has to learn of the memory that the annex has left idle, too. */
+  if (local->unsampled.words == 0 && !local->annex.vacancy.has_room)
     dispose(world, local);
   pthread_mutex_unlock(&world->lock);
 }

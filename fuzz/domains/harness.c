@@ -217,7 +217,7 @@ static void replace_giant(struct step step) {
 static void churn_bulky_blocks(struct step step) {
   static const uint8_t residencies[] = {0xaa, 0x55, 0x00, 0xff};
   struct model_heap *const heap = running_heap(step);
-  const size_t spread_words = step.y / 4U % 2 * 300, rounds = 1 + step.y / 8U % 16;
+  const size_t spread_words = (size_t)step.y / 4 % 2 * 300, rounds = 1 + step.y / 8U % 16;
   harness_say("heap %td: %zu rounds of bulky blocks", number_of(heap), rounds);
   system_set_residency(residencies[step.y % 4]);
   for (size_t round = 0; round < rounds; round++) {

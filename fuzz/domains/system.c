@@ -29,7 +29,7 @@ static struct run {
   struct quota {
     size_t granted, refused;
   } quotas[SYSTEM_REQUESTS];
-  size_t refusals, nodes;
+  size_t refusals, nodes, headrooms;
   size_t peak_bytes;
   time_t seconds;
   uint8_t residency;
@@ -60,6 +60,8 @@ uintptr_t system_start(void) {
 void system_stop(void) {
   if (run.nodes != 0 || pieces_count() != 0)
     model_fail("%zu nodes and %zu guests were never given back", run.nodes, pieces_count());
+  if (run.headrooms != 0)
+    model_fail("the reserve was never given back");
   for (size_t slab = 0; slab < SYSTEM_SLABS; slab++)
     if (run.is_mapped[slab])
       model_fail("the slab at %p was never given back", (const void *)system_slab(slab));
@@ -149,9 +151,10 @@ static void set_mapped(const ta_word *start, size_t bytes, bool was_mapped, bool
 }
 
 void *__wrap_mmap(void *address, size_t bytes, int protection, int flags, int file, off_t offset) {
-  const bool asks_for_headroom = address == NULL && bytes >= TA_HEADROOM_BYTES;
+  const bool asks_for_headroom = address == NULL && bytes == TA_HEADROOM_BYTES;
   if ((asks_for_headroom || is_in_depot(address)) && !grant(SYSTEM_MAPPING))
     return MAP_FAILED;
+  run.headrooms += asks_for_headroom;
   if (!is_in_depot(address))
     return __real_mmap(address, bytes, protection, flags, file, offset);
   if (!is_in_window(address, bytes)) {
@@ -165,6 +168,7 @@ void *__wrap_mmap(void *address, size_t bytes, int protection, int flags, int fi
 }
 
 int __wrap_munmap(void *address, size_t bytes) {
+  run.headrooms -= !is_in_depot(address) && bytes == TA_HEADROOM_BYTES;
   if (!is_in_depot(address))
     return __real_munmap(address, bytes);
   set_mapped(address, bytes, true, false);

@@ -416,10 +416,16 @@ DOMAINS_FAULTS = (
         "annex->latest_words = words;",
     ),
     Fault(
-        "guest-without-headroom-leaks",
+        "small-guest",
+        f"{DOMAINS}/local.c",
+        "return words > TA_MOST_MOVABLE_WORDS && local->annex",
+        "return words > 0 && local->annex",
+    ),
+    Fault(
+        "reserve-mapped-twice",
         f"{DOMAINS}/annex.c",
-        "free_guest(annex, guest);\n    return NULL;",
-        "return NULL;",
+        "ta_reserve_free(&annex->depot->reserve);",
+        "annex->depot->reserve.start = NULL;",
     ),
     Fault(
         "purge-beyond-a-guest",

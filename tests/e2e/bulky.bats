@@ -37,7 +37,9 @@ bulky() {
   holds "$(figure ours quiet_kib) > $(figure ours burst_kib) * 9 / 10"
 }
 
-@test "bulky: smaller arrays use the memory that dead buffers have left" {
-  bulky phases
-  holds "$(figure ours peak_kib) < $(figure ours burst_kib) * 5 / 4"
+@test "bulky: smaller blocks and bulky ones use the memory that the others have left" {
+  for way in phases promoted after_smaller; do
+    OCAMLRUNPARAM=V=1 bulky $way
+    holds "$(figure ours peak_kib) < $(figure ours burst_kib) * 5 / 4"
+  done
 }

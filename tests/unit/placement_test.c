@@ -84,11 +84,11 @@ static size_t churn(size_t words, size_t written_words) {
 }
 
 TEST(only_bulky_blocks_start_as_guests) {
-  assert_false(is_guest(allocate(TA_SLAB_WORDS - 1, TA_SPARSE)));
   assert_true(is_guest(allocate(TA_SLAB_WORDS, TA_SPARSE)));
   assert_true(is_guest(allocate(TA_HUGE_BLOCK_WORDS, TA_SPARSE)));
   assert_true(is_guest(allocate(TA_SLAB_WORDS, TA_DENSE)));
   assert_false(is_guest(allocate(TA_HUGE_BLOCK_WORDS, TA_DENSE)));
+  assert_false(is_guest(allocate(TA_SLAB_WORDS - 1, TA_SPARSE)));
 }
 
 TEST(blocks_go_to_slabs_while_they_are_written_and_malloc_gives_them_back) {
@@ -154,17 +154,44 @@ TEST(a_guest_of_another_size_frees_the_spares) {
   assert_null(local->annex.spares);
 }
 
-TEST(smaller_blocks_use_the_room_that_guests_have_left_before_the_heap_grows) {
-  enum { SMALLER_WORDS = TA_SLAB_WORDS / 2 };
-  kill_at(allocate((size_t)40 * SMALLER_WORDS, TA_SPARSE));
-  assert_false(is_guest(allocate(SMALLER_WORDS, TA_DENSE)));
+/* Of 16 guests, `dead_guests` die. Returns how much of that a flood of smaller blocks takes. */
+static size_t slabs_taken_over(size_t dead_guests, size_t words) {
+  for (size_t i = 0; i < 16; i++) {
+    ta_word *const block = allocate(TA_GIANT_WORDS, TA_SPARSE);
+    if (i < dead_guests)
+      kill_at(block);
+  }
   collect();
-  size_t guests = 0;
-  for (size_t i = 0; i < 100; i++)
-    assert_false(is_guest(allocate(TA_BUMP_WORDS, TA_DENSE)));
-  for (size_t i = 0; i < 100; i++)
-    guests += is_guest(allocate(SMALLER_WORDS, TA_DENSE));
-  assert_in_range(guests, 38, 40);
+  size_t guest_words = 0;
+  for (size_t i = 0; i < (size_t)8 * TA_GIANT_WORDS / words; i++)
+    guest_words += is_guest(allocate(words, TA_DENSE)) ? words : 0;
+  return ta_slabs_for(guest_words);
+}
+
+TEST(smaller_blocks_use_the_room_that_guests_have_left_before_the_heap_grows) {
+  assert_int_equal(slabs_taken_over(4, TA_MOST_MOVABLE_WORDS + 1),
+                   4 * ta_slabs_for(TA_GIANT_WORDS));
+}
+
+TEST(a_little_room_is_left_to_bulky_blocks) {
+  assert_int_equal(slabs_taken_over(2, TA_SLAB_WORDS / 2), 0);
+}
+
+TEST(a_block_that_may_move_is_never_a_guest) {
+  assert_int_equal(slabs_taken_over(16, TA_MOST_MOVABLE_WORDS), 0);
+}
+
+TEST(bulky_blocks_use_the_holes_of_smaller_ones_before_the_annex_grows) {
+  enum { SMALLER_WORDS = 1000, GROUP = 20, GROUPS = 50 };
+  for (size_t i = 1; i <= (size_t)GROUP * GROUPS; i++) {
+    ta_word *const block = allocate(SMALLER_WORDS, TA_DENSE);
+    if (i % GROUP != 0)
+      kill_at(block);
+  }
+  collect();
+  /* Each hole has room for two. */
+  for (size_t i = 0; i < 2 * GROUPS - 4; i++)
+    assert_false(is_guest(allocate(9 * SMALLER_WORDS, TA_SPARSE)));
 }
 
 enum { BURST_SLABS = 2 * TA_LEAST_TRIMMED_SLABS, BURST_WORDS = BURST_SLABS * TA_SLAB_WORDS };
@@ -196,6 +223,23 @@ TEST(the_wait_for_a_trim_starts_again_whenever_the_memory_is_needed) {
   assert_int_equal(fake.trims, 0);
 }
 
+TEST(memory_that_ended_domains_have_left_idle_is_trimmed_too) {
+  struct ta_local *const heir = local;
+  for (size_t i = 0; i < 3; i++) {
+    local = ta_world_open(&world, LEAST_LANE_SLABS);
+    kill_at(allocate(BURST_WORDS, TA_SPARSE));
+    ta_local_begin_sweep(local);
+    ta_local_sweep(local, SIZE_MAX);
+    ta_world_close(local);
+  }
+  local = heir;
+  collect();
+  assert_int_equal(local->annex.vacancy.record_slabs, BURST_SLABS);
+  kernel.tick_ns = (uint64_t)BURST_SLABS * TA_WAIT_NS_PER_SLAB;
+  collect();
+  assert_int_equal(fake.trims, 1);
+}
+
 static size_t trims_after_compacting(void) {
   kill_at(allocate(BURST_WORDS, TA_SPARSE));
   begin_cycle();
@@ -214,15 +258,31 @@ TEST(a_compaction_trims_at_once_but_not_too_often) {
 TEST(among_many_smaller_large_blocks_even_a_large_part_of_the_process_gets_slabs) {
   assert_int_equal(churn((size_t)4 * WORDS, (size_t)4 * WORDS), ROUNDS);
   for (size_t i = 0; i < 64; i++)
-    allocate(200, TA_DENSE);
+    *ta_space_allocate(&local->spaces[TA_FIXED], 200, TA_FROM_SYSTEM) = ta_header(200, TA_WHITE, 0);
   assert_in_range(churn((size_t)4 * WORDS, (size_t)4 * WORDS), 1, 10);
 }
 
 TEST(a_guest_does_not_take_the_last_memory) {
   kernel.largest_bytes = TA_HEADROOM_BYTES - 1;
   assert_null(ta_local_allocate(local, TA_GIANT_WORDS, TA_SPARSE));
-  assert_in_range(fake.allocations, 1, 2);
-  assert_int_equal(ta_depot_figures(&world.depot).annexed_slabs, 0);
+  assert_int_equal(fake.allocations, 0);
+}
+
+TEST(the_reserve_is_held_until_malloc_or_the_system_refuses) {
+  allocate(TA_GIANT_WORDS, TA_SPARSE);
+  assert_non_null(world.depot.reserve.start);
+  fake.most_words = 0;
+  assert_null(ta_annex_allocate(&local->annex, TA_GIANT_WORDS));
+  assert_null(world.depot.reserve.start);
+  assert_true(ta_reserve_hold(&world.depot.reserve));
+  kernel.ignores_hints = true; /* so the depot can map nothing */
+  assert_null(ta_local_allocate(local, 2, TA_DENSE));
+  assert_null(world.depot.reserve.start);
+}
+
+TEST(any_block_that_never_moves_goes_to_malloc_if_slabs_are_refused) {
+  kernel.ignores_hints = true;
+  assert_true(is_guest(allocate(TA_MOST_MOVABLE_WORDS + 1, TA_DENSE)));
 }
 
 TEST(a_block_goes_to_the_other_place_if_its_own_is_refused) {
@@ -251,11 +311,17 @@ int main(void) {
       PLACEMENT_TEST(unwritten_guests_of_one_size_are_reused_within_a_cycle),
       PLACEMENT_TEST(a_guest_of_another_size_frees_the_spares),
       PLACEMENT_TEST(smaller_blocks_use_the_room_that_guests_have_left_before_the_heap_grows),
+      PLACEMENT_TEST(a_little_room_is_left_to_bulky_blocks),
+      PLACEMENT_TEST(a_block_that_may_move_is_never_a_guest),
+      PLACEMENT_TEST(bulky_blocks_use_the_holes_of_smaller_ones_before_the_annex_grows),
+      PLACEMENT_TEST(memory_that_ended_domains_have_left_idle_is_trimmed_too),
       PLACEMENT_TEST(malloc_trims_once_much_memory_has_been_idle_for_long_enough),
       PLACEMENT_TEST(the_wait_for_a_trim_starts_again_whenever_the_memory_is_needed),
       PLACEMENT_TEST(a_compaction_trims_at_once_but_not_too_often),
       PLACEMENT_TEST(among_many_smaller_large_blocks_even_a_large_part_of_the_process_gets_slabs),
       PLACEMENT_TEST(a_guest_does_not_take_the_last_memory),
+      PLACEMENT_TEST(the_reserve_is_held_until_malloc_or_the_system_refuses),
+      PLACEMENT_TEST(any_block_that_never_moves_goes_to_malloc_if_slabs_are_refused),
       PLACEMENT_TEST(a_block_goes_to_the_other_place_if_its_own_is_refused),
   };
   return cmocka_run_group_tests_name("placement", tests, NULL, NULL);

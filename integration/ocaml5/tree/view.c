@@ -41,6 +41,11 @@ static void visit_chunk(const struct ta_space *space, struct ta_chunk chunk,
 }
 
 static size_t visit_local(const struct ta_local *local, ta_part_visitor *visitor) {
+  /* Guests come first. Each takes the visitor one step, which leaves its budget to the chunks. */
+  for (enum ta_guest_list list = 0; list < TA_GUEST_LISTS; list++)
+    for (const struct ta_guest *guest = local->annex.guests[list]; guest != NULL;
+         guest = guest->next)
+      visitor(guest->block, guest->block + ta_words(ta_load_header(guest->block)), true);
   struct ta_chunk next[TA_SPACES];
   for (enum ta_space_kind kind = 0; kind < TA_SPACES; kind++)
     next[kind] = ta_space_chunk_from(&local->spaces[kind], NULL);
@@ -52,10 +57,6 @@ static size_t visit_local(const struct ta_local *local, ta_part_visitor *visitor
     visit_chunk(&local->spaces[kind], next[kind], visitor);
     next[kind] = ta_space_chunk_from(&local->spaces[kind], next[kind].end);
   }
-  for (enum ta_guest_list list = 0; list < TA_GUEST_LISTS; list++)
-    for (const struct ta_guest *guest = local->annex.guests[list]; guest != NULL;
-         guest = guest->next)
-      visitor(guest->block, guest->block + ta_words(ta_load_header(guest->block)), true);
   return ta_local_figures(local).free_words;
 }
 

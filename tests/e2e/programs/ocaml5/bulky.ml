@@ -1,4 +1,4 @@
-(* Usage: bulky pointers|shifting|frames|burst|compacted|phases|exhaust.
+(* Usage: bulky WAY, which is one of the cases at the end.
    Blocks that the tree may take from malloc. *)
 
 let words = 70_000
@@ -52,17 +52,46 @@ let rest () =
     Gc.full_major ()
   done
 
-let arrays () =
+(* Blocks of 200 words start in the minor heap. *)
+let arrays words () =
   Gc.full_major ();
-  ignore (Sys.opaque_identity (Array.init 1500 (fun i -> Array.make 4000 i)))
+  let arrays = Array.init (6_000_000 / words) (fun i -> Array.make words (ref i)) in
+  Gc.compact ();
+  Array.iteri (fun i array -> assert (!(array.(words - 1)) = i)) arrays
 
-let exhaust () =
+let after_smaller () =
+  let strings = Array.init 12_800 (fun _ -> Bytes.make 5000 'x') in
+  Printf.eprintf "burst_kib=%d\n" (Process.kib "VmRSS");
+  Array.iteri (fun i _ -> if i mod 50 > 0 then strings.(i) <- Bytes.empty) strings;
+  Gc.full_major ();
+  ignore (Sys.opaque_identity (Array.init 700 (fun _ -> Bytes.make 80_000 'y'), strings))
+
+(* Returns buffers that take all the memory there is, but for what a handler needs. *)
+let fill bytes =
   let kept = ref [] in
   try
     while true do
-      kept := Bytes.create 100_000 :: !kept
-    done
-  with Out_of_memory -> ignore (Sys.opaque_identity (List.init 20_000 Fun.id, Gc.minor ()))
+      kept := Bytes.create bytes :: !kept
+    done;
+    []
+  with Out_of_memory ->
+    ignore (Sys.opaque_identity (List.init 20_000 Fun.id, Gc.minor ()));
+    !kept
+
+(* The second time, something else has taken a part of the memory. *)
+let exhaust () =
+  ignore (fill 100_000);
+  Gc.compact ();
+  let outside = Bigarray.(Array1.create char c_layout 10_000_000) in
+  ignore (Sys.opaque_identity (fill 100_000, outside))
+
+(* Survivors keep all the addresses in malloc's heap. *)
+let refill () =
+  let buffers = Array.of_list (fill 100_000) in
+  Array.iteri (fun i _ -> if i mod 50 > 0 then buffers.(i) <- Bytes.empty) buffers;
+  Gc.compact ();
+  let smaller = Array.init (20 * Array.length buffers) (fun _ -> Bytes.create 4000) in
+  ignore (Sys.opaque_identity (buffers, smaller))
 
 let () =
   (match Sys.argv.(1) with
@@ -71,7 +100,10 @@ let () =
   | "frames" -> frames ()
   | "burst" -> after_burst rest
   | "compacted" -> after_burst Gc.compact
-  | "phases" -> after_burst arrays
+  | "phases" -> after_burst (arrays 4000)
+  | "promoted" -> after_burst (arrays 200)
+  | "after_smaller" -> after_smaller ()
+  | "refill" -> refill ()
   | _ -> exhaust ());
   print_endline "done";
   Printf.eprintf "peak_kib=%d quiet_kib=%d faults=%d\n" (Process.kib "VmHWM") (Process.kib "VmRSS")
