@@ -150,8 +150,12 @@ static ta_word *place(struct ta_heap *heap, size_t words) {
   if ((words > TA_BUMP_WORDS || words > heap->bump_words) && !open_bump(heap, words))
     return NULL;
   ta_word *const block = cut_bump(heap, words);
-  if (words > TA_BUMP_WORDS)
+  if (words > TA_BUMP_WORDS) {
+    const bool fits_again = heap->bump_words >= words;
     ta_heap_close_bump(heap);
+    if (fits_again)
+      ta_tree_note_fit(&heap->holes.radix, block + words, words);
+  }
   return block;
 }
 

@@ -115,6 +115,7 @@ void ta_radix_uncover(struct ta_radix *radix, const ta_word *start, const ta_wor
 }
 
 void ta_radix_clear(struct ta_radix *radix) {
+  radix->known_words = 0;
   for (struct ta_node *node = radix->root; node != NULL; node = ta_radix_next(node)) {
     memset(node->largest, 0, sizeof node->largest);
     memset(node->small, 0, sizeof node->small);
@@ -156,6 +157,7 @@ void ta_radix_absorb(struct ta_radix *radix, struct ta_radix *other) {
   else if (other->root != NULL)
     merge(radix, radix->root, other->root);
   other->root = other->recent = NULL;
+  radix->known_words = other->known_words = 0;
 }
 
 struct ta_node *ta_radix_leaf_from(const struct ta_radix *radix, uintptr_t address) {

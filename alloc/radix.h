@@ -56,6 +56,9 @@ struct ta_node_source {
 struct ta_radix {
   struct ta_node *root;
   struct ta_node *recent; /* the leaf last looked up; not NULL while anything is covered */
+  /* What ta_tree_lowest_fit answers for `known_words`. Any change of the tree sets that to 0. */
+  ta_word *known_fit;
+  size_t known_words;
   struct ta_node_source source;
 };
 

@@ -9,6 +9,7 @@ static ta_word **link_field(ta_word *hole) {
 }
 
 void ta_tree_insert(struct ta_radix *radix, ta_word *hole) {
+  radix->known_words = 0;
   struct ta_node *node = ta_radix_leaf(radix, hole);
   unsigned slot = ta_node_slot(node, (uintptr_t)hole);
   ta_word **link = &node->first[slot];
@@ -33,6 +34,7 @@ static int32_t largest_in_list(const ta_word *hole) {
 }
 
 void ta_tree_remove(struct ta_radix *radix, const ta_word *hole) {
+  radix->known_words = 0;
   struct ta_node *node = ta_radix_leaf(radix, hole);
   const unsigned granule = ta_node_slot(node, (uintptr_t)hole);
   ta_word **link = &node->first[granule];
@@ -103,7 +105,7 @@ ta_word *ta_tree_next_fit(struct ta_radix *radix, const ta_word *hole, size_t wo
   return next;
 }
 
-ta_word *ta_tree_lowest_fit(struct ta_radix *radix, size_t words) {
+static ta_word *search(struct ta_radix *radix, size_t words) {
   if (radix->root == NULL)
     return NULL;
   const int32_t key = ta_key(words);
@@ -112,6 +114,12 @@ ta_word *ta_tree_lowest_fit(struct ta_radix *radix, size_t words) {
     return NULL;
   ta_word *hole = descend(radix, radix->root, slots, key);
   return ta_words(*hole) >= words ? hole : ta_tree_next_fit(radix, hole, words);
+}
+
+ta_word *ta_tree_lowest_fit(struct ta_radix *radix, size_t words) {
+  if (words != radix->known_words)
+    ta_tree_note_fit(radix, search(radix, words), words);
+  return radix->known_fit;
 }
 
 ta_word *ta_tree_ending_at(const struct ta_radix *radix, const ta_word *end, size_t words) {

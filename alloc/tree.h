@@ -21,7 +21,13 @@ void ta_tree_take(struct ta_radix *radix, const ta_word *hole);
  * steps over the holes above 16 GiB that are too small for it. */
 ta_word *ta_tree_lowest_fit(struct ta_radix *radix, size_t words);
 
-/* The same, among the holes above `hole`, which is in the tree. */
+/* Spares the next search for `words`, whose answer is `hole` or NULL, unless the tree changes. */
+static inline void ta_tree_note_fit(struct ta_radix *radix, ta_word *hole, size_t words) {
+  radix->known_fit = hole;
+  radix->known_words = words;
+}
+
+/* As ta_tree_lowest_fit, among the holes above `hole`, which is in the tree. */
 ta_word *ta_tree_next_fit(struct ta_radix *radix, const ta_word *hole, size_t words);
 
 /* The hole of the tree that ends at `end`, which starts a leaf, or NULL. It looks only in the

@@ -76,6 +76,18 @@ FREELIST_FAULTS = (
         "for (size_t i = 0; i + 1 < words; i++)",
     ),
     Fault(
+        "known-fit-outlives-a-new-hole",
+        "alloc/tree.c",
+        "radix, ta_word *hole) {\n  radix->known_words = 0;",
+        "radix, ta_word *hole) {",
+    ),
+    Fault(
+        "known-fit-outlives-its-hole",
+        "alloc/tree.c",
+        "const ta_word *hole) {\n  radix->known_words = 0;",
+        "const ta_word *hole) {",
+    ),
+    Fault(
         "fit-not-lowest",
         "alloc/tree.c",
         "node = node->child[__builtin_ctz(slots)];",
