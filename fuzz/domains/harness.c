@@ -213,6 +213,16 @@ static void replace_giant(struct step step) {
   }
 }
 
+/* Live blocks of a new size follow the churn, and their domain then leaves. */
+static void leave_with_guests(struct model_heap *heap, size_t words) {
+  harness_say("heap %td: live bulky blocks, and any domain but the first leaves", number_of(heap));
+  runtime_sweep(heap, SIZE_MAX); /* which may leave spares of the old size */
+  for (size_t i = 0; i < 5; i++)
+    runtime_allocate(heap, words, MODEL_ABSTRACT);
+  if (heap != model.heaps)
+    runtime_leave(heap);
+}
+
 /* Bulky blocks come and go for long enough that samples change their placement, or make spares. */
 static void churn_bulky_blocks(struct step step) {
   static const uint8_t residencies[] = {0xaa, 0x55, 0x00, 0xff};
@@ -231,6 +241,8 @@ static void churn_bulky_blocks(struct step step) {
     }
     collect((struct step){.who = MODEL_HEAPS});
   }
+  if (step.y >= 128)
+    leave_with_guests(heap, TA_SLAB_WORDS + (size_t)step.x / 2);
 }
 
 /* Some values of the third number stage a scene that takes many steps. */

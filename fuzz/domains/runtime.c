@@ -238,7 +238,9 @@ void runtime_close(struct model_heap *heap) {
   state.freed_words += heap->local->freed_words;
   heap->local->freed_words = 0;
   heap->unsampled = ta_local_figures(heap->local);
-  heap->state = heap->unsampled.words == 0 ? MODEL_UNUSED : MODEL_ORPHAN;
+  /* An empty heap stays only to tell its heir of idle memory in malloc. */
+  const bool stays = heap->unsampled.words != 0 || heap->local->annex.vacancy.has_room;
+  heap->state = stays ? MODEL_ORPHAN : MODEL_UNUSED;
   ta_world_close(heap->local);
 }
 
