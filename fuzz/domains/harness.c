@@ -213,16 +213,6 @@ static void replace_giant(struct step step) {
   }
 }
 
-/* Live blocks of a new size follow the churn, and their domain then leaves. */
-static void leave_with_guests(struct model_heap *heap, size_t words) {
-  harness_say("heap %td: live bulky blocks, and any domain but the first leaves", number_of(heap));
-  runtime_sweep(heap, SIZE_MAX); /* which may leave spares of the old size */
-  for (size_t i = 0; i < 5; i++)
-    runtime_allocate(heap, words, MODEL_ABSTRACT);
-  if (heap != model.heaps)
-    runtime_leave(heap);
-}
-
 /* Bulky blocks come and go for long enough that samples change their placement, or make spares. */
 static void churn_bulky_blocks(struct step step) {
   static const uint8_t residencies[] = {0xaa, 0x55, 0x00, 0xff};
@@ -241,8 +231,25 @@ static void churn_bulky_blocks(struct step step) {
     }
     collect((struct step){.who = MODEL_HEAPS});
   }
-  if (step.y >= 128)
-    leave_with_guests(heap, TA_SLAB_WORDS + (size_t)step.x / 2);
+}
+
+/* A domain starts, churns bulky blocks, keeps some of another size, and leaves. Its heap closes
+ * before the next cycle begins, or for an even `x` is still open then. */
+static void leave_with_guests(struct step step) {
+  if (chosen_heap(step)->state == MODEL_UNUSED)
+    runtime_open(chosen_heap(step));
+  churn_bulky_blocks(step);
+  struct model_heap *const heap = running_heap(step);
+  harness_say("heap %td: live bulky blocks, and any domain but the first leaves", number_of(heap));
+  runtime_sweep(heap, SIZE_MAX); /* which may leave spares of the old size */
+  for (size_t i = 0; i < 5; i++)
+    runtime_allocate(heap, TA_SLAB_WORDS + (size_t)step.x / 2, MODEL_ABSTRACT);
+  if (heap == model.heaps)
+    return;
+  runtime_leave(heap);
+  if (step.x % 2 != 0)
+    runtime_close(heap);
+  collect((struct step){.y = MODEL_HEAPS - 1});
 }
 
 /* Some values of the third number stage a scene that takes many steps. */
@@ -254,7 +261,7 @@ static void allocate_large_or_stage(struct step step) {
   else if (third(step) >= 18)
     replace_giant(step);
   else if (third(step) >= 10 && runtime_world.guest_source.allocate != NULL)
-    churn_bulky_blocks(step);
+    (step.y >= 128 ? leave_with_guests : churn_bulky_blocks)(step);
   else
     allocate_large(step);
 }
