@@ -153,7 +153,7 @@ static ta_word *place(struct ta_heap *heap, size_t words) {
   if (words > TA_BUMP_WORDS) {
     const bool fits_again = heap->bump_words >= words;
     ta_heap_close_bump(heap);
-    if (fits_again)
+    if (fits_again) /* the rest is in the tree, since no heap with lanes has such blocks */
       ta_tree_note_fit(&heap->holes.radix, block + words, words);
   }
   return block;

@@ -11,11 +11,17 @@ static uintptr_t page_start(uintptr_t address) {
 }
 
 bool ta_page_is_resident(const void *address) {
-  unsigned char state = 1; /* if the kernel will not tell */
+  unsigned char state = 0;
   const int saved_errno = errno;
-  mincore((void *)page_start((uintptr_t)address), 1, &state);
+  if (mincore((void *)page_start((uintptr_t)address), 1, &state) != 0)
+    state = errno != ENOMEM; /* it is not mapped, or else the kernel will not tell */
   errno = saved_errno;
   return (state & 1U) != 0;
+}
+
+bool ta_pages_are_resident_beyond(const void *end) {
+  enum { MALLOC_HEADER_BYTES = 64 }; /* at most, which malloc has just written after `end` */
+  return ta_page_is_resident((const char *)end + MALLOC_HEADER_BYTES + getauxval(AT_PAGESZ));
 }
 
 void ta_pages_purge_within(void *start, size_t bytes) {

@@ -13,7 +13,7 @@ UNIT_SOURCES := $(filter-out %_test.c,$(call sources,tests/unit)) $(MODEL_SOURCE
   $(DOMAINS_SOURCES) checker/demangle.c
 UNIT_TESTS := $(addprefix build/unit/,$(UNIT_NAMES))
 UNIT_LIBRARIES := -pthread -Wl,--wrap=mmap,--wrap=munmap,--wrap=madvise \
-  -Wl,--wrap=clock_gettime,--wrap=getrusage -lcmocka
+  -Wl,--wrap=clock_gettime,--wrap=getrusage,--wrap=mincore -lcmocka
 COVERED_TESTS := $(addprefix build/coverage/,$(UNIT_NAMES))
 
 $(UNIT_TESTS): build/unit/%: build/obj/sanitized/tests/unit/%.o \

@@ -1,8 +1,11 @@
 #include "alloc/domains/annex.h"
 
+#include "alloc/bounds.h"
 #include "alloc/pages.h"
 
 #include <errno.h>
+
+enum { GUESTS_PER_PROBE = 32, MOST_COLD_PROBES = 3 };
 
 static void push(struct ta_guest **list, struct ta_guest *guest) {
   guest->next = *list;
@@ -76,6 +79,26 @@ ta_word *ta_annex_allocate(struct ta_annex *annex, size_t words) {
   return guest->block;
 }
 
+/* The vacancy cannot tell if malloc has given the room back by itself, as it does with a giant. */
+static void probe_room(struct ta_annex *annex, const ta_word *end) {
+  annex->cold_probes = ta_pages_are_resident_beyond(end) ? 0 : annex->cold_probes + 1;
+  if (annex->cold_probes < MOST_COLD_PROBES)
+    return;
+  annex->cold_probes = 0;
+  const size_t former_slabs = ta_larger(annex->former_slabs, annex->vacancy.record_slabs);
+  ta_annex_trim(annex); /* so that no room is left elsewhere in malloc's heap either */
+  annex->former_slabs = former_slabs;
+}
+
+ta_word *ta_annex_allocate_in_room(struct ta_annex *annex, size_t words) {
+  if (!annex->vacancy.has_room || ta_annex_would_grow(annex, words))
+    return NULL;
+  ta_word *const block = ta_annex_allocate(annex, words);
+  if (block != NULL && ++annex->room_guests % GUESTS_PER_PROBE == 0)
+    probe_room(annex, block + words);
+  return block;
+}
+
 void ta_annex_begin_sweep(struct ta_annex *annex) {
   annex->guests[TA_UNSWEPT] = annex->guests[TA_SWEPT];
   annex->guests[TA_SWEPT] = NULL;
@@ -119,6 +142,7 @@ struct ta_swept ta_annex_sweep_step(struct ta_annex *annex, enum ta_colour dead,
 
 void ta_annex_trim(struct ta_annex *annex) {
   annex->is_trim_due = false;
+  annex->former_slabs = 0;
   ta_annex_free_spares(annex);
   const int saved_errno = errno;
   annex->source->trim();

@@ -42,6 +42,11 @@ struct ta_annex {
   size_t reported_slabs; /* the annex's part of the depot's `annexed_slabs` */
   struct ta_vacancy vacancy;
   bool is_trim_due;
+  size_t room_guests; /* that took the room of dead ones, ever */
+  size_t cold_probes; /* the latest probes in a row that found no memory there */
+  /* For placement.h: a record whose memory malloc may not have, from before such probes or from a
+   * domain that has ended. A trim forgets it. */
+  size_t former_slabs;
 
   struct ta_guest *spares; /* they last until the cycle ends, at most */
   size_t latest_words;     /* of the last guest, and so of every spare */
@@ -61,10 +66,9 @@ static inline bool ta_annex_would_grow(const struct ta_annex *annex, size_t word
   return ta_slabs_for(annex->words + words) > annex->vacancy.record_slabs;
 }
 
-/* Whether dead guests have left malloc much idle memory, and enough for a block of `words`. */
-static inline bool ta_annex_has_room(const struct ta_annex *annex, size_t words) {
-  return annex->vacancy.has_room && !ta_annex_would_grow(annex, words);
-}
+/* The same as ta_annex_allocate, if dead guests have left malloc much idle memory, and enough for
+ * a block of `words`. Otherwise it returns NULL. */
+ta_word *ta_annex_allocate_in_room(struct ta_annex *annex, size_t words);
 
 /* Makes every guest unswept, and frees the spares. The last sweep has ended. */
 void ta_annex_begin_sweep(struct ta_annex *annex);

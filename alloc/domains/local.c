@@ -211,9 +211,8 @@ static ta_word *take_any_hole(struct ta_local *local, size_t words) {
 
 /* On the stock heap any large block would use the memory that dead guests have left in malloc. */
 static ta_word *take_vacancy(struct ta_local *local, size_t words) {
-  const bool fits = can_be_guest(local, words) && !local->placement.prefers_slabs &&
-                    ta_annex_has_room(&local->annex, words);
-  return fits ? ta_annex_allocate(&local->annex, words) : NULL;
+  const bool may = can_be_guest(local, words) && !local->placement.prefers_slabs;
+  return may ? ta_annex_allocate_in_room(&local->annex, words) : NULL;
 }
 
 static ta_word *allocate_in_spaces(struct ta_local *local, size_t words, enum ta_use use) {

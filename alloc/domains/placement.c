@@ -26,7 +26,8 @@ static size_t telltale(size_t words) {
 }
 
 static size_t record_words(const struct ta_placement *placement) {
-  return placement->annex->vacancy.record_slabs * TA_SLAB_WORDS;
+  const struct ta_annex *const annex = placement->annex;
+  return ta_larger(annex->vacancy.record_slabs, annex->former_slabs) * TA_SLAB_WORDS;
 }
 
 static size_t large_words(const struct ta_placement *placement) {
@@ -135,4 +136,21 @@ void ta_placement_note(struct ta_placement *placement, ta_word *block, size_t wo
 void ta_placement_begin_sweep(struct ta_placement *placement, enum ta_colour dead) {
   if (placement->sample != NULL && ta_colour(ta_load_header(placement->sample)) == dead)
     judge_sample(placement);
+}
+
+void ta_placement_inherit(struct ta_placement *placement, const struct ta_legacy *legacy,
+                          struct ta_annex *annex, const struct ta_space *fixed) {
+  *placement = legacy->placement;
+  placement->annex = annex;
+  placement->fixed = fixed;
+  annex->former_slabs = legacy->record_slabs;
+}
+
+struct ta_legacy ta_placement_bequeath(struct ta_placement *placement) {
+  if (placement->sample != NULL)
+    judge_sample(placement);
+  /* A record that later domains do not reach fades. */
+  const struct ta_annex *const annex = placement->annex;
+  return (struct ta_legacy){*placement,
+                            ta_larger(annex->vacancy.record_slabs, annex->former_slabs / 2)};
 }

@@ -20,7 +20,6 @@
 #include "alloc/domains/annex.h"
 #include "alloc/domains/space.h"
 
-/* Starts all zero, but for the pointers at its end. */
 struct ta_placement {
   bool prefers_slabs;
   bool finds_unwritten; /* the program did not write the last sample */
@@ -35,6 +34,20 @@ struct ta_placement {
   const struct ta_space *fixed;
 };
 
+/* What the last domain to end had learnt. A short domain could never gather enough evidence by
+ * itself. Starts all zero. */
+struct ta_legacy {
+  struct ta_placement placement; /* has no sample, and its other pointers mean nothing */
+  size_t record_slabs;
+};
+
+/* Makes the placement of a new heap. */
+void ta_placement_inherit(struct ta_placement *placement, const struct ta_legacy *legacy,
+                          struct ta_annex *annex, const struct ta_space *fixed);
+
+/* Call as a heap closes. It judges the last sample. */
+struct ta_legacy ta_placement_bequeath(struct ta_placement *placement);
+
 /* A huge array of values does not count as bulky, since it gains from the depot's huge pages. */
 static inline bool ta_is_bulky(size_t words, enum ta_use use) {
   return words >= TA_SLAB_WORDS && (use == TA_SPARSE || words < TA_HUGE_BLOCK_WORDS);
@@ -43,7 +56,7 @@ static inline bool ta_is_bulky(size_t words, enum ta_use use) {
 enum ta_place {
   TA_IN_ANNEX,
   TA_IN_SLABS,
-  TA_ONLY_IN_ANNEX, /* the block is too large for slabs, whatever the samples show */
+  TA_ONLY_IN_ANNEX, /* the block is too large for new slabs, whatever the samples show */
 };
 
 /* Call once for each bulky block. */

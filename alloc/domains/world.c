@@ -28,6 +28,7 @@ void ta_world_init(struct ta_world *world, struct ta_world_settings settings) {
   world->dead = settings.dead;
   world->discount = settings.discount;
   world->source = settings.source;
+  world->node_source = settings.node_source;
   if (settings.gives_back) /* malloc could not be kept from it */
     world->guest_source = settings.guest_source;
   pthread_mutex_init(&world->lock, NULL);
@@ -40,13 +41,12 @@ struct ta_local *ta_world_open(struct ta_world *world, size_t least_lane_slabs) 
     return NULL;
   local->world = world;
   local->annex = (struct ta_annex){.source = &world->guest_source, .depot = &world->depot};
-  local->placement =
-      (struct ta_placement){.annex = &local->annex, .fixed = &local->spaces[TA_FIXED]};
-  ta_space_init(&local->spaces[TA_MOVABLE], &world->depot, world->source,
+  ta_space_init(&local->spaces[TA_MOVABLE], &world->depot, world->node_source,
                 (struct ta_space_policy){1, least_lane_slabs, false});
-  ta_space_init(&local->spaces[TA_FIXED], &world->depot, world->source,
+  ta_space_init(&local->spaces[TA_FIXED], &world->depot, world->node_source,
                 (struct ta_space_policy){FIXED_CUT_SLABS, SIZE_MAX, true});
   pthread_mutex_lock(&world->lock);
+  ta_placement_inherit(&local->placement, &world->legacy, &local->annex, &local->spaces[TA_FIXED]);
   local->cycle = world->cycle;
   local->next = world->locals;
   world->locals = local;
@@ -70,6 +70,7 @@ static void dispose(struct ta_world *world, struct ta_local *orphan) {
 void ta_world_close(struct ta_local *local) {
   struct ta_world *const world = local->world;
   pthread_mutex_lock(&world->lock);
+  world->legacy = ta_placement_bequeath(&local->placement);
   ta_annex_free_spares(&local->annex);
   add_figures(&world->unsampled, &local->unsampled, -1);
   local->unsampled = ta_local_figures(local);

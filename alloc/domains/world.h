@@ -27,7 +27,8 @@ struct ta_discount {
 struct ta_world_settings {
   uintptr_t base; /* these three as for ta_depot_init */
   bool huge_pages, gives_back;
-  struct ta_node_source source; /* for the index, and for each ta_local; any thread may call it */
+  /* For each ta_local and a compaction's plans, and for the index. Any thread may call them. */
+  struct ta_node_source source, node_source;
   enum ta_colour dead;
   struct ta_discount discount;
   struct ta_guest_source guest_source; /* without it or `gives_back`, every block gets slabs */
@@ -37,7 +38,7 @@ struct ta_world {
   /* These change only while the world is stopped. */
   enum ta_colour dead;
   struct ta_discount discount;
-  struct ta_node_source source;
+  struct ta_node_source source, node_source;
   struct ta_guest_source guest_source;
   /* If it is not NULL, a domain calls it before and after it sweeps in search of room. */
   void (*search_watcher)(bool begins);
@@ -50,6 +51,7 @@ struct ta_world {
   size_t awaited_domains, awaited_heirs; /* that have yet to begin the cycle */
   uint64_t closed_allocations;           /* by heaps that are gone */
   struct ta_figures unsampled;           /* of orphans, and each heap's `unsampled` */
+  struct ta_legacy legacy;
 
   struct ta_depot depot;
 };

@@ -51,10 +51,11 @@ void runtime_start(uint8_t settings, bool has_annexes) {
   const struct ta_discount discount_of_53 = {.counts_holes = true, .least_brisk_slabs = 16};
   const struct ta_discount discount_of_55 = {
       .dead_log = {4}, .least_brisk_slabs = 16, .has_rebate = true};
-  ta_world_init(&runtime_world, (struct ta_world_settings){
-                                    system_start(), huge_pages, gives_back, system_source,
-                                    model.dead, delays_marking ? discount_of_55 : discount_of_53,
-                                    has_annexes ? pieces_source : (struct ta_guest_source){0}});
+  ta_world_init(&runtime_world,
+                (struct ta_world_settings){
+                    system_start(), huge_pages, gives_back, system_source, system_source,
+                    model.dead, delays_marking ? discount_of_55 : discount_of_53,
+                    has_annexes ? pieces_source : (struct ta_guest_source){0}});
   runtime_open(&model.heaps[0]);
 }
 

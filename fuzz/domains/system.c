@@ -192,8 +192,9 @@ void system_set_residency(uint8_t answers) {
 }
 
 int __wrap_mincore(void *address, size_t bytes, unsigned char *states) {
-  if (offset_among_pieces(address) >= PIECES_WORDS)
-    model_fail("the %zu bytes at %p are no guest's, but were asked about", bytes, address);
+  /* A probe for room looks up to two pages past a guest. */
+  if (offset_among_pieces(address) >= PIECES_WORDS + 2 * TA_SLAB_WORDS)
+    model_fail("the %zu bytes at %p are near no guest, but were asked about", bytes, address);
   *states = run.residency & 1U;
   run.residency = (uint8_t)(run.residency >> 1 | *states << 7);
   return 0;

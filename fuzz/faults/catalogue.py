@@ -452,6 +452,12 @@ DOMAINS_FAULTS = (
         "",
     ),
     Fault("sample-of-an-adopted-heap", f"{DOMAINS}/world.c", "other->placement.sample = NULL;", ""),
+    Fault(
+        "sample-bequeathed",
+        f"{DOMAINS}/placement.c",
+        "judge_sample(placement);\n  /* A record",
+        "(void)judge_sample;\n  /* A record",
+    ),
     Fault("bridge-too-long", f"{DOMAINS}/space.c", "GIANT_END_SLABS = 2,", "GIANT_END_SLABS = 0,"),
     Fault(
         "half-a-giant-indexed",

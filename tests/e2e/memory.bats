@@ -124,6 +124,14 @@ if is_ocaml5; then MINOR_HEAPS_KIB=262144 EXTRA_MIB=14; fi
   printed "done"
 }
 
+@test "on OCaml 5, small blocks get the addresses of buffers that have all died" {
+  ocaml5_only
+  tree_only
+  with_address_limit $((MINOR_HEAPS_KIB + 85000))
+  MIN_ALLOCATIONS=100 run_ours "$(program native "$VARIANT" ocaml5/bulky)" succeed
+  printed "done"
+}
+
 @test "the untouched parts of large buffers do not become resident" {
   same_as_stock native "$VARIANT" buffers sparse
   holds "$(figure ours resident_kib) < $(figure stock resident_kib) * 2"

@@ -1,6 +1,7 @@
 #include "tests/threads/team.h"
 
 #include "alloc/malloc_limits.h"
+#include "alloc/nodes.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -49,6 +50,7 @@ void team_init_world(struct ta_world *world, enum ta_colour dead) {
   ta_world_init(world, (struct ta_world_settings){.base = choose_base(),
                                                   .gives_back = true,
                                                   .source = {calloc, free},
+                                                  .node_source = ta_nodes_source,
                                                   .dead = dead,
                                                   .guest_source = {malloc, free, ta_malloc_trim}});
 }

@@ -10,6 +10,7 @@
 __typeof__(mmap) __real_mmap, __wrap_mmap;
 __typeof__(munmap) __real_munmap, __wrap_munmap;
 __typeof__(madvise) __real_madvise, __wrap_madvise;
+__typeof__(mincore) __real_mincore, __wrap_mincore;
 __typeof__(clock_gettime) __wrap_clock_gettime;
 int __wrap_getrusage(int who, struct rusage *usage);
 
@@ -50,6 +51,13 @@ int __wrap_madvise(void *address, size_t bytes, int advice) {
   require_page_start((char *)address + bytes);
   kernel.last_advice = advice;
   return kernel.refuses_advice ? refuse() : __real_madvise(address, bytes, advice);
+}
+
+int __wrap_mincore(void *address, size_t bytes, unsigned char *states) {
+  if (kernel.residency == REALLY_RESIDENT)
+    return __real_mincore(address, bytes, states);
+  *states = kernel.residency == ALL_RESIDENT;
+  return 0;
 }
 
 int __wrap_clock_gettime(clockid_t clock, struct timespec *now) {

@@ -13,8 +13,9 @@ struct kernel {
   bool ignores_hints, refuses_unmapping, refuses_advice;
   size_t mappings; /* asked for */
   int last_advice;
-  uint64_t tick_ns;                  /* from each reading of the clock to the next */
-  size_t peak_bytes, usage_readings; /* for getrusage */
+  uint64_t tick_ns; /* from each reading of the clock to the next */
+  enum { REALLY_RESIDENT, ALL_RESIDENT, NONE_RESIDENT } residency; /* what mincore says */
+  size_t peak_bytes, usage_readings;                               /* for getrusage */
 };
 
 extern struct kernel kernel;

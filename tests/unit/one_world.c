@@ -15,6 +15,7 @@ int open_world(__attribute__((unused)) void **state) {
   ta_world_init(&world, (struct ta_world_settings){.base = ta_arena_choose_base(),
                                                    .gives_back = true,
                                                    .source = {calloc, free},
+                                                   .node_source = {calloc, free},
                                                    .dead = dead,
                                                    .discount.least_brisk_slabs = SIZE_MAX});
   local = ta_world_open(&world, LEAST_LANE_SLABS);

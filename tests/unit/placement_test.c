@@ -113,7 +113,7 @@ TEST(growth_alone_sends_no_block_to_slabs) {
   for (size_t i = 0; i < ROUNDS; i++) {
     ta_word *const block = allocate(WORDS, TA_SPARSE);
     assert_true(is_guest(block));
-    block[WORDS / 4 * 3] = 1;
+    block[(size_t)WORDS / 4 * 3] = 1;
     collect();
   }
 }
@@ -169,15 +169,70 @@ static size_t slabs_taken_over(size_t dead_guests, size_t words) {
 }
 
 TEST(smaller_blocks_use_the_room_that_guests_have_left_before_the_heap_grows) {
+  kernel.residency = ALL_RESIDENT;
   assert_int_equal(slabs_taken_over(4, TA_MOST_MOVABLE_WORDS + 1),
                    4 * ta_slabs_for(TA_GIANT_WORDS));
 }
 
+TEST(room_that_malloc_has_given_back_is_soon_forgotten) {
+  kernel.residency = NONE_RESIDENT;
+  assert_in_range(slabs_taken_over(4, TA_MOST_MOVABLE_WORDS + 1), 1, 3);
+  assert_int_equal(fake.trims, 1);
+}
+
+TEST(blocks_that_fault_forgotten_room_in_again_still_count_for_slabs) {
+  kernel.residency = NONE_RESIDENT;
+  slabs_taken_over(16, TA_MOST_MOVABLE_WORDS + 1);
+  kernel.residency = REALLY_RESIDENT;
+  for (size_t i = 0; i < (size_t)12 * TA_GIANT_WORDS / TA_SLAB_WORDS; i++)
+    memset(allocate(TA_SLAB_WORDS, TA_SPARSE) + 1, 0, (TA_SLAB_WORDS - 1) * sizeof(ta_word));
+  assert_int_not_equal(local->placement.gain_words, 0);
+}
+
+/* Has a new domain churn once and end. Returns whether its last block was a guest. */
+static bool churn_in_short_domain(size_t written_words) {
+  struct ta_local *const heir = local;
+  local = ta_world_open(&world, LEAST_LANE_SLABS);
+  bool was_guest = false;
+  for (size_t i = 0; i < BATCH; i++) {
+    ta_word *const block = allocate(WORDS, TA_SPARSE);
+    memset(block + 1, 0, (written_words - 1) * sizeof *block);
+    was_guest = is_guest(block);
+    kill_at(block);
+  }
+  ta_world_close(local);
+  local = heir;
+  collect();
+  return was_guest;
+}
+
+static size_t short_domains_until(bool are_guests, size_t written_words) {
+  size_t domains = 1;
+  while (domains < ROUNDS && churn_in_short_domain(written_words) != are_guests)
+    domains++;
+  return domains;
+}
+
+TEST(short_domains_gather_their_evidence_together) {
+  assert_in_range(short_domains_until(false, WORDS), 3, 30);
+  assert_in_range(short_domains_until(true, 1), 3, 40);
+}
+
+TEST(the_record_of_a_domain_that_ended_long_ago_fades) {
+  churn_in_short_domain(1);
+  const size_t record_slabs = world.legacy.record_slabs;
+  assert_int_equal(record_slabs, ta_slabs_for((size_t)BATCH * WORDS));
+  ta_world_close(ta_world_open(&world, LEAST_LANE_SLABS));
+  assert_int_equal(world.legacy.record_slabs, record_slabs / 2);
+}
+
 TEST(a_little_room_is_left_to_bulky_blocks) {
+  kernel.residency = ALL_RESIDENT;
   assert_int_equal(slabs_taken_over(2, TA_SLAB_WORDS / 2), 0);
 }
 
 TEST(a_block_that_may_move_is_never_a_guest) {
+  kernel.residency = ALL_RESIDENT;
   assert_int_equal(slabs_taken_over(16, TA_MOST_MOVABLE_WORDS), 0);
 }
 
@@ -191,7 +246,7 @@ TEST(bulky_blocks_use_the_holes_of_smaller_ones_before_the_annex_grows) {
   collect();
   /* Each hole has room for two. */
   for (size_t i = 0; i < 2 * GROUPS - 4; i++)
-    assert_false(is_guest(allocate(9 * SMALLER_WORDS, TA_SPARSE)));
+    assert_false(is_guest(allocate((size_t)9 * SMALLER_WORDS, TA_SPARSE)));
 }
 
 enum { BURST_SLABS = 2 * TA_LEAST_TRIMMED_SLABS, BURST_WORDS = BURST_SLABS * TA_SLAB_WORDS };
@@ -311,6 +366,10 @@ int main(void) {
       PLACEMENT_TEST(unwritten_guests_of_one_size_are_reused_within_a_cycle),
       PLACEMENT_TEST(a_guest_of_another_size_frees_the_spares),
       PLACEMENT_TEST(smaller_blocks_use_the_room_that_guests_have_left_before_the_heap_grows),
+      PLACEMENT_TEST(room_that_malloc_has_given_back_is_soon_forgotten),
+      PLACEMENT_TEST(blocks_that_fault_forgotten_room_in_again_still_count_for_slabs),
+      PLACEMENT_TEST(short_domains_gather_their_evidence_together),
+      PLACEMENT_TEST(the_record_of_a_domain_that_ended_long_ago_fades),
       PLACEMENT_TEST(a_little_room_is_left_to_bulky_blocks),
       PLACEMENT_TEST(a_block_that_may_move_is_never_a_guest),
       PLACEMENT_TEST(bulky_blocks_use_the_holes_of_smaller_ones_before_the_annex_grows),

@@ -1,6 +1,7 @@
 #include "integration/ocaml5/tree/heaps.h"
 
 #include "alloc/malloc_limits.h"
+#include "alloc/nodes.h"
 #include "alloc/options/options.h"
 #include "integration/ocaml5/releases/pacing.h"
 #include "integration/ocaml5/tree/marker.h"
@@ -38,6 +39,7 @@ static void start(void) {
                                .huge_pages = options.huge_pages != 0,
                                .gives_back = options.release != 0,
                                .source = {calloc, free},
+                               .node_source = ta_nodes_source,
                                .dead = (enum ta_colour)caml_global_heap_state.GARBAGE,
                                .discount = ta_sweep_discount(options.brisk_marking != 0),
                                .guest_source = {treealloc_allocate_guest, free, ta_malloc_trim},

@@ -5,9 +5,9 @@
  * prepares it for a range of addresses just before a hole there is recorded, and the index is
  * rebuilt after each compaction. If there is no memory for the index, we hand the holes to the
  * runtime's best-fit, which keeps its lists inside them and so needs none. */
+#include "alloc/nodes.h"
 #include "alloc/sweep.h"
 #include "integration/ocaml4/adopt/takeover.h"
-#include "integration/ocaml4/adopt/tree/nodes.h"
 #include "integration/ocaml4/adopt/tree/reserve.h"
 #include "integration/ocaml4/runtime.h"
 

@@ -7,12 +7,16 @@ let words = 70_000
 let pointers () =
   let make seed () =
     let spread = Array.init (4 * words) (fun i -> ref (seed + i)) in
-    let array = Array.init words (fun i -> spread.(4 * i)) and weak = Weak.create words in
+    Array.init words (fun i -> spread.(4 * i))
+  in
+  let arrays = make 0 () :: List.map Domain.join (List.init 2 (fun i -> Domain.spawn (make i))) in
+  (* OCaml 5.3 itself can hang if a domain that has weak arrays ends. *)
+  let with_weak array =
+    let weak = Weak.create words in
     Array.iteri (fun i cell -> Weak.set weak i (Some cell)) array;
-    Gc.minor ();
     array, weak
   in
-  let tables = make 0 () :: List.map Domain.join (List.init 2 (fun i -> Domain.spawn (make i))) in
+  let tables = List.map with_weak arrays in
   Gc.compact ();
   let check (array, weak) =
     Array.iteri (fun i cell -> assert (Option.get (Weak.get weak i) == cell)) array;
@@ -93,6 +97,13 @@ let refill () =
   let smaller = Array.init (20 * Array.length buffers) (fun _ -> Bytes.create 4000) in
   ignore (Sys.opaque_identity (buffers, smaller))
 
+(* Small blocks are made among the buffers, so the index grows while malloc's heap is large. *)
+let succeed () =
+  let make _ = Bytes.create 100_000, List.init 100 Fun.id in
+  let kept = Array.map snd (Array.init 500 make) in
+  Gc.compact ();
+  ignore (Sys.opaque_identity (kept, List.init 1_800_000 Fun.id))
+
 let () =
   (match Sys.argv.(1) with
   | "pointers" -> pointers ()
@@ -104,6 +115,7 @@ let () =
   | "promoted" -> after_burst (arrays 200)
   | "after_smaller" -> after_smaller ()
   | "refill" -> refill ()
+  | "succeed" -> succeed ()
   | _ -> exhaust ());
   print_endline "done";
   Printf.eprintf "peak_kib=%d quiet_kib=%d faults=%d\n" (Process.kib "VmHWM") (Process.kib "VmRSS")
