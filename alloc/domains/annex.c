@@ -85,6 +85,8 @@ static void probe_room(struct ta_annex *annex, const ta_word *end) {
   if (annex->cold_probes < MOST_COLD_PROBES)
     return;
   annex->cold_probes = 0;
+  if (!ta_vacancy_hurry(&annex->vacancy)) /* guests that were hardly written leave cold room too */
+    return;
   const size_t former_slabs = ta_larger(annex->former_slabs, annex->vacancy.record_slabs);
   ta_annex_trim(annex); /* so that no room is left elsewhere in malloc's heap either */
   annex->former_slabs = former_slabs;

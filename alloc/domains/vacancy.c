@@ -54,12 +54,14 @@ bool ta_vacancy_end_cycle(struct ta_vacancy *vacancy, size_t slabs) {
   return ns - vacancy->waiting_since_ns >= wait_ns(vacancy);
 }
 
-bool ta_vacancy_compact(struct ta_vacancy *vacancy, size_t slabs) {
-  if (!is_far_below(vacancy, slabs, TA_LEAST_TRIMMED_SLABS))
-    return false;
+bool ta_vacancy_hurry(struct ta_vacancy *vacancy) {
   const uint64_t ns = ta_clock_read_ns(CLOCK_MONOTONIC);
-  if (ns < vacancy->no_compaction_ns)
+  if (ns < vacancy->no_hurry_ns)
     return false;
-  vacancy->no_compaction_ns = ns + wait_ns(vacancy);
+  vacancy->no_hurry_ns = ns + wait_ns(vacancy);
   return true;
+}
+
+bool ta_vacancy_compact(struct ta_vacancy *vacancy, size_t slabs) {
+  return is_far_below(vacancy, slabs, TA_LEAST_TRIMMED_SLABS) && ta_vacancy_hurry(vacancy);
 }

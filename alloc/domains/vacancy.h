@@ -27,7 +27,7 @@ struct ta_vacancy {
   bool is_waiting;
   size_t needed_slabs; /* the most during the wait, or else during this cycle */
   uint64_t waiting_since_ns;
-  uint64_t no_compaction_ns; /* until then, a compaction does not trim */
+  uint64_t no_hurry_ns; /* until then, no trim skips the wait */
 };
 
 /* The annex has a new size. Returns by how much that exceeds the record. */
@@ -40,8 +40,11 @@ void ta_vacancy_clear(struct ta_vacancy *vacancy, size_t slabs);
 void ta_vacancy_absorb(struct ta_vacancy *vacancy, struct ta_vacancy *other, size_t other_slabs,
                        size_t joined_slabs);
 
+/* Whether a trim may skip the wait. It may not if another has done so less than a wait ago. */
+bool ta_vacancy_hurry(struct ta_vacancy *vacancy);
+
 /* These say whether malloc should trim, at the end of a major cycle or of a Gc.compact. A
- * compaction trims at once, unless another has done so less than a wait ago. */
+ * compaction is in a hurry. */
 bool ta_vacancy_end_cycle(struct ta_vacancy *vacancy, size_t slabs);
 bool ta_vacancy_compact(struct ta_vacancy *vacancy, size_t slabs);
 

@@ -180,6 +180,13 @@ TEST(room_that_malloc_has_given_back_is_soon_forgotten) {
   assert_int_equal(fake.trims, 1);
 }
 
+TEST(room_that_keeps_being_cold_is_not_trimmed_again_at_once) {
+  kernel.residency = NONE_RESIDENT;
+  slabs_taken_over(8, TA_MOST_MOVABLE_WORDS + 1);
+  assert_in_range(slabs_taken_over(16, TA_MOST_MOVABLE_WORDS + 1), 16, SIZE_MAX);
+  assert_int_equal(fake.trims, 1);
+}
+
 TEST(blocks_that_fault_forgotten_room_in_again_still_count_for_slabs) {
   kernel.residency = NONE_RESIDENT;
   slabs_taken_over(16, TA_MOST_MOVABLE_WORDS + 1);
@@ -367,6 +374,7 @@ int main(void) {
       PLACEMENT_TEST(a_guest_of_another_size_frees_the_spares),
       PLACEMENT_TEST(smaller_blocks_use_the_room_that_guests_have_left_before_the_heap_grows),
       PLACEMENT_TEST(room_that_malloc_has_given_back_is_soon_forgotten),
+      PLACEMENT_TEST(room_that_keeps_being_cold_is_not_trimmed_again_at_once),
       PLACEMENT_TEST(blocks_that_fault_forgotten_room_in_again_still_count_for_slabs),
       PLACEMENT_TEST(short_domains_gather_their_evidence_together),
       PLACEMENT_TEST(the_record_of_a_domain_that_ended_long_ago_fades),
