@@ -57,6 +57,9 @@ def _phase(rng: random.Random, with_domains: bool, budget_ns: float) -> Phase:
         touch=_pick(rng, _TOUCHES), life=_pick(rng, _LIVES), via=_pick(rng, _VIAS),
         event=_pick(rng, _EVENTS), after=_pick(rng, _AFTERS), control=control,
         domains=domains if with_domains else 0, spawns=math.ceil(spawns * budget_ns / _BUDGET_NS))
+    if phase.via in ("weak", "ephemeron"):
+        # OCaml 5 itself can corrupt a weak table whose domain ends: see docs/testing.md.
+        phase = replace(phase, domains=0)
     most_words = model.most_words(phase, budget_ns, _MOST_BYTES)
     return replace(phase, low_words=min(phase.low_words, most_words),
                    high_words=min(phase.high_words, most_words))
