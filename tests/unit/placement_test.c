@@ -60,9 +60,9 @@ static bool is_guest(const ta_word *block) {
   return !ta_depot_has_mapped(&world.depot, block);
 }
 
-/* Allocates a few blocks, writes the first `written_words` of each, and collects them. Returns
- * whether the last was a guest. */
-static bool churn_once(size_t words, size_t written_words) {
+/* Allocates a few blocks, writes the first `written_words` of each, and kills them. Returns whether
+ * the last was a guest. */
+static bool use_batch(size_t words, size_t written_words) {
   bool was_guest = false;
   for (size_t i = 0; i < BATCH; i++) {
     ta_word *const block = allocate(words, TA_SPARSE);
@@ -70,6 +70,11 @@ static bool churn_once(size_t words, size_t written_words) {
     was_guest = is_guest(block);
     kill_at(block);
   }
+  return was_guest;
+}
+
+static bool churn_once(size_t words, size_t written_words) {
+  const bool was_guest = use_batch(words, written_words);
   collect();
   return was_guest;
 }
@@ -200,13 +205,7 @@ TEST(blocks_that_fault_forgotten_room_in_again_still_count_for_slabs) {
 static bool churn_in_short_domain(size_t written_words) {
   struct ta_local *const heir = local;
   local = ta_world_open(&world, LEAST_LANE_SLABS);
-  bool was_guest = false;
-  for (size_t i = 0; i < BATCH; i++) {
-    ta_word *const block = allocate(WORDS, TA_SPARSE);
-    memset(block + 1, 0, (written_words - 1) * sizeof *block);
-    was_guest = is_guest(block);
-    kill_at(block);
-  }
+  const bool was_guest = use_batch(WORDS, written_words);
   ta_world_close(local);
   local = heir;
   collect();
