@@ -196,8 +196,9 @@ TEST(blocks_that_fault_forgotten_room_in_again_still_count_for_slabs) {
   kernel.residency = NONE_RESIDENT;
   slabs_taken_over(16, TA_MOST_MOVABLE_WORDS + 1);
   kernel.residency = REALLY_RESIDENT;
-  for (size_t i = 0; i < (size_t)12 * TA_GIANT_WORDS / TA_SLAB_WORDS; i++)
-    memset(allocate(TA_SLAB_WORDS, TA_SPARSE) + 1, 0, (TA_SLAB_WORDS - 1) * sizeof(ta_word));
+  const size_t words = (size_t)2 * TA_SLAB_WORDS; /* more than a page, even of 64 KiB */
+  for (size_t i = 0; i < (size_t)12 * TA_GIANT_WORDS / words; i++)
+    memset(allocate(words, TA_SPARSE) + 1, 0, (words - 1) * sizeof(ta_word));
   assert_int_not_equal(local->placement.gain_words, 0);
 }
 
