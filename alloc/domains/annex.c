@@ -1,6 +1,5 @@
 #include "alloc/domains/annex.h"
 
-#include "alloc/bounds.h"
 #include "alloc/pages.h"
 
 #include <errno.h>
@@ -87,7 +86,7 @@ static void probe_room(struct ta_annex *annex, const ta_word *end) {
   annex->cold_probes = 0;
   if (!ta_vacancy_hurry(&annex->vacancy)) /* guests that were hardly written leave cold room too */
     return;
-  const size_t former_slabs = ta_larger(annex->former_slabs, annex->vacancy.record_slabs);
+  const size_t former_slabs = ta_annex_known_record_slabs(annex);
   ta_annex_trim(annex); /* so that no room is left elsewhere in malloc's heap either */
   annex->former_slabs = former_slabs;
 }

@@ -10,6 +10,7 @@
 #ifndef TREEALLOC_ALLOC_DOMAINS_ANNEX_H
 #define TREEALLOC_ALLOC_DOMAINS_ANNEX_H
 
+#include "alloc/bounds.h"
 #include "alloc/domains/depot.h"
 #include "alloc/domains/sweeper.h"
 #include "alloc/domains/vacancy.h"
@@ -60,6 +61,11 @@ struct ta_annex {
 /* Returns the place for the header of a new block, or NULL if there is no memory for both it and
  * the reserve (reserve.h). */
 ta_word *ta_annex_allocate(struct ta_annex *annex, size_t words);
+
+/* The annex's record, or the former one if that is larger. */
+static inline size_t ta_annex_known_record_slabs(const struct ta_annex *annex) {
+  return ta_larger(annex->vacancy.record_slabs, annex->former_slabs);
+}
 
 /* Whether one more guest of `words` would probably need new memory. */
 static inline bool ta_annex_would_grow(const struct ta_annex *annex, size_t words) {

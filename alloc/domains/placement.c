@@ -26,8 +26,7 @@ static size_t telltale(size_t words) {
 }
 
 static size_t record_words(const struct ta_placement *placement) {
-  const struct ta_annex *const annex = placement->annex;
-  return ta_larger(annex->vacancy.record_slabs, annex->former_slabs) * TA_SLAB_WORDS;
+  return ta_annex_known_record_slabs(placement->annex) * TA_SLAB_WORDS;
 }
 
 static size_t large_words(const struct ta_placement *placement) {

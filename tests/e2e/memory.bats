@@ -106,30 +106,31 @@ if is_ocaml5; then MINOR_HEAPS_KIB=262144 EXTRA_MIB=14; fi
   done
 }
 
+# bulky_ends_within KIB SCENE: that scene of bulky.ml ends, with KIB of addresses beyond the minor heaps.
+bulky_ends_within() {
+  with_address_limit $((MINOR_HEAPS_KIB + $1))
+  MIN_ALLOCATIONS=100 run_ours "$(program native "$VARIANT" ocaml5/bulky)" "$2"
+  printed "done"
+}
+
 @test "on OCaml 5, such a handler has memory also if malloc has refused a buffer" {
   ocaml5_only
   tree_only
   for kib in $(seq 50000 1300 68000); do
-    with_address_limit $((MINOR_HEAPS_KIB + kib))
-    MIN_ALLOCATIONS=100 run_ours "$(program native "$VARIANT" ocaml5/bulky)" exhaust
-    printed "done"
+    bulky_ends_within "$kib" exhaust
   done
 }
 
 @test "on OCaml 5, smaller blocks get the addresses that dead buffers have left in malloc" {
   ocaml5_only
   tree_only
-  with_address_limit $((MINOR_HEAPS_KIB + 60000))
-  MIN_ALLOCATIONS=100 run_ours "$(program native "$VARIANT" ocaml5/bulky)" refill
-  printed "done"
+  bulky_ends_within 60000 refill
 }
 
 @test "on OCaml 5, small blocks get the addresses of buffers that have all died" {
   ocaml5_only
   tree_only
-  with_address_limit $((MINOR_HEAPS_KIB + 85000))
-  MIN_ALLOCATIONS=100 run_ours "$(program native "$VARIANT" ocaml5/bulky)" succeed
-  printed "done"
+  bulky_ends_within 85000 succeed
 }
 
 @test "the untouched parts of large buffers do not become resident" {
