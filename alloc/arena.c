@@ -139,14 +139,14 @@ bool ta_arena_purge(struct ta_mapping mapping) {
   return advise(mapping, MADV_DONTNEED);
 }
 
-void *ta_arena_hold_headroom(size_t bytes) {
+void *ta_arena_map_outside(size_t bytes) {
   const int saved_errno = errno;
   void *const start = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   errno = saved_errno;
   return start == MAP_FAILED ? NULL : start;
 }
 
-void ta_arena_free_headroom(void *start, size_t bytes) {
+void ta_arena_unmap_outside(void *start, size_t bytes) {
   const int saved_errno = errno;
   if (start != NULL)
     munmap(start, bytes);
@@ -154,8 +154,8 @@ void ta_arena_free_headroom(void *start, size_t bytes) {
 }
 
 bool ta_arena_has_headroom(size_t bytes) {
-  void *const probe = ta_arena_hold_headroom(bytes);
-  ta_arena_free_headroom(probe, bytes);
+  void *const probe = ta_arena_map_outside(bytes);
+  ta_arena_unmap_outside(probe, bytes);
   return probe != NULL;
 }
 

@@ -70,10 +70,10 @@ bool ta_arena_purge(struct ta_mapping mapping);
  * itself, so growth that is allowed to fail does not take the last of it. */
 bool ta_arena_has_headroom(size_t bytes);
 
-/* Keeps `bytes` from all other uses, outside any arena and without making them resident. Returns
- * NULL if the system refuses. Freeing NULL does nothing. */
-void *ta_arena_hold_headroom(size_t bytes);
-void ta_arena_free_headroom(void *start, size_t bytes);
+/* Maps `bytes` where the system likes, and as no part of an arena, without making them resident.
+ * Returns NULL if the system refuses. Unmapping NULL does nothing. */
+void *ta_arena_map_outside(size_t bytes);
+void ta_arena_unmap_outside(void *start, size_t bytes);
 
 void ta_arena_unmap(struct ta_arena *arena, struct ta_mapping mapping);
 

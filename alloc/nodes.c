@@ -1,9 +1,9 @@
 #include "alloc/nodes.h"
 
-#include <errno.h>
+#include "alloc/arena.h"
+
 #include <pthread.h>
 #include <string.h>
-#include <sys/mman.h>
 
 /* With this alignment, a node's keys are one cache line. */
 struct cell {
@@ -43,19 +43,8 @@ static void attach_after(struct link *place, struct sheet *sheet) {
   place->next = &sheet->link;
 }
 
-static struct sheet *map_sheet(void) {
-  const int saved_errno = errno;
-  void *const start =
-      mmap(NULL, TA_SHEET_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  errno = saved_errno;
-  return start == MAP_FAILED ? NULL : start;
-}
-
 static void replace_spare(struct sheet *sheet) {
-  const int saved_errno = errno;
-  if (spare != NULL)
-    munmap(spare, TA_SHEET_BYTES);
-  errno = saved_errno;
+  ta_arena_unmap_outside(spare, TA_SHEET_BYTES);
   spare = sheet;
 }
 
@@ -69,7 +58,7 @@ static void retire(struct sheet *sheet) {
 static struct sheet *sheet_with_room(void) {
   if (ring.next != &ring && ((struct sheet *)ring.next)->used < CELLS)
     return (struct sheet *)ring.next;
-  struct sheet *const sheet = spare != NULL ? spare : map_sheet();
+  struct sheet *const sheet = spare != NULL ? spare : ta_arena_map_outside(TA_SHEET_BYTES);
   spare = NULL;
   if (sheet != NULL)
     attach_after(&ring, sheet);
